@@ -1,0 +1,45 @@
+// Each folder of src may import only from the folders after it.
+const layers = [
+  'cli',
+  'angular',
+  'yaml',
+  'testing',
+  'host',
+  'editor',
+  'draft',
+  'store',
+  'streams',
+  'api',
+  'json',
+];
+const core = layers.slice(layers.indexOf('editor'));
+const folders = (names) => `^src/(${names.join('|')})/`;
+
+export default {
+  forbidden: [
+    ...layers.slice(1).map((layer, index) => ({
+      name: `${layer}-imports-downwards`,
+      severity: 'error',
+      from: { path: folders([layer]) },
+      to: { path: [folders(layers.slice(0, index + 1)), '^src/(index|bundle)\\.ts$'] },
+    })),
+    {
+      name: 'core-needs-only-rxjs',
+      severity: 'error',
+      from: { path: [folders(core), '^src/(index|bundle)\\.ts$'] },
+      to: { pathNot: [folders(core), '^src/index\\.ts$', 'node_modules/rxjs/'] },
+    },
+    {
+      name: 'pure-folders-use-no-rxjs',
+      severity: 'error',
+      from: { path: folders(['draft', 'json']) },
+      to: { path: 'node_modules/rxjs/' },
+    },
+    { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
+  ],
+  options: {
+    doNotFollow: { path: 'node_modules' },
+    tsPreCompilationDeps: true,
+    enhancedResolveOptions: { exportsFields: ['exports'], conditionNames: ['import', 'node', 'default'] },
+  },
+};

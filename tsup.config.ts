@@ -1,0 +1,30 @@
+import { defineConfig } from 'tsup';
+
+// tsup sets baseUrl, which TypeScript 6 deprecates.
+const dts = { compilerOptions: { ignoreDeprecations: '6.0' } };
+
+export default defineConfig([
+  {
+    entry: {
+      index: 'src/index.ts',
+    },
+    format: ['esm', 'cjs'],
+    target: 'es2022',
+    splitting: true,
+    clean: ['!bundle.*'],
+    dts,
+  },
+  {
+    entry: { bundle: 'src/bundle.ts' },
+    format: 'esm',
+    target: 'es2022',
+    platform: 'browser',
+    noExternal: ['rxjs'],
+    minify: true,
+    dts,
+    esbuildOptions(options) {
+      // This condition selects the build of rxjs that needs no ES5 helpers.
+      options.conditions = ['es2015'];
+    },
+  },
+]);

@@ -1,0 +1,28 @@
+import { defineConfig } from 'vitest/config';
+
+// The limits are far above what a test needs. They end a hang, and never judge speed.
+const common = { testTimeout: 180_000, hookTimeout: 180_000, expect: { requireAssertions: true } };
+
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        test: {
+          ...common,
+          name: 'default',
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/cluster/**', 'test/browser/**'],
+        },
+      },
+      {
+        test: {
+          ...common,
+          name: 'cluster',
+          include: ['test/cluster/**/*.test.ts'],
+          globalSetup: 'test/cluster/support/global-setup.ts',
+          fileParallelism: false,
+        },
+      },
+    ],
+  },
+});
