@@ -1,0 +1,29 @@
+import type { Observable } from 'rxjs';
+
+/** Why a request is made. More kinds may be added. */
+export type RequestKind = 'list' | 'watch' | 'probe' | 'read' | 'write';
+
+/** One HTTP request. */
+export interface TransportRequest {
+  readonly kind: RequestKind;
+  readonly method: 'GET' | 'PATCH' | 'POST' | 'DELETE';
+  readonly url: string;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly body?: string;
+}
+
+/** The status line and headers of a response. Header names are lowercase. */
+export interface ResponseHead {
+  readonly status: number;
+  readonly headers: Readonly<Record<string, string | undefined>>;
+}
+
+/** The head of a response, or a piece of its body as text. */
+export type TransportEvent = ResponseHead | string;
+
+/**
+ * All I/O goes through one function of this type. Each subscription sends the request once, emits the head,
+ * whatever its status, then the body as it arrives, and completes. It errors when the network fails, and
+ * unsubscribing aborts the request.
+ */
+export type Transport = (request: TransportRequest) => Observable<TransportEvent>;

@@ -1,0 +1,57 @@
+import { equal } from './equal.js';
+import { type Json, type JsonList, isList, member } from './value.js';
+
+/** Selects the list item that has these values, such as `{ name: 'web' }`. */
+export type ItemSelector = Readonly<Record<string, string | number | boolean>>;
+
+/** A map key, a list index or an item selector. */
+export type PathSegment = string | number | ItemSelector;
+
+/** The way from an object's root to one of its fields. Keys need no escaping. */
+export type Path = readonly PathSegment[];
+
+/** The position that an index or a selector names in a list. It is -1 when a selector matches nothing. */
+export function indexOfItem(list: JsonList, segment: number | ItemSelector): number {
+  if (typeof segment === 'number') return segment;
+  const wanted = Object.entries(segment);
+  return list.findIndex((item) => wanted.every(([key, value]) => member(item, key) === value));
+}
+
+/** One step down. Kubernetes does not tell `null` from absent, so both give `undefined`. */
+export function child(parent: unknown, segment: PathSegment): Json | undefined {
+  if (typeof segment === 'string') return member(parent, segment) ?? undefined;
+  return isList(parent) ? (parent[indexOfItem(parent, segment)] ?? undefined) : undefined;
+}
+
+/** The value at a path, or `undefined` where there is none. */
+export function readPath(root: unknown, path: Path): Json | undefined {
+  return path.reduce<Json | undefined>(child, root as Json);
+}
+
+/** True when `path` is `prefix` or lies below it. */
+export function startsWith(path: Path, prefix: Path): boolean {
+  return prefix.length <= path.length && prefix.every((segment, index) => equal(segment, path[index]));
+}
+
+/** True when one path is the other or lies below it. */
+export function overlaps(a: Path, b: Path): boolean {
+  return startsWith(a, b) || startsWith(b, a);
+}
+
+/** A path up to its first list. A merge patch cannot reach into a list, so this is what it writes. */
+export function upToList(path: Path): readonly string[] {
+  const end = path.findIndex((segment) => typeof segment !== 'string');
+  return (end < 0 ? path : path.slice(0, end)) as readonly string[];
+}
+
+/** A path as people read it: `spec.containers[name="web"].image`, `data["app.conf"]`. */
+export function formatPath(path: Path): string {
+  return path.map(formatSegment).join('').replace(/^\./, '');
+}
+
+function formatSegment(segment: PathSegment): string {
+  if (typeof segment === 'string' && /^[\w-]+$/.test(segment)) return `.${segment}`;
+  if (typeof segment !== 'object') return `[${JSON.stringify(segment)}]`;
+  const keys = Object.entries(segment).map(([key, value]) => `${key}=${JSON.stringify(value)}`);
+  return `[${keys.join()}]`;
+}

@@ -1,0 +1,53 @@
+/** Any value that JSON can carry. */
+export type Json = null | boolean | number | string | JsonList | JsonMap;
+
+/** A JSON array. */
+export type JsonList = readonly Json[];
+
+/** A JSON object. */
+export interface JsonMap {
+  readonly [key: string]: Json;
+}
+
+/** `T` with every property and array read-only, at every depth. */
+export type DeepReadonly<T> = T extends readonly (infer Item)[]
+  ? readonly DeepReadonly<Item>[]
+  : T extends object
+    ? { readonly [K in keyof T]: DeepReadonly<T[K]> }
+    : T;
+
+/** The deepest nesting accepted from a server or a caller. It keeps every recursive walk off the stack limit. */
+export const MAX_DEPTH = 256;
+
+/** True for a JSON array. */
+export const isList = Array.isArray as (value: unknown) => value is JsonList;
+
+/** True for a JSON object. */
+export function isMap(value: unknown): value is JsonMap {
+  return typeof value === 'object' && value !== null && !isList(value);
+}
+
+/** Reads an own member, so that `constructor` and `__proto__` are keys like any other. */
+export function member(value: unknown, key: string): Json | undefined {
+  return isMap(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+}
+
+/** Writes an own member. Plain assignment to `__proto__` would replace the prototype. */
+export function setMember(map: Record<string, Json>, key: string, value: Json): void {
+  if (key === '__proto__') {
+    Object.defineProperty(map, key, { value, enumerable: true, writable: true, configurable: true });
+  } else {
+    map[key] = value;
+  }
+}
+
+/** True when maps and lists nest more than `levels` deep. */
+export function nestsDeeperThan(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  if (levels === 0) return true;
+  if (isList(value)) return value.some((item) => nestsDeeperThan(item, levels - 1));
+  for (const key in value) {
+    if (nestsDeeperThan((value as JsonMap)[key], levels - 1)) return true;
+  }
+  return false;
+}
