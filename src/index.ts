@@ -1,0 +1,40 @@
+export type { MergePatch } from './json/merge-patch.js';
+export { type ItemSelector, type Path, type PathSegment, formatPath, readPath } from './json/path.js';
+export type { DeepReadonly, Json, JsonList, JsonMap } from './json/value.js';
+
+export {
+  type Cause,
+  KrmError,
+  type KrmErrorCode,
+  type KrmErrorDetails,
+  type Status,
+  isKrmError,
+} from './api/error.js';
+export { type Fetch, fetchTransport } from './api/fetch-transport.js';
+export type { HttpOptions } from './api/http.js';
+export type { KrmObject, ObjectIdentity, ObjectMeta, ObjectName, Redaction, Resource } from './api/object.js';
+export type { Reauthenticate } from './api/reauthenticate.js';
+export type { Scope } from './api/scope.js';
+export type {
+  RequestKind,
+  ResponseHead,
+  Transport,
+  TransportEvent,
+  TransportRequest,
+} from './api/transport.js';
+export { nativeCollectionURL, nativeObjectURL } from './api/urls.js';
+
+export type { BackoffOptions } from './streams/backoff.js';
+export type { ConnectionState, StreamEvent } from './streams/events.js';
+export { type NativeSourceOptions, nativeSource } from './streams/native-source.js';
+export { type NativeWatchOptions, connectNativeWatch } from './streams/native-watch.js';
+export type { RetryOptions } from './streams/reconnect-with-backoff.js';
+export type { ResourceSource } from './streams/source.js';
+
+export {
+  LiveResourceStore,
+  type ObjectEvent,
+  type Snapshot,
+  type StoreOptions,
+} from './store/live-resource-store.js';
+export { watchResources } from './store/watch-resources.js';

@@ -1,0 +1,97 @@
+import { type Observable, catchError, defer, map, of, timeout } from 'rxjs';
+import { KrmError, toKrmError } from '../api/error.js';
+import { getRequest, noAnswerWithin } from '../api/http.js';
+import { type KrmObject, type Redaction, isKrmObject } from '../api/object.js';
+import { jsonBody } from '../api/response.js';
+import { isAtLeast, isOlder } from '../api/version.js';
+import { fromPointer } from '../json/pointer.js';
+import { isList, member } from '../json/value.js';
+import type { SourcePort } from '../streams/source.js';
+import { type Row, withRevisions } from './object-table.js';
+import type { StoreCore } from './store-core.js';
+
+/** How a guarded read ended. */
+export type ReadResult =
+  /** The store holds the server's state as of the read, or a later one. */
+  | { readonly type: 'current' }
+  /** The answer could not be placed in the watch's history, so nothing was learned. */
+  | { readonly type: 'dropped' }
+  /** The server has no object with this UID. */
+  | { readonly type: 'gone' }
+  | { readonly type: 'failed'; readonly error: KrmError };
+
+interface Answer {
+  readonly object: KrmObject;
+  readonly redacted: readonly Redaction[];
+}
+
+/**
+ * Reads one object from the store's own source and applies the answer, unless the watch has overtaken it.
+ * The result is emitted within the batch that applies it, so subscribers see both as one change.
+ */
+export function guardedRead<Result>(
+  core: StoreCore,
+  uid: string,
+  timeoutMs: number,
+  conclude: (result: ReadResult) => Result,
+): Observable<Result> {
+  return defer(() => {
+    const { table, port, queue } = core;
+    const row = table.rows.get(uid);
+    if (!row || !core.live) return of(conclude({ type: row ? 'dropped' : 'gone' }));
+    const { cycle } = table;
+    const { updates } = row;
+
+    const settle = (answer: Answer): ReadResult => {
+      if (answer.object.metadata.uid !== uid) return { type: 'gone' };
+      if (!core.live || table.cycle !== cycle || table.rows.get(uid) !== row) return { type: 'dropped' };
+      return applyAnswer(core, row, answer, row.updates !== updates);
+    };
+    return port.http(getRequest('read', port.objectURL(row.object.metadata))).pipe(
+      jsonBody(),
+      timeout({ first: timeoutMs, with: () => noAnswerWithin(timeoutMs) }),
+      map((body) => decodeAnswer(body, port.protocol)),
+      map((answer) => queue.batch(() => conclude(settle(answer)))),
+      catchError((thrown: unknown) => {
+        const error = toKrmError(thrown);
+        return of(conclude(error.code === 'NOT_FOUND' ? { type: 'gone' } : { type: 'failed', error }));
+      }),
+    );
+  });
+}
+
+function applyAnswer(
+  core: StoreCore,
+  row: Row,
+  { object, redacted }: Answer,
+  overtaken: boolean,
+): ReadResult {
+  const held = row.object.metadata.resourceVersion;
+  const answered = object.metadata.resourceVersion;
+  if (overtaken && !isOlder(held, answered))
+    return { type: isAtLeast(held, answered) ? 'current' : 'dropped' };
+  if (isOlder(answered, held)) {
+    // A fresh read is behind the watch only when the server's history was rewound, as by an etcd restore.
+    core.connect();
+    return { type: 'dropped' };
+  }
+  core.table.put(object, withRevisions(redacted, row.redacted));
+  return { type: 'current' };
+}
+
+/** A projected answer must never enter a native store, nor a native one, with its secrets, a projected store. */
+function decodeAnswer(body: unknown, protocol: SourcePort['protocol']): Answer {
+  const object: unknown = member(body, 'object');
+  const pointers = member(body, 'redactedPaths');
+  if (protocol === 'native' && isKrmObject(body)) return { object: body, redacted: [] };
+  if (protocol === 'projected' && isKrmObject(object) && !isKrmObject(body)) {
+    const paths = (isList(pointers) ? pointers : []).filter((pointer) => typeof pointer === 'string');
+    return { object, redacted: paths.map((pointer) => ({ path: fromPointer(pointer), rev: 1 })) };
+  }
+  const got = isKrmObject(body)
+    ? 'a native object'
+    : isKrmObject(object)
+      ? 'a projected object'
+      : 'no object';
+  throw new KrmError('UNEXPECTED_RESPONSE', `A read through a ${protocol} source was answered with ${got}.`);
+}

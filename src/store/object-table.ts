@@ -1,0 +1,105 @@
+import type { KrmObject, ObjectName, Redaction } from '../api/object.js';
+import { isOlder } from '../api/version.js';
+import { equal } from '../json/equal.js';
+import { share } from '../json/share.js';
+
+/** One object in the table. A row lives from the object's arrival until its removal. */
+export interface Row {
+  object: KrmObject;
+  redacted: readonly Redaction[];
+  /** The last snapshot cycle in which the object was seen. */
+  cycle: number;
+  /** Counts what was applied to this row, so that a read can tell that it was overtaken. */
+  updates: number;
+}
+
+/** What happened to one row. For a deletion, `object` is the last one held. */
+export interface RowChange {
+  readonly type: 'added' | 'modified' | 'deleted';
+  readonly object: KrmObject;
+  readonly previous?: KrmObject;
+}
+
+const NOTHING_REDACTED: readonly Redaction[] = Object.freeze([]);
+
+/** The server's objects by UID, in arrival order, deep-frozen and structurally shared. */
+export class ObjectTable {
+  readonly rows = new Map<string, Row>();
+  /** Counts snapshots. Versions are ordered only within one, since a restored server can go back. */
+  cycle = 0;
+  readonly #uidByName = new Map<string, string>();
+  readonly #onChange: (change: RowChange) => void;
+  #lastAdded: KrmObject | undefined;
+
+  constructor(onChange: (change: RowChange) => void) {
+    this.#onChange = onChange;
+  }
+
+  /** The UID of the object that took this name last. */
+  uidOf(name: ObjectName): string | undefined {
+    return this.#uidByName.get(nameKey(name));
+  }
+
+  /** Replaces an object, unless it is provably older than the one held: the late echo of a read. */
+  put(object: KrmObject, redacted = NOTHING_REDACTED): void {
+    const row = this.rows.get(object.metadata.uid);
+    if (!row) {
+      this.#add(object, redacted);
+      return;
+    }
+    const { object: previous, redacted: redactedBefore } = row;
+    if (
+      row.cycle === this.cycle &&
+      isOlder(object.metadata.resourceVersion, previous.metadata.resourceVersion)
+    ) {
+      row.redacted = share(redactedBefore, withRevisions(redactedBefore, redacted));
+    } else {
+      row.object = share(previous, object);
+      row.redacted = share(redactedBefore, redacted);
+      row.cycle = this.cycle;
+      row.updates++;
+    }
+    if (row.object !== previous || row.redacted !== redactedBefore) {
+      this.#onChange({ type: 'modified', object: row.object, previous });
+    }
+  }
+
+  remove(uid: string): void {
+    const object = this.rows.get(uid)?.object;
+    if (!object) return;
+    this.rows.delete(uid);
+    if (this.uidOf(object.metadata) === uid) this.#uidByName.delete(nameKey(object.metadata));
+    this.#onChange({ type: 'deleted', object });
+  }
+
+  /** Removes what the snapshot that has just ended did not hold. */
+  prune(): void {
+    for (const [uid, row] of this.rows) if (row.cycle !== this.cycle) this.remove(uid);
+  }
+
+  #add(arrived: KrmObject, redacted: readonly Redaction[]): void {
+    // Neighbours in a list are often replicas of one template, so most of a new object exists already.
+    const object = (this.#lastAdded = share(this.#lastAdded, arrived));
+    const { metadata } = object;
+    this.rows.set(metadata.uid, {
+      object,
+      redacted: share(undefined, redacted),
+      cycle: this.cycle,
+      updates: 0,
+    });
+    this.#uidByName.set(nameKey(metadata), metadata.uid);
+    this.#onChange({ type: 'added', object });
+  }
+}
+
+/** `records` with the revisions that `source` knows. Only a stream has them; a read names just the paths. */
+export function withRevisions(
+  records: readonly Redaction[],
+  source: readonly Redaction[],
+): readonly Redaction[] {
+  return records.map((record) => source.find(({ path }) => equal(path, record.path)) ?? record);
+}
+
+function nameKey({ namespace = '', name }: ObjectName): string {
+  return `${namespace}/${name}`;
+}

@@ -1,0 +1,96 @@
+import { type Observable, Subscription } from 'rxjs';
+import { KrmError } from '../api/error.js';
+import type { Scope } from '../api/scope.js';
+import type { ConnectionState, StreamEvent } from '../streams/events.js';
+import { type ResourceSource, type SourcePort, portOf } from '../streams/source.js';
+import { EmissionQueue } from './emissions.js';
+import { ObjectTable, type RowChange } from './object-table.js';
+
+/** Told of each change as it is made, before any subscriber of the store hears of it. */
+export interface StoreListener {
+  rowChanged(change: RowChange): void;
+  /** The connection or `synced` changed. */
+  statusChanged(): void;
+}
+
+/** The state behind a store, which its editors share: the table, the connection and the emission queue. */
+export class StoreCore {
+  readonly scope: Scope;
+  readonly port: SourcePort;
+  readonly queue = new EmissionQueue();
+  readonly listeners = new Set<StoreListener>();
+  readonly table = new ObjectTable((change) => {
+    for (const listener of this.listeners) listener.rowChanged(change);
+  });
+  connection: ConnectionState = Object.freeze({ status: 'connecting' });
+  synced = false;
+  #watch = new Subscription();
+
+  constructor(source: ResourceSource<unknown>) {
+    this.port = portOf(source);
+    this.scope = source.scope;
+  }
+
+  get live(): boolean {
+    return this.connection.status === 'live';
+  }
+
+  get closed(): boolean {
+    return this.connection.status === 'closed';
+  }
+
+  /** Starts the watch from a new snapshot, in place of any that is running. */
+  connect(): void {
+    if (this.closed) return;
+    this.#watch.unsubscribe();
+    this.#follow(this.port.events$, (this.#watch = new Subscription()));
+  }
+
+  close(): void {
+    if (this.closed) return;
+    this.#watch.unsubscribe();
+    this.queue.batch(() => this.#apply({ type: 'connection', state: { status: 'closed' } }));
+  }
+
+  // A source may emit while it is being subscribed to, and a subscriber may close the store in answer. The
+  // batch holds every subscriber back until there is a subscription to end.
+  #follow(events$: Observable<StreamEvent>, watch: Subscription): void {
+    this.queue.batch(() =>
+      watch.add(events$.subscribe((event) => this.queue.batch(() => this.#apply(event)))),
+    );
+  }
+
+  #apply(event: StreamEvent): void {
+    switch (event.type) {
+      case 'added':
+      case 'modified':
+        this.table.put(event.object, event.redacted);
+        return;
+      case 'deleted':
+        this.table.remove(event.identity.uid);
+        return;
+      case 'reset':
+        this.table.cycle++;
+        this.synced = false;
+        break;
+      case 'synced':
+        this.table.prune();
+        this.synced = true;
+        break;
+      case 'connection':
+        if (event.state.status === this.connection.status) return;
+        this.connection = Object.freeze(event.state);
+    }
+    for (const listener of this.listeners) listener.statusChanged();
+  }
+}
+
+/** The key under which a store keeps its core. It is registered, so that the two module formats agree. */
+export const CORE = Symbol.for('krm-rx.store');
+
+/** The core of a store. */
+export function coreOf(store: object): StoreCore {
+  const core = (store as { [CORE]?: StoreCore } | undefined)?.[CORE];
+  if (!core) throw new KrmError('INVALID_ARGUMENT', 'Expected a LiveResourceStore.');
+  return core;
+}

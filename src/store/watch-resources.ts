@@ -1,0 +1,16 @@
+import { Observable } from 'rxjs';
+import type { KrmObject, Resource } from '../api/object.js';
+import type { ResourceSource } from '../streams/source.js';
+import { LiveResourceStore, type Snapshot, type StoreOptions } from './live-resource-store.js';
+
+/** The snapshots of a source. Each subscription has a store of its own, which closes on unsubscribe. */
+export function watchResources<T extends Resource = KrmObject>(
+  source: ResourceSource<T>,
+  options?: StoreOptions,
+): Observable<Snapshot<T>> {
+  return new Observable((subscriber) => {
+    const store = new LiveResourceStore(source, options);
+    store.snapshot$.subscribe(subscriber);
+    return () => store.close();
+  });
+}

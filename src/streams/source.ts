@@ -1,0 +1,41 @@
+import type { Observable } from 'rxjs';
+import { KrmError } from '../api/error.js';
+import type { Http } from '../api/http.js';
+import type { KrmObject, ObjectName } from '../api/object.js';
+import type { Scope } from '../api/scope.js';
+import type { StreamEvent } from './events.js';
+
+declare const objectType: unique symbol;
+
+/** One proxy or gateway, scope and login. Get one from `nativeSource`, `gatewaySource` or the test kit. */
+export interface ResourceSource<T = KrmObject> {
+  /** The scope that it watches. */
+  readonly scope: Scope;
+  /** Carries the type of its objects, and keeps other values from passing as a source. */
+  readonly [objectType]: T;
+}
+
+/** What stores and editors use of a source. It holds addresses only, so watching bundles no editing code. */
+export interface SourcePort {
+  /** Decides how objects are read and written. */
+  readonly protocol: 'native' | 'projected';
+  readonly events$: Observable<StreamEvent>;
+  readonly http: Http;
+  readonly objectURL: (object: ObjectName) => string;
+}
+
+// A registered symbol, so that a source from the ESM build works in the CommonJS one.
+const PORT = Symbol.for('krm-rx.source');
+
+/** Wraps a port as an opaque source. */
+export function defineSource<T>(scope: Scope, port: SourcePort): ResourceSource<T> {
+  return Object.freeze({ scope, [PORT]: port }) as unknown as ResourceSource<T>;
+}
+
+/** The port of a source. */
+export function portOf(source: ResourceSource<unknown>): SourcePort {
+  const port = (source as { [PORT]?: SourcePort } | undefined)?.[PORT];
+  if (!port)
+    throw new KrmError('INVALID_ARGUMENT', 'Expected a source, such as nativeSource({ proxy, scope }).');
+  return port;
+}
