@@ -1,0 +1,28 @@
+import { accessSync, constants } from 'node:fs';
+import { delimiter, join } from 'node:path';
+
+const INSTALL = `Install them with:
+  micromamba create -y -p .cache/k8s -c conda-forge kubernetes-server kubernetes-client etcd
+  export K8S_BIN="$PWD/.cache/k8s/bin"`;
+
+/** Finds the three programs in K8S_BIN, or else on PATH. Throws with the install command when one is missing. */
+export function findBinaries(env = process.env) {
+  const folders = env.K8S_BIN ? [env.K8S_BIN] : (env.PATH ?? '').split(delimiter);
+  const names = ['kube-apiserver', 'kubectl', 'etcd'];
+  const paths = names.map((name) => folders.map((folder) => join(folder, name)).find(isExecutable));
+  const missing = names.filter((_, index) => !paths[index]);
+  if (missing.length > 0) {
+    throw new Error(`Not found ${env.K8S_BIN ? 'in K8S_BIN' : 'on PATH'}: ${missing.join(', ')}. ${INSTALL}`);
+  }
+  const [apiserver, kubectl, etcd] = paths;
+  return { apiserver, kubectl, etcd };
+}
+
+function isExecutable(path) {
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
