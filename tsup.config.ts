@@ -7,6 +7,7 @@ export default defineConfig([
   {
     entry: {
       index: 'src/index.ts',
+      host: 'src/host/index.ts',
     },
     format: ['esm', 'cjs'],
     target: 'es2022',

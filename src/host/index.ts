@@ -1,0 +1,13 @@
+export type { ActAs, Identity } from './shared/identity.js';
+export { type KubeconfigOptions, inClusterUpstream, kubeconfigUpstream } from './shared/kubeconfig.js';
+export type {
+  Access,
+  AuditEvent,
+  Authenticate,
+  Authorize,
+  HostHandler,
+  HostOptions,
+  Verb,
+} from './shared/options.js';
+export { type ServerUpstreamOptions, serverUpstream } from './shared/server-upstream.js';
+export { type Upstream, fetchUpstream } from './shared/upstream.js';

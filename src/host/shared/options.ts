@@ -1,0 +1,80 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { KrmError } from '../../api/error.js';
+import { checkNumbers } from '../../api/options.js';
+import type { Scope } from '../../api/scope.js';
+import type { ActAs, Identity } from './identity.js';
+import { checkOriginList } from './origin.js';
+
+/** A request handler for `node:http`, Express and servers like them. It calls `next` for other paths. */
+export type HostHandler = (request: IncomingMessage, response: ServerResponse, next?: () => void) => void;
+
+/** Finds the signed-in person, or nobody. It gets Node's own request, also for a WebSocket upgrade. */
+export type Authenticate<I extends Identity = Identity> = (
+  request: IncomingMessage,
+) => I | null | undefined | Promise<I | null | undefined>;
+
+/** What a request does, in the words of Kubernetes RBAC. */
+export type Verb = 'get' | 'list' | 'watch' | 'create' | 'patch' | 'delete';
+
+/** What a person asks to do. */
+export interface Access<I extends Identity = Identity> {
+  readonly identity: I;
+  readonly verb: Verb;
+  readonly scope: Scope;
+  /** The fields that a write sets or removes, each with all below it. Preconditions are left out. */
+  readonly paths: readonly (readonly string[])[];
+  /** The gateway's target. The proxy has none. */
+  readonly target?: string | undefined;
+}
+
+/** The application's policy. Only `true` allows a request, and the cluster's RBAC still applies. */
+export type Authorize<I extends Identity = Identity> = (access: Access<I>) => boolean | Promise<boolean>;
+
+/** One attempt to write. It holds paths, and never a value or a token. */
+export interface AuditEvent {
+  /** Absent when the request was refused before anybody was identified. */
+  readonly user: string | undefined;
+  readonly groups: readonly string[];
+  readonly verb: Verb;
+  readonly scope: Scope;
+  readonly target?: string | undefined;
+  readonly paths: readonly (readonly string[])[];
+  readonly dryRun: boolean;
+  /** `refused` by the host, `rejected` or `accepted` by the cluster, or `unknown` when it may have landed. */
+  readonly outcome: 'refused' | 'rejected' | 'accepted' | 'unknown';
+  readonly httpStatus: number;
+}
+
+/** What the proxy and the gateway both take. */
+export interface HostOptions<I extends Identity = Identity> {
+  readonly authenticate: Authenticate<I>;
+  readonly authorize: Authorize<I>;
+  /** Whose rights requests have in the cluster. It has no default. */
+  readonly actAs: ActAs;
+  /** Accepts `system:` users and the group `system:masters` from `authenticate`. */
+  readonly allowSystemIdentities?: boolean | undefined;
+  /** The only origins whose pages may write. By default, the one that the `Host` header names. */
+  readonly origins?: readonly string[] | undefined;
+  /** How many streams one user may hold open on this handler. 100 by default. */
+  readonly maxStreamsPerIdentity?: number | undefined;
+  /** Called once for every attempt to write. */
+  readonly audit?: ((event: AuditEvent) => unknown) | undefined;
+  /** Gets the failures whose cause the browser is not told. By default they go to `console.error`. */
+  readonly onError?: ((error: KrmError) => void) | undefined;
+}
+
+/** Throws for options with which a handler must not start. */
+export function checkHostOptions<I extends Identity>(options: HostOptions<I>): void {
+  const given = options as Partial<HostOptions<I>> | undefined;
+  const demand = (holds: boolean, message: string): void => {
+    if (!holds) throw new KrmError('INVALID_ARGUMENT', message);
+  };
+  demand(typeof given?.authenticate === 'function', 'authenticate is required: it says who is signed in.');
+  demand(typeof given?.authorize === 'function', 'authorize is required: it says what they may do.');
+  demand(
+    ['token', 'impersonate', 'host'].includes(options.actAs),
+    "actAs must be 'token', 'impersonate' or 'host'.",
+  );
+  checkOriginList(options.origins);
+  checkNumbers({ maxStreamsPerIdentity: options.maxStreamsPerIdentity }, 1);
+}

@@ -1,0 +1,88 @@
+import { Readable } from 'node:stream';
+import type { ReadableStream } from 'node:stream/web';
+import type { Fetch } from '../../api/fetch-transport.js';
+import { type Actor, actorHeaders } from './identity.js';
+import { refusal } from './refusal.js';
+
+/** One request to the API server. */
+export interface UpstreamRequest {
+  readonly method: 'GET' | 'PATCH' | 'POST' | 'DELETE';
+  /** The path from the API server's root, with its query. */
+  readonly path: string;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly body?: string | undefined;
+}
+
+/** The API server's answer. Header names are lowercase, and repeated headers are joined with commas. */
+export interface UpstreamResponse {
+  readonly status: number;
+  readonly headers: Readonly<Record<string, string | undefined>>;
+  /** Read it to its end, or destroy it. */
+  readonly body: Readable;
+}
+
+/** A cluster and the host's credentials for it. Get one from `kubeconfigUpstream` or its siblings. */
+export interface Upstream {
+  readonly kind: 'Upstream';
+  /** @internal */
+  readonly send: (request: UpstreamRequest, actor: Actor, signal: AbortSignal) => Promise<UpstreamResponse>;
+}
+
+// The API server gives up on a request after 60 s, and its own answer says more than ours.
+const HEAD_TIMEOUT_MS = 65_000;
+
+/** Sends a request and waits for its head. Every failure is a refusal that names no address. */
+export async function sendUpstream(
+  upstream: Upstream,
+  request: UpstreamRequest,
+  actor: Actor,
+  signal?: AbortSignal,
+): Promise<UpstreamResponse> {
+  const abort = new AbortController();
+  const stop = (): void => abort.abort();
+  const release = (): void => signal?.removeEventListener('abort', stop);
+  if (signal?.aborted) stop();
+  signal?.addEventListener('abort', stop);
+  const timer = setTimeout(stop, HEAD_TIMEOUT_MS);
+  let response: UpstreamResponse;
+  try {
+    response = await upstream.send(request, actor, abort.signal);
+  } catch (error) {
+    release();
+    const late = abort.signal.aborted && !signal?.aborted;
+    throw late
+      ? refusal(504, 'The cluster did not answer in time.')
+      : refusal(502, 'The cluster cannot be reached.', error);
+  } finally {
+    clearTimeout(timer);
+  }
+  const { status, body } = response;
+  // A reader learns of a failure from the stream's state. Without a listener it would end the process.
+  body.on('error', () => undefined).once('close', release);
+  if (abort.signal.aborted) body.destroy();
+  abort.signal.addEventListener('abort', () => body.destroy());
+  if (status >= 200 && (status < 300 || status === 304 || status >= 400)) return response;
+  body.destroy();
+  throw refusal(502, 'The cluster answered with a redirect, which the host does not follow.');
+}
+
+/**
+ * An upstream on a `fetch` that holds its own credentials, such as an in-memory cluster's. Each path is
+ * appended to `url`. `fetch` joins repeated headers, so it cannot impersonate several groups on a real cluster.
+ */
+export function fetchUpstream(fetch: Fetch, url = ''): Upstream {
+  return {
+    kind: 'Upstream',
+    async send({ method, path, headers, body }, actor, signal) {
+      const pairs = Object.entries({ ...headers, ...actorHeaders(actor) }).flatMap(([name, values]) =>
+        [values].flat().map((value): [string, string] => [name, value]),
+      );
+      const init = { method, headers: pairs, body, signal, redirect: 'manual' } as const;
+      const response = await fetch(url.replace(/\/$/, '') + path, init);
+      // fetch has already undone any compression.
+      const { 'content-encoding': encoding, ...rest } = Object.fromEntries(response.headers);
+      const stream = response.body ? Readable.fromWeb(response.body as ReadableStream) : Readable.from([]);
+      return { status: response.status, headers: rest, body: stream };
+    },
+  };
+}
