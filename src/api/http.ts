@@ -1,4 +1,4 @@
-import { type Observable, catchError, defer, throwError, timeout } from 'rxjs';
+import { type Observable, catchError, defer, identity, throwError, timeout } from 'rxjs';
 import { KrmError, toKrmError } from './error.js';
 import { type Fetch, fetchTransport } from './fetch-transport.js';
 import { type Reauthenticate, repeatAfterSignIn } from './reauthenticate.js';
@@ -33,11 +33,10 @@ export function createHttp(options: HttpOptions): Http {
   const transport = options.transport ?? fetchTransport(options.fetch);
   return (request, stillWanted) => {
     const limit = SILENCE_LIMITS[request.kind];
-    const response$ = defer(() => transport(request));
-    return (
-      limit ? response$.pipe(timeout({ ...limit, with: () => noAnswerWithin(SILENCE_MS) })) : response$
-    ).pipe(
+    return defer(() => transport(request)).pipe(
       rejectFailures(request),
+      // A refusal emits nothing here, so one whose body never ends runs into the limit too.
+      limit ? timeout({ ...limit, with: () => noAnswerWithin(SILENCE_MS) }) : identity,
       catchError((error: unknown) => throwError(() => toKrmError(error))),
       repeatAfterSignIn(options.reauthenticate, stillWanted),
     );
