@@ -13,6 +13,7 @@ export {
 export { type Fetch, fetchTransport } from './api/fetch-transport.js';
 export type { HttpOptions } from './api/http.js';
 export type { KrmObject, ObjectIdentity, ObjectMeta, ObjectName, Redaction, Resource } from './api/object.js';
+export type { EditableResource, PartialObjectMetadata } from './api/partial-metadata.js';
 export type { Reauthenticate } from './api/reauthenticate.js';
 export type { Scope } from './api/scope.js';
 export type {
@@ -23,9 +24,15 @@ export type {
   TransportRequest,
 } from './api/transport.js';
 export { nativeCollectionURL, nativeObjectURL } from './api/urls.js';
+export {
+  type WebSocketLike,
+  type WebSocketTransportOptions,
+  webSocketTransport,
+} from './api/websocket-transport.js';
 
 export type { BackoffOptions } from './streams/backoff.js';
 export type { ConnectionState, StreamEvent } from './streams/events.js';
+export { metadataSource } from './streams/metadata-source.js';
 export { type NativeSourceOptions, nativeSource } from './streams/native-source.js';
 export { type NativeWatchOptions, connectNativeWatch } from './streams/native-watch.js';
 export type { RetryOptions } from './streams/reconnect-with-backoff.js';
@@ -37,4 +44,7 @@ export {
   type Snapshot,
   type StoreOptions,
 } from './store/live-resource-store.js';
+export type { MergedSnapshot, ScopeSnapshot } from './store/merged-snapshot.js';
+export { type SourceFactory, type StoreLease, StorePool, type StorePoolOptions } from './store/store-pool.js';
 export { watchResources } from './store/watch-resources.js';
+export { watchScopes } from './store/watch-scopes.js';

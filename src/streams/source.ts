@@ -17,8 +17,8 @@ export interface ResourceSource<T = KrmObject> {
 
 /** What stores and editors use of a source. It holds addresses only, so watching bundles no editing code. */
 export interface SourcePort {
-  /** Decides how objects are read and written. */
-  readonly protocol: 'native' | 'projected';
+  /** Decides how objects are read and written. With `metadata` they are neither. */
+  readonly protocol: 'native' | 'projected' | 'metadata';
   readonly events$: Observable<StreamEvent>;
   readonly http: Http;
   readonly objectURL: (object: ObjectName) => string;
