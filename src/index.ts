@@ -12,6 +12,7 @@ export {
 } from './api/error.js';
 export { type Fetch, fetchTransport } from './api/fetch-transport.js';
 export type { HttpOptions } from './api/http.js';
+export { type LabelSelector, matchesSelector } from './api/label-selector.js';
 export type { KrmObject, ObjectIdentity, ObjectMeta, ObjectName, Redaction, Resource } from './api/object.js';
 export type { EditableResource, PartialObjectMetadata } from './api/partial-metadata.js';
 export type { Reauthenticate } from './api/reauthenticate.js';
