@@ -7,6 +7,8 @@ export default defineConfig([
   {
     entry: {
       index: 'src/index.ts',
+      testing: 'src/testing/index.ts',
+      'testing-msw': 'src/testing/msw.ts',
       host: 'src/host/index.ts',
     },
     format: ['esm', 'cjs'],

@@ -1,0 +1,165 @@
+import type { Observable } from 'rxjs';
+import { KrmError } from '../api/error.js';
+import type { KrmObject, Resource } from '../api/object.js';
+import { checkNumbers } from '../api/options.js';
+import type { Scope } from '../api/scope.js';
+import type { Transport } from '../api/transport.js';
+import { type DeepReadonly, member } from '../json/value.js';
+import { nativeSource } from '../streams/native-source.js';
+import type { NativeWatchOptions } from '../streams/native-watch.js';
+import type { ResourceSource } from '../streams/source.js';
+import { type Fault, type WatchEnding, checkEnding } from './faults.js';
+import { fetchOver } from './fetch.js';
+import type { AdmissionHook, AuthorizationHook, Hooks } from './hooks.js';
+import { type Latency, Network } from './network.js';
+import { type Manifest, type ObjectRef, OtherWriter } from './other-writer.js';
+import type { FakeRequest } from './request.js';
+import { type ResourceDefinition, type ResourceType, findType, resourceTypes } from './resource-types.js';
+import { EventGate } from './server/event-gate.js';
+import { type AppliedWrite, Storage } from './server/storage.js';
+
+/** Options of a fake cluster. */
+export interface FakeClusterOptions {
+  /** What it holds at the start. An object that has a UID keeps it. */
+  readonly objects?: readonly Manifest[] | undefined;
+  /** Namespaces that exist beside `default` and those of `objects`. */
+  readonly namespaces?: readonly string[] | undefined;
+  /** Resources to serve beside the built-in ones. */
+  readonly resources?: readonly ResourceDefinition[] | undefined;
+  /** Default 0, with which every answer and event is synchronous. */
+  readonly latencyMs?: Latency | undefined;
+  readonly admit?: AdmissionHook | undefined;
+  /** By default everything is allowed. */
+  readonly authorize?: AuthorizationHook | undefined;
+  /** How many changes of each resource a watch can resume across. Default 5,000. */
+  readonly historyLimit?: number | undefined;
+  /** How many requests the log keeps. Default 1,000. */
+  readonly requestLimit?: number | undefined;
+}
+
+/** An in-memory API server. Its functions need no `this`, so they can be passed around. */
+export interface FakeCluster {
+  /** A native source over `transport`. Its jitter is fixed unless `random` is given. */
+  readonly source: <T extends Resource = KrmObject>(
+    scope: Scope,
+    options?: Omit<NativeWatchOptions, 'fetch' | 'transport'>,
+  ) => ResourceSource<T>;
+  /** Uses no Promises, so it runs in virtual time. */
+  readonly transport: Transport;
+  /** Answers under any origin and base path, with streaming bodies. */
+  readonly fetch: (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
+
+  /** What is stored now. */
+  readonly get: <T extends Resource = KrmObject>(ref: ObjectRef) => DeepReadonly<T> | undefined;
+  /** What a scope holds now, by namespace and name. */
+  readonly list: <T extends Resource = KrmObject>(scope: Scope) => DeepReadonly<T>[];
+  /** Creates an object as somebody else, with its status, and its namespace if that is missing. */
+  readonly create: <T extends Resource = KrmObject>(manifest: Manifest) => DeepReadonly<T>;
+  /** Applies a merge patch as somebody else. It may change the status too. */
+  readonly patch: <T extends Resource = KrmObject>(ref: ObjectRef, patch: object) => DeepReadonly<T>;
+  /** Deletes an object as somebody else. One with finalizers is only marked. */
+  readonly delete: (ref: ObjectRef) => void;
+  /** Removes an object, finalizers or not, and creates it again with a new UID and an optional patch. */
+  readonly recreate: <T extends Resource = KrmObject>(ref: ObjectRef, patch?: object) => DeepReadonly<T>;
+
+  /** The latest requests, oldest first. */
+  readonly requests: readonly FakeRequest[];
+  /** Each request, as it is sent. */
+  readonly requests$: Observable<FakeRequest>;
+  readonly clearRequests: () => void;
+  /** Each change to what is stored, before any watch hears of it. No-ops and dry runs are not changes. */
+  readonly writes$: Observable<AppliedWrite>;
+  /** How many watch requests clients hold open. */
+  readonly openWatches: number;
+
+  /** Applies to requests sent from now on. */
+  readonly setLatency: (latencyMs: Latency) => void;
+  readonly setAdmission: (hook: AdmissionHook | undefined) => void;
+  readonly setAuthorization: (hook: AuthorizationHook | undefined) => void;
+  /** Lays a fault in wait for requests yet to be sent. Returns a function that withdraws it. */
+  readonly inject: (fault: Fault) => () => void;
+  /** Withdraws all waiting faults and releases held events. */
+  readonly clearFaults: () => void;
+  /** Ends the open watches, by default with a network error. */
+  readonly dropWatches: (ending?: WatchEnding) => void;
+  /** Makes the open watches fall silent for good, as on a dead link. */
+  readonly stallWatches: () => void;
+  /** Holds back all watch events until the returned function is called. */
+  readonly holdEvents: () => () => void;
+  /** Forgets the history and ends the open watches, so that every client gets a 410 and lists again. */
+  readonly expireHistory: () => void;
+}
+
+/** Starts an in-memory API server. It runs in Node and in a browser, and needs no cleaning up. */
+export function fakeCluster(options: FakeClusterOptions = {}): FakeCluster {
+  const { objects = [], historyLimit = 5000, requestLimit = 1000 } = options;
+  checkNumbers({ historyLimit, requestLimit }, 1);
+  const types = resourceTypes(options.resources ?? []);
+  const namespaces = findType(types, { version: 'v1', resource: 'namespaces' }) as ResourceType;
+  const [storage, gate] = [new Storage(historyLimit), new EventGate()];
+  const hooks: Hooks = { admit: options.admit, authorize: options.authorize };
+  const state = { types, namespaces, storage, gate, hooks };
+  const network = new Network(state, requestLimit);
+  const writer = new OtherWriter(state);
+  const transport = network.send.bind(network);
+  network.setLatency(options.latencyMs ?? 0);
+  seed(writer, objects, options.namespaces ?? []);
+
+  return {
+    source(scope, sourceOptions) {
+      return nativeSource({ random: () => 0.5, ...sourceOptions, proxy: '', scope, transport });
+    },
+    transport,
+    fetch: fetchOver(transport),
+
+    get: (ref) => writer.get(ref) as never,
+    list: (scope) => writer.list(scope) as never,
+    create: (manifest) => writer.create(manifest) as never,
+    patch: (ref, patch) => writer.patch(ref, patch) as never,
+    delete: (ref) => writer.delete(ref),
+    recreate: (ref, patch = {}) => writer.recreate(ref, patch) as never,
+
+    get requests() {
+      return network.log.toArray();
+    },
+    requests$: network.requests$,
+    clearRequests: () => network.log.clear(),
+    writes$: storage.applied$,
+    get openWatches() {
+      return network.openWatches;
+    },
+
+    setLatency: (latencyMs) => network.setLatency(latencyMs),
+    setAdmission: (hook) => void (hooks.admit = hook),
+    setAuthorization: (hook) => void (hooks.authorize = hook),
+    inject: (fault) => network.faults.add(fault),
+    clearFaults() {
+      network.faults.clear();
+      gate.releaseAll();
+    },
+    dropWatches(ending = 'error') {
+      checkEnding(ending);
+      network.interruptWatches(ending);
+    },
+    stallWatches: () => network.interruptWatches('stall'),
+    holdEvents: () => gate.hold(Infinity),
+    expireHistory() {
+      storage.expire();
+      network.interruptWatches('end');
+    },
+  };
+}
+
+/** Namespaces come first, because an object would otherwise create its own before the given one. */
+function seed(writer: OtherWriter, objects: readonly Manifest[], namespaces: readonly string[]): void {
+  const isNamespace = (object: Manifest): boolean => member(object, 'kind') === 'Namespace';
+  const uids = new Set<string>();
+  const add = (object: Manifest): void => {
+    const { uid } = writer.create(object, true).metadata;
+    if (uids.has(uid)) throw new KrmError('INVALID_ARGUMENT', `Two of the objects have the UID ${uid}.`);
+    uids.add(uid);
+  };
+  objects.filter(isNamespace).forEach(add);
+  for (const name of ['default', ...namespaces]) writer.ensureNamespace(name);
+  objects.filter((object) => !isNamespace(object)).forEach(add);
+}

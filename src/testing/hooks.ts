@@ -1,0 +1,44 @@
+import type { KrmObject } from '../api/object.js';
+import type { FakeRequest } from './request.js';
+
+/** A write, as an admission hook sees it. */
+export interface AdmissionReview {
+  readonly operation: 'create' | 'update' | 'delete';
+  /** A copy of what would be stored, which the hook may change. For a delete, a copy of what is stored. */
+  readonly object: KrmObject;
+  /** What is stored now. It is frozen. */
+  readonly oldObject: KrmObject | undefined;
+  readonly dryRun: boolean;
+  readonly request: FakeRequest;
+  /** Adds a `Warning` header to the response. */
+  readonly warn: (text: string) => void;
+  /** Refuses the write as a webhook does. The default status is 403. */
+  readonly deny: (message: string, status?: number) => never;
+  /** Refuses the write with a 422, as validation does. `field` is spelled like `spec.ports[0].port`. */
+  readonly invalid: (field: string, message: string) => never;
+}
+
+/** Plays admission, defaulting or validation, by changing `review.object` in place or by refusing it. */
+export type AdmissionHook = (review: AdmissionReview) => void;
+
+/** What somebody wants to do. */
+export interface AccessAttributes {
+  /** The `Impersonate-User` header, or the subject of an access review. Otherwise `developer`. */
+  readonly user: string;
+  readonly groups: readonly string[];
+  readonly verb: string;
+  readonly group: string;
+  readonly resource: string;
+  readonly subresource: string | undefined;
+  readonly namespace: string | undefined;
+  readonly name: string | undefined;
+}
+
+/** Plays RBAC, for requests and for access reviews. */
+export type AuthorizationHook = (attributes: AccessAttributes) => boolean;
+
+/** The hooks in force. */
+export interface Hooks {
+  admit?: AdmissionHook | undefined;
+  authorize?: AuthorizationHook | undefined;
+}

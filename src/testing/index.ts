@@ -1,0 +1,8 @@
+export { type FakeCluster, type FakeClusterOptions, fakeCluster } from './fake-cluster.js';
+export type { Fault, FaultEffect, FaultTarget, WatchEnding } from './faults.js';
+export type { AccessAttributes, AdmissionHook, AdmissionReview, AuthorizationHook } from './hooks.js';
+export type { Latency } from './network.js';
+export type { Manifest, ObjectRef } from './other-writer.js';
+export type { FakeRequest, Verb } from './request.js';
+export type { ResourceDefinition } from './resource-types.js';
+export type { AppliedWrite } from './server/storage.js';

@@ -1,0 +1,138 @@
+import { KrmError } from '../api/error.js';
+import { checkScope } from '../api/scope.js';
+
+/** A resource for the fake to serve, as a CustomResourceDefinition would declare it. */
+export interface ResourceDefinition {
+  readonly group?: string | undefined;
+  readonly version: string;
+  /** The lowercase plural. */
+  readonly resource: string;
+  readonly kind: string;
+  /** Default `true`. */
+  readonly namespaced?: boolean | undefined;
+  /** Whether `status` is written only through the status subresource. Default `false`. */
+  readonly status?: boolean | undefined;
+  /** What a field selector may name beside the name and namespace, such as `spec.colour`. */
+  readonly selectableFields?: readonly string[] | undefined;
+}
+
+/** A definition with its defaults filled in. */
+export interface ResourceType {
+  readonly group: string;
+  readonly version: string;
+  readonly apiVersion: string;
+  readonly resource: string;
+  readonly kind: string;
+  readonly namespaced: boolean;
+  readonly status: boolean;
+  readonly selectableFields: readonly string[];
+  readonly custom: boolean;
+  readonly generation: boolean;
+  /** A DELETE answers with the object, not with a Status. */
+  readonly returnsDeleted: boolean;
+}
+
+type Trait = 'cluster' | 'status' | 'generation' | 'returns-deleted';
+
+const WORKLOAD: readonly Trait[] = ['status', 'generation'];
+
+const BUILT_IN: Record<string, Record<string, readonly [kind: string, ...traits: Trait[]]>> = {
+  v1: {
+    configmaps: ['ConfigMap'],
+    endpoints: ['Endpoints'],
+    events: ['Event'],
+    limitranges: ['LimitRange'],
+    namespaces: ['Namespace', 'cluster', 'status', 'returns-deleted'],
+    nodes: ['Node', 'cluster', 'status'],
+    persistentvolumeclaims: ['PersistentVolumeClaim', 'status', 'returns-deleted'],
+    persistentvolumes: ['PersistentVolume', 'cluster', 'status', 'returns-deleted'],
+    pods: ['Pod', ...WORKLOAD, 'returns-deleted'],
+    resourcequotas: ['ResourceQuota', 'status', 'returns-deleted'],
+    secrets: ['Secret'],
+    serviceaccounts: ['ServiceAccount', 'returns-deleted'],
+    services: ['Service', 'status', 'returns-deleted'],
+  },
+  'apps/v1': {
+    daemonsets: ['DaemonSet', ...WORKLOAD],
+    deployments: ['Deployment', ...WORKLOAD],
+    replicasets: ['ReplicaSet', ...WORKLOAD],
+    statefulsets: ['StatefulSet', ...WORKLOAD],
+  },
+  'autoscaling/v2': { horizontalpodautoscalers: ['HorizontalPodAutoscaler', 'status'] },
+  'batch/v1': { cronjobs: ['CronJob', ...WORKLOAD], jobs: ['Job', ...WORKLOAD] },
+  'coordination.k8s.io/v1': { leases: ['Lease'] },
+  'discovery.k8s.io/v1': { endpointslices: ['EndpointSlice', 'generation'] },
+  'networking.k8s.io/v1': {
+    ingresses: ['Ingress', ...WORKLOAD],
+    networkpolicies: ['NetworkPolicy', 'generation'],
+  },
+  'policy/v1': { poddisruptionbudgets: ['PodDisruptionBudget', ...WORKLOAD] },
+  'rbac.authorization.k8s.io/v1': {
+    clusterrolebindings: ['ClusterRoleBinding', 'cluster'],
+    clusterroles: ['ClusterRole', 'cluster'],
+    rolebindings: ['RoleBinding'],
+    roles: ['Role'],
+  },
+  'storage.k8s.io/v1': { storageclasses: ['StorageClass', 'cluster', 'returns-deleted'] },
+};
+
+const SELECTABLE: Record<string, readonly string[]> = {
+  events: [
+    ...['apiVersion', 'kind', 'name', 'namespace', 'uid'].map((field) => `involvedObject.${field}`),
+    'reason',
+    'type',
+  ],
+  namespaces: ['status.phase'],
+  pods: ['spec.nodeName', 'spec.restartPolicy', 'spec.serviceAccountName', 'status.phase', 'status.podIP'],
+  secrets: ['type'],
+  services: ['spec.clusterIP', 'spec.type'],
+};
+
+/** The built-in resources, followed by the given ones. */
+export function resourceTypes(definitions: readonly ResourceDefinition[]): ResourceType[] {
+  const types = Object.entries(BUILT_IN).flatMap(([apiVersion, resources]) =>
+    Object.entries(resources).map(([resource, [kind, ...traits]]): ResourceType => {
+      const [version = '', group = ''] = apiVersion.split('/').reverse();
+      return {
+        ...{ group, version, apiVersion, resource, kind, custom: false },
+        namespaced: !traits.includes('cluster'),
+        status: traits.includes('status'),
+        generation: traits.includes('generation'),
+        returnsDeleted: traits.includes('returns-deleted'),
+        selectableFields: SELECTABLE[resource] ?? [],
+      };
+    }),
+  );
+  for (const definition of definitions) {
+    const type = customType(definition);
+    if (findType(types, type)) {
+      throw new KrmError('INVALID_ARGUMENT', `${type.resource} of ${type.apiVersion} is defined already.`);
+    }
+    types.push(type);
+  }
+  return types;
+}
+
+/** The type at a group, version and resource. */
+export function findType(
+  types: readonly ResourceType[],
+  { group = '', version, resource }: Pick<ResourceDefinition, 'group' | 'version' | 'resource'>,
+): ResourceType | undefined {
+  return types.find((type) => type.resource === resource && type.group === group && type.version === version);
+}
+
+function customType(definition: ResourceDefinition): ResourceType {
+  const { group = '', version, resource, kind, namespaced = true, status = false } = definition;
+  checkScope({ group, version, resource });
+  if (typeof kind !== 'string' || !kind) {
+    throw new KrmError('INVALID_ARGUMENT', `The definition of ${resource} needs a kind, such as "Widget".`);
+  }
+  return {
+    ...{ group, version, resource, kind, namespaced, status },
+    apiVersion: group ? `${group}/${version}` : version,
+    selectableFields: definition.selectableFields ?? [],
+    custom: true,
+    generation: true,
+    returnsDeleted: false,
+  };
+}

@@ -1,0 +1,35 @@
+import type { KrmObject } from '../../api/object.js';
+import type { FakeRequest } from '../request.js';
+import { Refusal } from './refusal.js';
+
+/** The form in which a client asked for objects. */
+export type Representation = 'whole' | 'PartialObjectMetadata' | 'PartialObjectMetadataList';
+
+/** The first form in the Accept header that the fake can give. */
+export function representationOf({ headers }: FakeRequest): Representation {
+  for (const range of (headers.accept?.trim() ? headers.accept : '*/*').split(',')) {
+    const [type = '', ...parameters] = range.split(';').map((part) => part.trim());
+    if (!['application/json', 'application/*', '*/*'].includes(type)) continue;
+    const form = parameters.find((parameter) => parameter.startsWith('as='))?.slice(3);
+    if (form === undefined) return 'whole';
+    const known = form === 'PartialObjectMetadata' || form === 'PartialObjectMetadataList';
+    if (known && parameters.includes('g=meta.k8s.io') && parameters.includes('v=v1')) return form;
+  }
+  throw new Refusal(406, 'only the following media types are accepted: application/json');
+}
+
+/** One object in the form asked for. */
+export function represent(
+  object: Pick<KrmObject, 'kind'> & { metadata: object },
+  form: Representation,
+): object {
+  if (form === 'whole') return object;
+  if (form === 'PartialObjectMetadataList') throw wrongForm(form);
+  return { kind: form, apiVersion: 'meta.k8s.io/v1', metadata: object.metadata };
+}
+
+/** The 406 for the list form on one object, or the object form on a list. */
+export function wrongForm(form: Representation): Refusal {
+  const actual = form === 'PartialObjectMetadata' ? 'a list' : 'not a list';
+  return new Refusal(406, `you requested ${form}, but the requested object is ${actual}`);
+}

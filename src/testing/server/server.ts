@@ -1,0 +1,99 @@
+import { of } from 'rxjs';
+import type { Hooks } from '../hooks.js';
+import type { FakeRequest } from '../request.js';
+import { type ResourceType, findType } from '../resource-types.js';
+import { answerReview, authorize } from './access.js';
+import { discover } from './discovery.js';
+import type { EventGate } from './event-gate.js';
+import { lister, parseVersion } from './list.js';
+import { Refusal, notFound, versionTooLarge } from './refusal.js';
+import { represent, representationOf } from './representation.js';
+import { type Response$, jsonResponse, refusalResponse, warningHeaders } from './response.js';
+import type { Route } from './route.js';
+import type { Storage } from './storage.js';
+import { watch } from './watch.js';
+import { answerWrite } from './write-requests.js';
+
+/** What a fake cluster consists of. */
+export interface ServerState {
+  readonly types: readonly ResourceType[];
+  /** The type of Namespace objects. */
+  readonly namespaces: ResourceType;
+  readonly storage: Storage;
+  readonly gate: EventGate;
+  readonly hooks: Hooks;
+}
+
+/** Acts on a request at the call, and returns its response. */
+export type Server = (request: FakeRequest, route: Route) => Response$;
+
+/** The API server proper, which knows nothing of latency or faults. */
+export function createServer(state: ServerState): Server {
+  const { types, storage, gate, hooks } = state;
+  const list = lister(storage);
+
+  const answer = (request: FakeRequest, route: Route, warnings: string[]): Response$ => {
+    const { verb, name = '', namespace } = request;
+    if (/z$/.test(route.root)) return textResponse(200, 'ok');
+    const review = answerReview(hooks, request);
+    if (review) return jsonResponse(201, review);
+    const document = route.resource ? undefined : discover(types, route);
+    if (document) return jsonResponse(200, document);
+    const type = findType(types, route);
+    if (!type || !isServed(type, request)) return unknownPath(types, route);
+
+    authorize(hooks, request);
+    if (!isAllowed(type, request))
+      throw new Refusal(405, 'the server does not allow this method on the requested resource', {
+        details: {},
+      });
+    if (verb === 'watch') return watch(storage, gate, type, request);
+    if (verb === 'list') return jsonResponse(200, list(type, request));
+    if (verb !== 'get') {
+      const body = answerWrite({ ...state, type, request, warnings });
+      return jsonResponse(verb === 'create' ? 201 : 200, body, warningHeaders(warnings));
+    }
+    const wanted = parseVersion(request.query.resourceVersion);
+    if (wanted > storage.version) throw versionTooLarge(wanted, storage.version);
+    const object = storage.get(type, { namespace, name });
+    if (!object) throw notFound(type, name);
+    return jsonResponse(200, represent(object, representationOf(request)));
+  };
+
+  return (request, route) => {
+    const warnings: string[] = [];
+    try {
+      return answer(request, route, warnings);
+    } catch (error) {
+      // A hook that throws is a webhook that failed.
+      const refusal =
+        error instanceof Refusal ? error : new Refusal(500, `Internal error occurred: ${String(error)}`);
+      return refusalResponse(refusal, warningHeaders(warnings));
+    }
+  };
+}
+
+function isServed(type: ResourceType, { namespace, name, subresource }: FakeRequest): boolean {
+  if (subresource && !(subresource === 'status' && type.status)) return false;
+  return type.namespaced ? !name || !!namespace : !namespace;
+}
+
+function isAllowed(type: ResourceType, { verb, namespace, name, subresource }: FakeRequest): boolean {
+  if (verb === 'create') return !name && type.namespaced === !!namespace;
+  if (verb === 'delete') return !!name && !subresource;
+  return verb === 'list' || verb === 'watch' || (verb !== 'other' && !!name);
+}
+
+/** Only the groups that are built into the API server answer an unknown path with a Status. */
+function unknownPath(types: readonly ResourceType[], { root, group }: Route): Response$ {
+  if (!root || !types.some((type) => !type.custom && type.group === group)) {
+    return textResponse(404, '404 page not found\n');
+  }
+  return refusalResponse(
+    new Refusal(404, 'the server could not find the requested resource', { details: {} }),
+  );
+}
+
+function textResponse(status: number, text: string): Response$ {
+  return of({ status, headers: { 'content-type': 'text/plain; charset=utf-8' } }, text);
+}
