@@ -1,3 +1,8 @@
+export { type HostProxy, createHostProxy } from './proxy/host-proxy.js';
+export { validateGuardedJsonPatch } from './proxy/json-patch.js';
+export { validateNativeMergePatch } from './proxy/merge-patch.js';
+export type { HostProxyOptions, ProxiedResource } from './proxy/options.js';
+
 export type { ActAs, Identity } from './shared/identity.js';
 export { type KubeconfigOptions, inClusterUpstream, kubeconfigUpstream } from './shared/kubeconfig.js';
 export type {

@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import { KrmError } from '../../api/error.js';
 import type { Json } from '../../json/value.js';
 import { refusal } from './refusal.js';
 import { parseStrictJson } from './strict-json.js';
@@ -26,8 +27,23 @@ export async function readJsonBody(
   return { mediaType, text, value: parseStrictJson(text) };
 }
 
+/** Parses a body that is already in memory, under the same rules. */
+export function parseBody(body: string | Uint8Array): Json {
+  if (typeof body !== 'string' && !ArrayBuffer.isView(body)) {
+    throw new KrmError(
+      'INVALID_ARGUMENT',
+      'Pass the body as text or bytes. Parsing it hides duplicate keys.',
+    );
+  }
+  if (Buffer.byteLength(body) > MAX_BODY_BYTES) throw tooLarge();
+  return parseStrictJson(typeof body === 'string' ? body : decodeUtf8(body));
+}
+
+function tooLarge(): Error {
+  return refusal(413, 'The body is larger than 3 MiB.');
+}
+
 function readBytes(request: IncomingMessage): Promise<Buffer> {
-  const tooLarge = (): Error => refusal(413, 'The body is larger than 3 MiB.');
   const cutShort = (): Error => refusal(400, 'The body was cut short.');
   return new Promise((resolve, reject) => {
     if (Number(request.headers['content-length']) > MAX_BODY_BYTES) throw tooLarge();
@@ -51,7 +67,7 @@ function readBytes(request: IncomingMessage): Promise<Buffer> {
 }
 
 /** Decodes a body. A byte order mark is kept, and so refused by the parser, as Kubernetes refuses it. */
-export function decodeUtf8(bytes: Uint8Array): string {
+function decodeUtf8(bytes: Uint8Array): string {
   try {
     return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
   } catch {

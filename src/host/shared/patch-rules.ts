@@ -8,6 +8,11 @@ const MAX_PATH_SEGMENTS = 500_000;
 
 /** The fields that a merge patch sets or removes. An empty map counts, because it can replace a scalar. */
 export function mergePatchPaths(patch: JsonMap): string[][] {
+  return leafPaths([{ path: [], value: patch }]);
+}
+
+/** The fields that these values set, each value at its path. Maps are entered, and lists are not. */
+export function leafPaths(writes: readonly { path: string[]; value: Json }[]): string[][] {
   const paths: string[][] = [];
   let segments = 0;
   const visit = (value: Json, path: string[]): void => {
@@ -17,7 +22,7 @@ export function mergePatchPaths(patch: JsonMap): string[][] {
     if ((segments += path.length) > MAX_PATH_SEGMENTS) throw refusal(413, 'The body sets too many fields.');
     paths.push(path);
   };
-  visit(patch, []);
+  for (const { value, path } of writes) visit(value, path);
   return paths;
 }
 

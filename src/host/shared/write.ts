@@ -23,6 +23,8 @@ export interface WritePlan<I extends Identity> {
   readonly target?: string | undefined;
   readonly upstream: Upstream;
   readonly mediaTypes: readonly string[];
+  /** Throws a refusal for a write that is not offered at all, before its body is read. */
+  readonly admit?: () => void;
   /** Validates the body and builds the upstream request, or throws a refusal. */
   readonly check: (body: JsonBody, identity: I) => CheckedWrite | Promise<CheckedWrite>;
 }
@@ -35,7 +37,7 @@ export interface WritePlan<I extends Identity> {
 export async function performWrite<I extends Identity>(
   guard: Guard<I>,
   request: IncomingMessage,
-  { verb, scope, target, upstream, mediaTypes, check }: WritePlan<I>,
+  { verb, scope, target, upstream, mediaTypes, admit, check }: WritePlan<I>,
 ): Promise<UpstreamResponse> {
   let known: Omit<AuditEvent, 'outcome' | 'httpStatus'> = {
     user: undefined,
@@ -51,6 +53,7 @@ export async function performWrite<I extends Identity>(
     guard.checkOrigin(request);
     const { identity, actor } = await guard.identify(request);
     known = { ...known, user: identity.user, groups: identity.groups ?? [] };
+    admit?.();
     const write = await check(await readJsonBody(request, mediaTypes), identity);
     const { paths, dryRun = false, name } = write;
     known = { ...known, paths, dryRun, scope: name ? { ...scope, name } : scope };

@@ -1,0 +1,69 @@
+import type { Scope } from '../../api/scope.js';
+import { nativeCollectionURL, nativeObjectURL, withQuery } from '../../api/urls.js';
+import type { Address } from '../shared/mount.js';
+import { refusal } from '../shared/refusal.js';
+import { checkedScope, parseApiPath } from './api-path.js';
+import { type Query, parseQuery, withSelectors } from './query.js';
+
+interface ResourceRoute<V extends string> {
+  readonly verb: V;
+  readonly scope: Scope;
+  readonly query: Query;
+}
+
+/** A request that reads a stream of events. */
+export type WatchRoute = ResourceRoute<'watch'>;
+
+/** A request that changes the cluster. */
+export type WriteRoute = ResourceRoute<'create'> | ResourceRoute<'patch'> | ResourceRoute<'delete'>;
+
+/** What a request asks for. Both the policy's question and the upstream URL are built from this alone. */
+export type Route =
+  | { readonly verb: 'discover'; readonly path: string; readonly query: Query }
+  | ResourceRoute<'get'>
+  | ResourceRoute<'list'>
+  | WatchRoute
+  | WriteRoute;
+
+/** Reads a request's method and address, or throws a refusal. */
+export function parseRoute(method: string | undefined, address: Address): Route {
+  const target = parseApiPath(address.path);
+  if (target.type === 'discovery') {
+    if (method !== 'GET') throw refusal(405, 'Discovery and OpenAPI can only be read.');
+    return { verb: 'discover', path: target.path, query: parseQuery(address.query, 'discovery') };
+  }
+  const { scope } = target;
+  switch (`${String(method)} ${scope.name ? 'object' : 'collection'}`) {
+    case 'GET collection':
+      return collectionRoute(scope, parseQuery(address.query, 'collection'));
+    case 'GET object':
+      return { verb: 'get', scope, query: parseQuery(address.query, 'get') };
+    case 'POST collection':
+      return { verb: 'create', scope, query: parseQuery(address.query, 'write') };
+    case 'PATCH object':
+      return { verb: 'patch', scope, query: parseQuery(address.query, 'write') };
+    case 'DELETE object':
+      return { verb: 'delete', scope, query: parseQuery(address.query, 'delete') };
+    case 'PUT object':
+      throw refusal(405, 'The host does not forward PUT. Send a merge patch.');
+    default:
+      throw refusal(
+        405,
+        `The host does not forward ${String(method)} of ${scope.name ? 'an object' : 'a collection'}.`,
+      );
+  }
+}
+
+function collectionRoute(collection: Scope, { labelSelector, fieldSelector, watch, ...query }: Query): Route {
+  const scope = checkedScope(withSelectors(collection, labelSelector, fieldSelector));
+  return watch === '1' || watch === 'true'
+    ? { verb: 'watch', scope, query: { watch: '1', ...query } }
+    : { verb: 'list', scope, query };
+}
+
+/** The path and query that the API server is asked for. */
+export function upstreamPath(route: Route): string {
+  if (route.verb === 'discover') return withQuery(route.path, route.query);
+  const addressed = ['get', 'patch', 'delete'].includes(route.verb) ? nativeObjectURL : nativeCollectionURL;
+  return withQuery(addressed('', route.scope), route.query);
+}
