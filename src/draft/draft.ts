@@ -1,0 +1,53 @@
+import type { KrmObject, Redaction } from '../api/object.js';
+import { type Path, readPath } from '../json/path.js';
+import { deepFreeze, share } from '../json/share.js';
+import type { Json } from '../json/value.js';
+import { editsBetween, keysAt } from './diff.js';
+import { type Draft, type Edit, type Field, editKey, isChange, theirs } from './edit.js';
+import { selectorsOf } from './keyed-list.js';
+import { basesOf, overlay } from './overlay.js';
+import type { EditPolicy } from './policy.js';
+import { isStringData } from './string-data.js';
+
+/** A draft without edits. */
+export function emptyDraft(policy: EditPolicy, server: KrmObject, redacted: readonly Redaction[]): Draft {
+  return { policy, server, redacted, edits: [], value: server };
+}
+
+/** The draft with these edits in place of its own. What they leave as it was keeps its identity. */
+export function withEdits(draft: Draft, edits: readonly Edit[]): Draft {
+  const { server } = draft;
+  const changed = edits.some((edit) => isChange(server, edit));
+  const value = changed ? (share(draft.value, overlay(server as Json, edits)) as KrmObject) : server;
+  return { ...draft, edits, value };
+}
+
+/** Tells, for any place within `region`, which value the `earlier` edits there were made against. */
+export function baseFinder(server: KrmObject, region: Path, earlier: readonly Edit[]): (edit: Edit) => Field {
+  const byKey = new Map(earlier.map((edit) => [editKey(edit), edit]));
+  const seen = overlay(readPath(server, region), basesOf(earlier), region.length);
+  return (edit) => {
+    const same = byKey.get(editKey(edit));
+    if (same && !edit.orderBy) return same.base;
+    if (isStringData(server, edit.path)) return theirs(server, edit.path);
+    return deepFreeze(readPath(seen, edit.path.slice(region.length)));
+  };
+}
+
+/** The edits that give `region` this value. Each keeps the base that the `earlier` edits there had for it. */
+export function editsFor(draft: Draft, region: Path, value: Field, earlier: readonly Edit[]): Edit[] {
+  const baseOf = baseFinder(draft.server, region, earlier);
+  const edits = editsBetween(draft, region, readPath(draft.server, region), deepFreeze(value));
+  return edits.map((edit) => ({ ...edit, base: baseOf(edit) }));
+}
+
+/** A path with each keyed item named as edits name it, by all of its keys. An index counts in the draft. */
+export function keyedPath(draft: Draft, path: Path): Path {
+  return path.reduce<Path>((parent, segment) => {
+    if (typeof segment === 'string') return [...parent, segment];
+    const keys = keysAt(draft, parent);
+    const item = readPath(draft.value, [...parent, segment]) ?? readPath(draft.server, [...parent, segment]);
+    const keyed = item !== undefined && selectorsOf(readPath(draft.value, parent), keys);
+    return [...parent, (keyed ? selectorsOf([item], keys)?.[0] : undefined) ?? segment];
+  }, []);
+}

@@ -1,0 +1,67 @@
+import type { KrmObject } from '../api/object.js';
+import { overlaps, type Path, readPath } from '../json/path.js';
+import { editsBetween } from './diff.js';
+import { withEdits } from './draft.js';
+import { type Draft, type Edit, agree, isChange, related, theirs } from './edit.js';
+import { isStringData, storedPath, storedValue } from './string-data.js';
+
+/** What becomes of typing in a field while its save is under way. */
+export type LateTyping = 'conflict' | 'keep';
+
+/** True when an edit holds what the write of `sent` submitted there. */
+export function isAsSubmitted(edit: Edit, sent: Draft): boolean {
+  return isSubmitted(edit, sent) && agree(edit, edit.value, readPath(sent.value, edit.path));
+}
+
+/** True when the write of `sent` submitted a value for an edit's field. */
+export function isSubmitted(edit: Edit, sent: Draft): boolean {
+  return sent.edits.some((other) => related(edit, other));
+}
+
+/** The draft without what the write of `sent` submitted. */
+export function dropSubmitted(draft: Draft, sent: Draft): Draft {
+  return withEdits(
+    draft,
+    draft.edits.filter((edit) => !isAsSubmitted(edit, sent)),
+  );
+}
+
+/**
+ * Settles an accepted write against a draft whose server object includes it. `echo` is the version that the
+ * write made, if that was seen. The edits that come back are still to be reconciled.
+ */
+export function settleEcho(
+  draft: Draft,
+  sent: Draft,
+  echo: KrmObject | undefined,
+  lateTyping: LateTyping,
+): { edits: Edit[]; notKept: Path[] } {
+  const written = echo ?? draft.server;
+  const notKept: Path[] = [];
+
+  const wasIgnored = (edit: Edit): boolean =>
+    !draft.redacted.some(({ path }) => overlaps(path, storedPath(written, edit.path))) &&
+    agree(edit, theirs(written, edit.path), theirs(sent.server, edit.path));
+
+  // Where the receipt's version was never seen, only the submitted value can be taken as the person's own.
+  const lateBase = (edit: Edit, { path, base }: Edit): Edit['base'] => {
+    if (lateTyping === 'conflict') return readPath(edit.base, path.slice(edit.path.length));
+    return echo ? theirs(echo, path) : storedValue(written, path, base);
+  };
+
+  const edits = draft.edits.flatMap((edit): Edit[] => {
+    if (!isSubmitted(edit, sent)) return [edit];
+    if (isAsSubmitted(edit, sent)) {
+      if (isStringData(written, edit.path) || !wasIgnored(edit) || !isChange(draft.server, edit)) return [];
+      notKept.push(edit.path);
+      return [edit];
+    }
+    if (wasIgnored(edit)) return [edit];
+    const submitted = readPath(sent.value, edit.path);
+    const typed = edit.orderBy
+      ? [{ ...edit, base: submitted }]
+      : editsBetween(draft, edit.path, submitted, edit.value);
+    return typed.map((part) => ({ ...part, base: lateBase(edit, part) }));
+  });
+  return { edits, notKept };
+}

@@ -1,0 +1,64 @@
+import type { KrmObject, Redaction } from '../api/object.js';
+import { equal } from '../json/equal.js';
+import { type Path, overlaps, readPath, startsWith } from '../json/path.js';
+import type { Json } from '../json/value.js';
+import { keepsOrder, selectorsOf } from './keyed-list.js';
+import type { EditPolicy } from './policy.js';
+import { storedPath } from './string-data.js';
+
+/** A field's value, or `undefined` where it is absent. */
+export type Field = Json | undefined;
+
+/** One difference between the draft and the server. No edit lies inside another. */
+export interface Edit {
+  /** List items are addressed by their keys, never by position. */
+  readonly path: Path;
+  /** The server's value that the edit was made against. */
+  readonly base: Field;
+  readonly value: Field;
+  /** The item keys, when only the order of the list in `base` and `value` counts. Items have edits of their own. */
+  readonly orderBy?: readonly string[] | undefined;
+}
+
+/** A server object and the edits on top of it. */
+export interface Draft {
+  readonly policy: EditPolicy;
+  readonly server: KrmObject;
+  readonly redacted: readonly Redaction[];
+  readonly edits: readonly Edit[];
+  /** The server object with the edits applied. */
+  readonly value: KrmObject;
+}
+
+/** The server's value for a field of the draft. */
+export function theirs(server: KrmObject, path: Path): Field {
+  return readPath(server, storedPath(server, path));
+}
+
+/** Compares two values in the respect that an edit is about. */
+export function agree({ orderBy }: Edit, a: Field, b: Field): boolean {
+  return orderBy ? equal(selectorsOf(a, orderBy), selectorsOf(b, orderBy)) : equal(a, b);
+}
+
+/** False for an edit that only holds a field at the server's value, against a write that may yet change it. */
+export function isChange(server: KrmObject, edit: Edit): boolean {
+  return !agree(edit, readPath(server, edit.path), edit.value);
+}
+
+/** True when the server has changed the field too, in another way. */
+export function clashes(server: KrmObject, { path, base, value, orderBy }: Edit): boolean {
+  const current = theirs(server, path);
+  if (!orderBy) return !equal(base, current);
+  return !keepsOrder(base, current, orderBy) && !keepsOrder(value, current, orderBy);
+}
+
+/** True when two edits decide the same thing. The order of a list is apart from what its items hold. */
+export function related(a: Pick<Edit, 'path' | 'orderBy'>, b: Pick<Edit, 'path' | 'orderBy'>): boolean {
+  if (a.orderBy && !startsWith(a.path, b.path)) return false;
+  return b.orderBy ? startsWith(b.path, a.path) : overlaps(a.path, b.path);
+}
+
+/** Tells edits apart, for use in a Map. */
+export function editKey({ path, orderBy }: Pick<Edit, 'path' | 'orderBy'>): string {
+  return JSON.stringify([path, orderBy]);
+}

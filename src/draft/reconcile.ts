@@ -1,0 +1,83 @@
+import type { KrmObject } from '../api/object.js';
+import { equal } from '../json/equal.js';
+import { type Path, child, readPath, startsWith, upToList } from '../json/path.js';
+import { deepFreeze } from '../json/share.js';
+import { type Json, isMap } from '../json/value.js';
+import { editsBetween, keysAt, partsOf } from './diff.js';
+import { editsFor, withEdits } from './draft.js';
+import { type Draft, type Edit, type Field, agree, editKey, isChange, theirs } from './edit.js';
+import { selectorsOf } from './keyed-list.js';
+import { basesOf, groupBy, overlay } from './overlay.js';
+import { isStringData, storedValue } from './string-data.js';
+
+/**
+ * Carries a draft's edits over to the server's next object. Untouched fields follow the server, edits that it
+ * has reached are dropped, and the others keep their base, which is what shows a conflict. `submitted` holds
+ * the edits of the writes that are not settled yet.
+ */
+export function reconcile(
+  draft: Draft,
+  submitted: readonly Edit[],
+  { server, redacted }: Pick<Draft, 'server' | 'redacted'> = draft,
+): Draft {
+  const next = { ...draft, server, redacted };
+  const sent = new Map(groupBy(submitted, editKey));
+
+  const carried = anchor(draft, next).flatMap((edit): Edit[] => {
+    const writes = sent.get(editKey(edit));
+    if (!hasReached(server, edit)) return writes ? [edit] : split(next, edit);
+    const contested = writes?.some((write) => !agree(edit, write.value, edit.value));
+    return contested ? [{ ...edit, base: theirs(server, edit.path) }] : [];
+  });
+
+  const edits = groupBy(carried, ({ path }) => upToList(path)).flatMap(([region, earlier]) => {
+    // Submitted edits keep their shape until the write is settled, so that its echo can be matched to them.
+    if (earlier.some((edit) => sent.has(editKey(edit)))) return earlier;
+    return editsFor(next, region, overlay(readPath(server, region), earlier, region.length), earlier);
+  });
+  return withEdits(next, edits);
+}
+
+function hasReached(server: KrmObject, edit: Edit): boolean {
+  if (!isStringData(server, edit.path) || edit.value === undefined) return !isChange(server, edit);
+  // Typing the stored text is still an edit, or the input that shows it would be emptied.
+  const stored = theirs(server, edit.path);
+  return stored !== edit.base && equal(stored, storedValue(server, edit.path, edit.value));
+}
+
+/** Splits the edit of a whole map, item or list into its parts, once the server has those parts as well. */
+function split(draft: Draft, edit: Edit): Edit[] {
+  const { path, base, value } = edit;
+  const current = readPath(draft.server, path);
+  if (edit.orderBy || current === undefined || !partsOf(draft, path, current, value)) return [edit];
+  return editsBetween(draft, path, base ?? (isMap(value) ? {} : []), value);
+}
+
+/** Joins edits that have lost their footing on the next server object into one edit of the nearest whole. */
+function anchor(draft: Draft, next: Draft): readonly Edit[] {
+  const lost = draft.edits.flatMap((edit) => {
+    const path = lostFooting(next, edit);
+    return path ? [path] : [];
+  });
+  if (lost.length === 0) return draft.edits;
+  const seen = deepFreeze(overlay(draft.server as Json, basesOf(draft.edits)));
+  const wholeFor = (edit: Edit): Path | undefined =>
+    lost.filter((path) => startsWith(edit.path, path)).sort((a, b) => a.length - b.length)[0];
+  return groupBy(draft.edits, (edit) => wholeFor(edit) ?? null).flatMap(([path, edits]) =>
+    path ? [{ path, base: readPath(seen, path), value: readPath(draft.value, path) }] : edits,
+  );
+}
+
+/** The place on an edit's path where the server now has no item, no usable keys or another type. */
+function lostFooting(draft: Draft, { path, orderBy }: Edit): Path | undefined {
+  let parent: Field = draft.server as Json;
+  for (const [depth, segment] of (orderBy ? [...path, 0] : path).entries()) {
+    const above = path.slice(0, depth);
+    const itemVanished = parent === undefined && typeof above.at(-1) === 'object';
+    const fits =
+      typeof segment === 'string' ? isMap(parent ?? {}) : selectorsOf(parent, keysAt(draft, above));
+    if (itemVanished || !fits) return above;
+    parent = child(parent, segment);
+  }
+  return undefined;
+}
