@@ -49,3 +49,16 @@ export type { MergedSnapshot, ScopeSnapshot } from './store/merged-snapshot.js';
 export { type SourceFactory, type StoreLease, StorePool, type StorePoolOptions } from './store/store-pool.js';
 export { watchResources } from './store/watch-resources.js';
 export { watchScopes } from './store/watch-scopes.js';
+
+export type { LateTyping } from './draft/echo.js';
+export { withOpenAPIKeyedLists } from './draft/openapi-policy.js';
+export { type EditPolicy, defaultPolicy, readOnlyPolicy, regionPolicy } from './draft/policy.js';
+export type { Change, Conflict } from './draft/review.js';
+export type { FieldAt, PathOf, ValueAt } from './draft/typed-path.js';
+
+export type { EditorLookup } from './editor/by-name.js';
+export { type Editors, conditionalEditors } from './editor/conditional-editors.js';
+export type { Editor } from './editor/editor.js';
+export type { EditorOptions } from './editor/options.js';
+export type { SaveOutcome } from './editor/outcome.js';
+export type { EditorState } from './editor/state.js';

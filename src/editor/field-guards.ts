@@ -1,0 +1,45 @@
+import type { KrmObject } from '../api/object.js';
+import type { Draft } from '../draft/edit.js';
+import { groupBy } from '../draft/overlay.js';
+import { writtenPaths } from '../draft/review.js';
+import { storedPath } from '../draft/string-data.js';
+import { equal } from '../json/equal.js';
+import { readPath } from '../json/path.js';
+import { toPointer } from '../json/pointer.js';
+import type { Json } from '../json/value.js';
+
+type Keys = readonly string[];
+
+/** A JSON Patch that tests the UID and the base of each field that it writes, and then writes them. */
+export function guardedJsonPatch(draft: Draft): Json {
+  const tests = testedPaths(draft).map((path) => ({
+    op: 'test',
+    path: toPointer(path),
+    // To the API server, a test for null is a test for absence.
+    value: readPath(draft.server, path) ?? null,
+  }));
+  const writes = reachable(draft.server, writtenPaths(draft)).map((path): Json => {
+    const value = readPath(draft.value, path);
+    return value === undefined
+      ? { op: 'remove', path: toPointer(path) }
+      : { op: 'add', path: toPointer(path), value };
+  });
+  return [...tests, ...writes];
+}
+
+/** True when every test in the JSON Patch of `sent` would pass on this object. */
+export function guardsHold(sent: Draft, object: KrmObject): boolean {
+  return testedPaths(sent).every((path) => equal(readPath(sent.server, path), readPath(object, path)));
+}
+
+function testedPaths(draft: Draft): Keys[] {
+  const paths = writtenPaths(draft).flatMap((path) => [storedPath(draft.server, path) as Keys, path]);
+  return reachable(draft.server, [['metadata', 'uid'], ...paths]);
+}
+
+/** JSON Patch cannot reach under an absent parent, so such a path is cut back to that parent. */
+function reachable(server: KrmObject, paths: readonly Keys[]): Keys[] {
+  const cut = (path: Keys): Keys =>
+    path.length > 1 && readPath(server, path.slice(0, -1)) === undefined ? cut(path.slice(0, -1)) : path;
+  return groupBy(paths, cut).map(([path]) => path);
+}

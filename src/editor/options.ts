@@ -1,0 +1,40 @@
+import { KrmError } from '../api/error.js';
+import { checkNumbers } from '../api/options.js';
+import type { LateTyping } from '../draft/echo.js';
+import { type EditPolicy, defaultPolicy } from '../draft/policy.js';
+import type { SourcePort } from '../streams/source.js';
+
+/** Options of `conditionalEditors`. */
+export interface EditorOptions {
+  /** Default `defaultPolicy`. */
+  readonly policy?: EditPolicy | undefined;
+  /** How much live time may pass before an owed read is due. Default 5,000. */
+  readonly echoWaitMs?: number | undefined;
+  /** Whether a read that is due is made by itself. Without it the phase becomes `unconfirmed`. Default true. */
+  readonly autoConfirm?: boolean | undefined;
+  /** How long a write or a read may take. Default 30,000. */
+  readonly timeoutMs?: number | undefined;
+  /** Whether typing into a field that is being saved is a conflict (the default) or a further edit. */
+  readonly lateTyping?: LateTyping | undefined;
+  /** Whether a write requires the object's version (the default), or only the fields that it writes. */
+  readonly precondition?: 'version' | 'fields' | undefined;
+  /** The name under which Kubernetes records these writes in `managedFields`. */
+  readonly fieldManager?: string | undefined;
+}
+
+/** The options with their defaults filled in. */
+export type Settings = { readonly [Name in keyof EditorOptions]-?: NonNullable<EditorOptions[Name]> };
+
+/** Checks the options against the source that they are for. */
+export function settingsFrom(options: EditorOptions, { protocol }: SourcePort): Settings {
+  const { policy = defaultPolicy, echoWaitMs = 5000, autoConfirm = true, timeoutMs = 30_000 } = options;
+  const { lateTyping = 'conflict', precondition = 'version', fieldManager = '' } = options;
+  checkNumbers({ echoWaitMs, timeoutMs });
+  const problem =
+    (!['native', 'projected'].includes(protocol) && `A ${protocol} source cannot be edited.`) ||
+    (!['conflict', 'keep'].includes(lateTyping) && "lateTyping must be 'conflict' or 'keep'.") ||
+    (!['version', 'fields'].includes(precondition) && "precondition must be 'version' or 'fields'.") ||
+    (precondition === 'fields' && protocol !== 'native' && "precondition 'fields' needs a native source.");
+  if (problem) throw new KrmError('INVALID_ARGUMENT', problem);
+  return { policy, echoWaitMs, autoConfirm, timeoutMs, lateTyping, precondition, fieldManager };
+}

@@ -1,0 +1,26 @@
+import type { KrmError } from '../api/error.js';
+
+/** How a `save()` or a `confirm()` ended. */
+export type SaveOutcome =
+  /** The server accepted the write. Its echo may still be on the way. */
+  | { readonly type: 'saved'; readonly warnings: readonly string[] }
+  /** There was nothing to write. */
+  | { readonly type: 'unchanged' }
+  /** A request for this object is in flight. Nothing was sent. */
+  | { readonly type: 'busy' }
+  /** A read established the server's state. What is still dirty has not been written. */
+  | { readonly type: 'confirmed' }
+  /** Conflicts need a decision first. */
+  | { readonly type: 'draft-conflict' }
+  /** The object had changed elsewhere. The draft now stands on the new version and can be saved again. */
+  | { readonly type: 'version-stale' }
+  /** The watch is not live, or it overtook the read. */
+  | { readonly type: 'recovering' }
+  /** The object was deleted or replaced. */
+  | { readonly type: 'unavailable' }
+  /** The write was definitely not made. */
+  | { readonly type: 'refused'; readonly error: KrmError }
+  /** The write may or may not have been made. A read comes before any further write. */
+  | { readonly type: 'unknown'; readonly error: KrmError }
+  /** The read failed, and is still owed if it was before. */
+  | { readonly type: 'read-failed'; readonly error: KrmError };

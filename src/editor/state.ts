@@ -1,0 +1,62 @@
+import type { Cause } from '../api/error.js';
+import type { KrmObject, Redaction } from '../api/object.js';
+import { type Change, type Conflict, changedEdits, changesOf, patchOf } from '../draft/review.js';
+import type { MergePatch } from '../json/merge-patch.js';
+import type { Path } from '../json/path.js';
+import { share } from '../json/share.js';
+import type { DeepReadonly } from '../json/value.js';
+import { openConflicts, planSave } from './decisions.js';
+import { type Machine, pendingWrite } from './machine.js';
+import type { SaveOutcome } from './outcome.js';
+
+/** All that a page needs to show one editor. It is frozen, and what did not change keeps its identity. */
+export interface EditorState<T = KrmObject> {
+  /** The object as the store holds it, or held it last. */
+  readonly server: DeepReadonly<T>;
+  /** The server's object with the edits applied. Without changes it is `server` itself. */
+  readonly draft: DeepReadonly<T>;
+  readonly redacted: readonly Redaction[];
+  readonly changes: readonly Change[];
+  readonly conflicts: readonly Conflict[];
+  /** The changes as a merge patch, without preconditions. */
+  readonly patch: MergePatch | null;
+  /** Why the last save was refused. Editing a field clears its causes. */
+  readonly causes: readonly Cause[];
+  /** Fields that the last save submitted and the server left as they were. They stay dirty. */
+  readonly notKept: readonly Path[];
+  readonly phase: 'idle' | 'writing' | 'awaiting-echo' | 'unconfirmed' | 'reading';
+  /** True when `save()` would send a request, be it the write or an owed read. */
+  readonly canSave: boolean;
+  /** How the last save or confirm ended. */
+  readonly outcome?: SaveOutcome;
+  /** Set once the object has left the store. `draft` and `changes` are then the recovery copy. */
+  readonly removed?: { readonly replacedBy?: string };
+}
+
+/** The state that a machine shows. It is `previous` itself when nothing in it changed. */
+export function stateOf(machine: Machine, previous?: EditorState): EditorState {
+  const { draft, progress, outcome } = machine;
+  const state: EditorState = {
+    server: draft.server,
+    draft: draft.value,
+    redacted: share(previous?.redacted, draft.redacted),
+    changes: share(previous?.changes, changesOf(draft)),
+    conflicts: share(previous?.conflicts, openConflicts(machine)),
+    patch: share(previous?.patch, patchOf(draft)),
+    causes: share(previous?.causes, machine.causes),
+    notKept: share(previous?.notKept, machine.notKept),
+    // The read stays owed in case the object returns, but meanwhile there is nothing to confirm.
+    phase: machine.removed && progress.phase === 'unconfirmed' ? 'idle' : progress.phase,
+    canSave: ['write', 'read'].includes(planSave(machine)),
+    ...(outcome && { outcome }),
+    ...(machine.removed && { removed: share(previous?.removed, machine.removed) }),
+  };
+  const keys = Object.keys({ ...previous, ...state }) as (keyof EditorState)[];
+  return previous && keys.every((key) => previous[key] === state[key]) ? previous : Object.freeze(state);
+}
+
+/** True while leaving would lose edits, or the knowledge of what a write did. */
+export function isUnsaved(machine: Machine): boolean {
+  const inDoubt = machine.doubted.length > 0 && !machine.removed;
+  return inDoubt || pendingWrite(machine) !== undefined || changedEdits(machine.draft).length > 0;
+}
