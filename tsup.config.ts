@@ -14,6 +14,8 @@ export default defineConfig([
     format: ['esm', 'cjs'],
     target: 'es2022',
     splitting: true,
+    // Rollup's pass joins the many imports of rxjs into one.
+    treeshake: true,
     clean: ['!bundle.*'],
     dts,
   },

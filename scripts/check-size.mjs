@@ -1,5 +1,5 @@
 // Bundles two small apps against the built package, and fails when one is over its budget.
-import { build } from 'esbuild';
+import { build, transform } from 'esbuild';
 import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
 
@@ -15,13 +15,14 @@ for (const { name, imports, limit } of apps) {
       resolveDir: fileURLToPath(new URL('..', import.meta.url)),
     },
     bundle: true,
-    minify: true,
     format: 'esm',
     target: 'es2022',
     external: ['rxjs'],
     write: false,
   });
-  const bytes = gzipSync(outputFiles[0].contents, { level: 9 }).length;
+  // Read as TypeScript, the bundle loses the names that it imports from rxjs and never uses.
+  const { code } = await transform(outputFiles[0].text, { loader: 'ts', minify: true, format: 'esm' });
+  const bytes = gzipSync(code, { level: 9 }).length;
   console.log(`${name}: ${bytes} of ${limit} bytes, minified and gzipped, without rxjs`);
   if (bytes > limit) process.exitCode = 1;
 }
