@@ -53,7 +53,7 @@ export function editing(
 ) {
   let latest = configMap(1, { colour: 'red' });
   const watch$ = new Subject<string>();
-  const requests$ = new ReplaySubject<string>();
+  const requests$ = new ReplaySubject<string>(Infinity);
   const bodies = [];
   const responses = {
     write: writes.map((diagram) => m.cold(diagram)),
