@@ -23,6 +23,16 @@ export default defineConfig({
           fileParallelism: false,
         },
       },
+      {
+        test: {
+          ...common,
+          expect: { ...common.expect, poll: { timeout: 90_000, interval: 20 } },
+          name: 'browser',
+          include: ['test/browser/**/*.test.ts'],
+          globalSetup: 'test/browser/support/global-setup.ts',
+          fileParallelism: false,
+        },
+      },
     ],
   },
 });

@@ -1,0 +1,44 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { type Browser, type BrowserContextOptions, chromium } from 'playwright-core';
+import { afterAll, beforeAll, onTestFinished } from 'vitest';
+
+const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
+
+function findChromium(): string {
+  const folders = (process.env.PATH ?? '').split(delimiter);
+  const onPath = NAMES.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
+  const path = process.env.CHROMIUM_BIN || onPath;
+  if (!path) throw new Error('Chromium is not on PATH. Install it, or set CHROMIUM_BIN to its executable.');
+  return path;
+}
+
+/** Starts a headless Chromium, from CHROMIUM_BIN or PATH. The caller closes it. */
+export function launchChromium(args: string[] = []) {
+  return chromium.launch({
+    executablePath: findChromium(),
+    args: ['--disable-gpu', '--disable-quic', ...args],
+  });
+}
+
+/**
+ * One Chromium for a test file. Call it at the top of the file. The function it returns opens a page with
+ * storage of its own, which closes with the test and fails it if a script threw.
+ */
+export function useChromium(args?: string[]) {
+  let browser: Browser;
+  beforeAll(async () => void (browser = await launchChromium(args)));
+  afterAll(() => browser?.close());
+
+  return async function newPage(options?: BrowserContextOptions) {
+    const context = await browser.newContext(options);
+    context.setDefaultTimeout(90_000);
+    const errors: Error[] = [];
+    context.on('weberror', (event) => errors.push(event.error()));
+    onTestFinished(async () => {
+      await context.close();
+      if (errors.length > 0) throw errors[0];
+    });
+    return context.newPage();
+  };
+}
