@@ -49,7 +49,7 @@ export function describeState(state) {
 /** A stream event in a few words. */
 export function describeEvent(event) {
   if (event.type === 'connection') return describeState(event.state);
-  if (event.type === 'deleted') return `deleted ${event.identity.name}`;
+  if (event.type === 'deleted') return `deleted ${(event.identity ?? event.object.metadata).name}`;
   return event.object ? `${event.type} ${shortForm(event.object)}` : event.type;
 }
 

@@ -1,6 +1,6 @@
 import { NEVER, Subject, auditTime, buffer, connect, filter, map, mergeMap } from 'rxjs';
 import { configure } from 'rxjs-marbles';
-import { expect } from 'vitest';
+import { expect, test } from 'vitest';
 import { connectNativeWatch } from '../../../src/index.js';
 import {
   VERSION_TOO_LARGE,
@@ -32,7 +32,7 @@ const ANSWERS = {
   m: frame('MODIFIED', 'a@11'),
   n: frame('MODIFIED', 'a@12'),
   b: bookmark('11'),
-  g: frame('ERROR', failure(410, 'too old resource version')),
+  g: frame('ERROR', failure(410)),
   u: refusal(401),
   f: refusal(403),
   t: refusal(504, {}, VERSION_TOO_LARGE),
@@ -95,7 +95,8 @@ export const STEADY = { random: () => 0, backoff: { initialMs: 2 } };
  * Runs a native watch against scripted answers, and asserts its events and requests until it is unsubscribed.
  * `sent`, `emits` and `asks` add letters to the three legends above.
  */
-export function expectWatch(m, { answers, requests, events, until, sent, emits, asks, options }: any) {
+export function expectWatch(m, script) {
+  const { answers, requests, events, until = '^ 10s !', sent, emits, asks, options } = script;
   const server = scriptedServer(m, answers, sent);
   const watch$ = connectNativeWatch('/k8s/api/v1/configmaps', {
     ...STEADY,
@@ -106,3 +107,10 @@ export function expectWatch(m, { answers, requests, events, until, sent, emits, 
   m.expect(watch$.pipe(map(describeEvent), perFrame), until).toBeObservable(events, { ...EVENTS, ...emits });
   return server;
 }
+
+/** A test that is one script. */
+export const rule = (name: string, script) =>
+  test(
+    name,
+    marbles((m) => void expectWatch(m, script)),
+  );
