@@ -16,9 +16,10 @@ export default defineConfig([
     splitting: true,
     // Rollup's pass joins the many imports of rxjs into one.
     treeshake: true,
-    clean: ['!bundle.*'],
+    clean: ['!bundle.*', '!cli.js'],
     dts,
   },
+  { entry: { cli: 'src/cli/main.ts' }, format: 'esm', target: 'es2022', splitting: false },
   {
     entry: { bundle: 'src/bundle.ts' },
     format: 'esm',

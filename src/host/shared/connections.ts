@@ -5,6 +5,9 @@ import type { Connection } from './server-upstream.js';
 // Loading reads files and may run a plugin, which is too slow for every request of a burst.
 const RELOAD_MS = 1000;
 
+// A plugin that has not answered by then is run again.
+const STUCK_MS = 60_000;
+
 /** Follows credentials as they rotate, and keeps one pool of sockets for as long as the certificates last. */
 export function connections(load: () => Promise<RequestOptions>): () => Promise<Connection> {
   let pool: { agent: Agent; certificates: string } | undefined;
@@ -25,7 +28,7 @@ export function connections(load: () => Promise<RequestOptions>): () => Promise<
 
   return () => {
     if (latest && performance.now() < expiresAt) return latest;
-    expiresAt = Infinity;
+    expiresAt = performance.now() + STUCK_MS;
     return (latest = reload().finally(() => (expiresAt = performance.now() + RELOAD_MS)));
   };
 }

@@ -3,6 +3,7 @@ import type { RequestOptions } from 'node:https';
 import { dirname, resolve } from 'node:path';
 import type { KubeConfig, User } from '@kubernetes/client-node';
 import { KrmError } from '../../api/error.js';
+import { oneLine } from '../../api/status.js';
 import { readPath } from '../../json/path.js';
 import { connections } from './connections.js';
 import { nodeUpstream, parseServerURL } from './server-upstream.js';
@@ -87,7 +88,14 @@ function upstreamOf(client: Client, loaded: KubeConfig, user: User): Upstream {
     config.loadFromClusterAndUser({ name: 'cluster', ...cluster, server: server.href, skipTLSVerify }, who);
     return async () => {
       const options: RequestOptions = {};
-      await config.applyToHTTPSOptions(options);
+      await config.applyToHTTPSOptions(options).catch((error: unknown) => {
+        // The parser's message quotes what the plugin printed, which may be a token.
+        const problem =
+          error instanceof SyntaxError ? 'it printed no JSON' : oneLine((error as Error).message);
+        throw new Error(
+          `${who.exec ? 'the credential plugin failed' : 'the credentials did not load'}: ${problem}`,
+        );
+      });
       return options;
     };
   };

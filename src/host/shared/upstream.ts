@@ -46,7 +46,7 @@ export async function sendUpstream(
   const timer = setTimeout(stop, HEAD_TIMEOUT_MS);
   let response: UpstreamResponse;
   try {
-    response = await upstream.send(request, actor, abort.signal);
+    response = await untilAborted(upstream.send(request, actor, abort.signal), abort.signal);
   } catch (error) {
     release();
     const late = abort.signal.aborted && !signal?.aborted;
@@ -57,13 +57,24 @@ export async function sendUpstream(
     clearTimeout(timer);
   }
   const { status, body } = response;
-  // A reader learns of a failure from the stream's state. Without a listener it would end the process.
-  body.on('error', () => undefined).once('close', release);
-  if (abort.signal.aborted) body.destroy();
-  abort.signal.addEventListener('abort', () => body.destroy());
+  body.once('close', release);
   if (status >= 200 && (status < 300 || status === 304 || status >= 400)) return response;
   body.destroy();
   throw refusal(502, 'The cluster answered with a redirect, which the host does not follow.');
+}
+
+/** A credential plugin, or a wrapped `fetch`, may take no notice of the signal. */
+function untilAborted(answer: Promise<UpstreamResponse>, signal: AbortSignal): Promise<UpstreamResponse> {
+  return new Promise((resolve, reject) => {
+    signal.addEventListener('abort', () => reject(signal.reason as Error));
+    answer.then((response) => {
+      // A reader learns of a failure from the stream's state. Without a listener it would end the process.
+      response.body.on('error', () => undefined);
+      if (signal.aborted) response.body.destroy();
+      else signal.addEventListener('abort', () => response.body.destroy());
+      resolve(response);
+    }, reject);
+  });
 }
 
 /**

@@ -1,0 +1,57 @@
+import { asyncScheduler } from 'rxjs';
+import type { KrmObject, ObjectMeta } from '../../api/object.js';
+import type { DeepReadonly } from '../../json/value.js';
+
+/** What the demo reads of a container. */
+export interface Container {
+  name: string;
+  image: string;
+}
+
+/** What the demo reads of a Pod. */
+export type Pod = DeepReadonly<{
+  apiVersion: string;
+  kind: string;
+  metadata: ObjectMeta;
+  spec: { containers: Container[] };
+  status?: { phase?: string; containerStatuses?: { ready: boolean; restartCount: number }[] };
+}>;
+
+/** What the demo reads of a Deployment. */
+export type Deployment = DeepReadonly<
+  Pick<KrmObject, 'apiVersion' | 'kind' | 'metadata'> & {
+    spec: {
+      replicas?: number;
+      template: { metadata?: { labels?: Record<string, string> }; spec: { containers: Container[] } };
+    };
+  }
+>;
+
+export const PODS = { version: 'v1', resource: 'pods' };
+export const DEPLOYMENTS = { group: 'apps', version: 'v1', resource: 'deployments' };
+
+/** True when every container of a Pod is ready. */
+export function isReady({ status }: Pod): boolean {
+  return status?.containerStatuses?.every(({ ready }) => ready) ?? false;
+}
+
+/** The status of a Pod that starts, runs, or has crashed once more. */
+export function podStatus(pod: Pick<Pod, 'spec' | 'status'>, to: 'starting' | 'running' | 'crashed'): object {
+  const ready = to === 'running';
+  const restartCount = (pod.status?.containerStatuses?.[0]?.restartCount ?? 0) + (to === 'crashed' ? 1 : 0);
+  const now = new Date(asyncScheduler.now()).toISOString().replace(/\.\d+Z$/, 'Z');
+  const state = ready
+    ? { running: { startedAt: now } }
+    : { waiting: { reason: to === 'crashed' ? 'CrashLoopBackOff' : 'ContainerCreating' } };
+  return {
+    phase: to === 'starting' ? 'Pending' : 'Running',
+    conditions: [{ type: 'Ready', status: ready ? 'True' : 'False', lastTransitionTime: now }],
+    containerStatuses: pod.spec.containers.map(({ name, image }) => ({
+      name,
+      image,
+      ready,
+      restartCount,
+      state,
+    })),
+  };
+}
