@@ -81,6 +81,10 @@ function fromText(text: string): Requirement[] {
     if (!take('(')) expected('"("');
     const values = [word()];
     while (take(',')) values.push(word());
+    // Kubernetes reads commas in pairs, and wants a value after a pair: `(a,)` passes, and `(a,,)` does not.
+    let commas = 0;
+    while (tokens[at - 1 - commas] === ',') commas++;
+    if (commas && commas % 2 === 0) expected('a value');
     return take(')') ? requirement(key, operator, values) : expected('"," or ")"');
   };
 
