@@ -1,0 +1,57 @@
+import fc from 'fast-check';
+import { from } from 'rxjs';
+import { expect, test } from 'vitest';
+import { MAX_LINE_CHARS, splitLines } from '../../src/api/lines.js';
+
+/** The lines of some pieces, and last the code of the error, if there is one. */
+function linesOf(pieces) {
+  const seen = [];
+  from<any[]>(pieces)
+    .pipe(splitLines())
+    .subscribe({ next: (line) => seen.push(line), error: (error: any) => seen.push({ code: error.code }) });
+  return seen;
+}
+
+function cutAt(text, positions) {
+  const cuts = positions.map((position) => position % (text.length + 1)).sort((a, b) => a - b);
+  return [0, ...cuts].map((from, index) => text.slice(from, cuts[index]));
+}
+
+const line = fc.string({ unit: 'grapheme' }).map((text) => text.replace(/[\r\n]/g, ''));
+const ending = fc.constantFrom('\n', '\r\n', '\r');
+const cuts = fc.array(fc.nat(), { maxLength: 30 });
+const seeded = { seed: 20_240_101, numRuns: 1000 };
+
+test('the lines are the same wherever the text is cut, whatever their ending', () => {
+  fc.assert(
+    fc.property(fc.array(line), ending, cuts, (lines, end, positions) => {
+      expect(linesOf(cutAt(lines.map((text) => text + end).join(''), positions))).toEqual(lines);
+    }),
+    seeded,
+  );
+});
+
+test('any mix of endings splits as the whole text would, and an unfinished line is an error', () => {
+  fc.assert(
+    fc.property(fc.string({ unit: fc.constantFrom('a', '\r', '\n') }), cuts, (text, positions) => {
+      const lines: unknown[] = text.split(/\r\n|\r|\n/);
+      if (lines.pop()) lines.push({ code: 'DISCONNECTED' });
+      expect(linesOf(cutAt(text, positions))).toEqual(lines);
+    }),
+    seeded,
+  );
+});
+
+test('values that are not text pass through in their place', () => {
+  expect(linesOf([{ status: 200 }, 'a\n'])).toEqual([{ status: 200 }, 'a']);
+});
+
+test('the limit is on one line, not on a piece or the stream', () => {
+  const longest = 'x'.repeat(MAX_LINE_CHARS);
+  const lengths = linesOf([`${longest}\n${longest}\n`, longest, 'x', 'never read\n']);
+  expect(lengths.map((seen) => seen.length ?? seen.code)).toEqual([
+    MAX_LINE_CHARS,
+    MAX_LINE_CHARS,
+    'TOO_LARGE',
+  ]);
+});
