@@ -61,4 +61,5 @@ export { type Editors, conditionalEditors } from './editor/conditional-editors.j
 export type { Editor } from './editor/editor.js';
 export type { EditorOptions } from './editor/options.js';
 export type { SaveOutcome } from './editor/outcome.js';
+export { sharedEditors } from './editor/shared-editors.js';
 export type { EditorState } from './editor/state.js';

@@ -1,6 +1,7 @@
 import { type Observable, endWith, ignoreElements, takeUntil } from 'rxjs';
 import { KrmError } from '../api/error.js';
-import { type KrmObject, type ObjectName, type Resource, isKrmObject } from '../api/object.js';
+import { type KrmObject, type ObjectName, isKrmObject } from '../api/object.js';
+import type { EditableResource } from '../api/partial-metadata.js';
 import { copyJson } from '../draft/input.js';
 import { deepFreeze } from '../json/share.js';
 import type { DeepReadonly } from '../json/value.js';
@@ -30,7 +31,7 @@ export interface Editors<T = KrmObject> {
 }
 
 /** Editors for a store's objects. They save through the store's own source, always under a precondition. */
-export function conditionalEditors<T extends Resource = KrmObject>(
+export function conditionalEditors<T extends EditableResource = KrmObject>(
   store: LiveResourceStore<T>,
   options: EditorOptions = {},
 ): Editors<T> {

@@ -17,8 +17,8 @@ const anyValue = valuesWith(0, 1, '', '1', false, null).value;
 const mapWithoutNull = valuesWith(0, 1, '', '1', false).map;
 
 function check(arbitraries, holds) {
- const property = fc.property(fc.tuple(...arbitraries), (values: unknown[]): void => holds(...values));
- fc.assert(property, { seed: 20_240_102, numRuns: 2000 });
+  const property = fc.property(fc.tuple(...arbitraries), (values: unknown[]): void => holds(...values));
+  fc.assert(property, { seed: 20_240_102, numRuns: 2000 });
 }
 
 const copy = (value) => JSON.parse(JSON.stringify(value));
