@@ -11,6 +11,7 @@ export {
   isKrmError,
 } from './api/error.js';
 export { type Fetch, fetchTransport } from './api/fetch-transport.js';
+export { type GatewayScope, type Projection, resourceStreamURL } from './api/gateway-protocol.js';
 export type { HttpOptions } from './api/http.js';
 export { type LabelSelector, matchesSelector } from './api/label-selector.js';
 export type { KrmObject, ObjectIdentity, ObjectMeta, ObjectName, Redaction, Resource } from './api/object.js';
@@ -34,9 +35,11 @@ export {
 export type { BackoffOptions } from './streams/backoff.js';
 export type { ConnectionState, StreamEvent } from './streams/events.js';
 export { metadataSource } from './streams/metadata-source.js';
+export { type GatewaySourceOptions, gatewaySource } from './streams/gateway-source.js';
 export { type NativeSourceOptions, nativeSource } from './streams/native-source.js';
 export { type NativeWatchOptions, connectNativeWatch } from './streams/native-watch.js';
 export type { RetryOptions } from './streams/reconnect-with-backoff.js';
+export { type ResourceStreamOptions, connectResourceStream } from './streams/resource-stream.js';
 export type { ResourceSource } from './streams/source.js';
 
 export {

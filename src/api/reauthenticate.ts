@@ -51,7 +51,8 @@ export function repeatAfterSignIn<T>(
     });
 }
 
-function renewalFor(reauthenticate: Reauthenticate): Renewal {
+/** The renewal that all users of one `reauthenticate` function share. */
+export function renewalFor(reauthenticate: Reauthenticate): Renewal {
   const renewal: Renewal = renewals.get(reauthenticate) ?? {
     count: 0,
     run$: defer(reauthenticate).pipe(

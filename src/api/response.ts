@@ -29,7 +29,7 @@ export function rejectFailures(request: TransportRequest): OperatorFunction<Tran
       };
       return events$.pipe(
         filter((event) => {
-          if (typeof event !== 'string') refusal = checkHead(event);
+          if (typeof event !== 'string') refusal = checkHead(event, request);
           else if (refusal && (text += event).length > MAX_REFUSAL_CHARS) refuse();
           return !refusal;
         }),
@@ -40,11 +40,15 @@ export function rejectFailures(request: TransportRequest): OperatorFunction<Tran
 }
 
 /** Returns the head of a refusal. Throws for an answer that did not come from Kubernetes at all. */
-function checkHead(head: ResponseHead): ResponseHead | undefined {
+function checkHead(head: ResponseHead, { headers }: TransportRequest): ResponseHead | undefined {
   if (head.status >= 400) return head;
   // A browser reports a redirect that it did not follow as status 0.
   if (head.status < 200 || head.status >= 300) throw notKubernetes('a redirect', head.status);
-  if (head.headers['content-type']?.includes('html')) throw notKubernetes('an HTML page', head.status);
+  const type = head.headers['content-type'];
+  if (type?.includes('html')) throw notKubernetes('an HTML page', head.status);
+  if (type?.includes('event-stream') && !headers.accept?.includes('event-stream')) {
+    throw notKubernetes("a gateway's stream", head.status);
+  }
   return undefined;
 }
 

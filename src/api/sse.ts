@@ -1,0 +1,35 @@
+import { type MonoTypeOperatorFunction, defer, filter, map } from 'rxjs';
+import { KrmError } from './error.js';
+import { MAX_LINE_CHARS, splitLines } from './lines.js';
+
+/**
+ * Regroups pieces of a `text/event-stream` into the data of its events. Comments and every other field are
+ * skipped, and so is an event that the stream ends in.
+ */
+export function readServerSentEvents(): MonoTypeOperatorFunction<string> {
+  return (pieces$) =>
+    defer(() => {
+      let data: string | undefined;
+
+      const take = (line: string): string | undefined => {
+        if (line === '') {
+          const complete = data;
+          data = undefined;
+          return complete;
+        }
+        const field = /^\uFEFF?data(?:: ?|$)/.exec(line);
+        if (!field) return undefined;
+        data = (data === undefined ? '' : `${data}\n`) + line.slice(field[0].length);
+        if (data.length > MAX_LINE_CHARS) {
+          throw new KrmError('TOO_LARGE', 'The server sent an event larger than 16 MiB.');
+        }
+        return undefined;
+      };
+
+      return pieces$.pipe(
+        splitLines() as MonoTypeOperatorFunction<string>,
+        map(take),
+        filter((event): event is string => Boolean(event)),
+      );
+    });
+}
