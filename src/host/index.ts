@@ -16,3 +16,9 @@ export type {
 } from './shared/options.js';
 export { type ServerUpstreamOptions, serverUpstream } from './shared/server-upstream.js';
 export { type Upstream, fetchUpstream } from './shared/upstream.js';
+
+export type { GatewayEvent, GatewayTopic } from './gateway/diagnostics.js';
+export { createGateway } from './gateway/gateway.js';
+export type { GatewayOptions, GatewayResource, PickProjection } from './gateway/options.js';
+export { type MergePatchContext, validateMergePatch } from './gateway/patch-check.js';
+export type { StreamErrorCode } from './gateway/wire.js';

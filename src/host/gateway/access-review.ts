@@ -1,0 +1,46 @@
+import { type Observable, catchError, forkJoin, map } from 'rxjs';
+import { toKrmError } from '../../api/error.js';
+import { createHttp } from '../../api/http.js';
+import { jsonBody } from '../../api/response.js';
+import type { Scope } from '../../api/scope.js';
+import { readPath } from '../../json/path.js';
+import type { Identity } from '../shared/identity.js';
+import { refusal } from '../shared/refusal.js';
+import type { Target } from './target.js';
+import { denied } from './upstream-errors.js';
+
+/** Asks the cluster whether a person could list and watch a scope themselves. Anything but a yes is an error. */
+export function reviewAccess(target: Target, identity: Identity, scope: Scope): Observable<void> {
+  return forkJoin(['list', 'watch'].map((verb) => review(target, identity, scope, verb))).pipe(
+    catchError((thrown: unknown) => {
+      const error = toKrmError(thrown);
+      if (error.code !== 'FORBIDDEN' || target.mayBeStarting()) {
+        throw refusal(502, 'The cluster could not be asked whether this access is allowed.', error);
+      }
+      throw refusal(500, "The gateway's service identity may not create SubjectAccessReviews.");
+    }),
+    map((answers) => {
+      if (!answers.every(Boolean)) throw denied(target, scope);
+    }),
+  );
+}
+
+function review(target: Target, identity: Identity, scope: Scope, verb: string): Observable<boolean> {
+  const { group = '', version, resource, namespace, name } = scope;
+  const spec = {
+    user: identity.user,
+    // The API server adds this group to everybody who signs in, but not to the subject of a review.
+    groups: [...new Set([...(identity.groups ?? []), 'system:authenticated'])],
+    resourceAttributes: { verb, group, version, resource, namespace, name },
+  };
+  return createHttp({ transport: target.transport({ as: 'host' }) })({
+    kind: 'write',
+    method: 'POST',
+    url: '/apis/authorization.k8s.io/v1/subjectaccessreviews',
+    headers: { accept: 'application/json', 'content-type': 'application/json' },
+    body: JSON.stringify({ apiVersion: 'authorization.k8s.io/v1', kind: 'SubjectAccessReview', spec }),
+  }).pipe(
+    jsonBody(),
+    map((answer) => readPath(answer, ['status', 'allowed']) === true),
+  );
+}

@@ -1,0 +1,77 @@
+import type { IncomingMessage } from 'node:http';
+import {
+  type Observable,
+  catchError,
+  defer,
+  exhaustMap,
+  interval,
+  map,
+  mergeMap,
+  of,
+  tap,
+  throwError,
+  timeout,
+} from 'rxjs';
+import { KrmError } from '../../api/error.js';
+import type { Caller } from '../shared/guard.js';
+import type { Actor, Identity } from '../shared/identity.js';
+import { refusal } from '../shared/refusal.js';
+import { reviewAccess } from './access-review.js';
+import type { Context } from './context.js';
+import type { Viewed } from './upstream-watch.js';
+
+/** A person's permission to see one view of a scope. */
+export interface Grant<I extends Identity> extends Caller<I>, Viewed {}
+
+// A check that hangs must not keep a stream open.
+const CHECK_MS = 15_000;
+
+/** Decides whether a request may stream: the sign-in, the allowlists, the host's policy, then the cluster's. */
+export function admit<I extends Identity>(
+  { guard, select, asService }: Context<I>,
+  request: IncomingMessage,
+  query: URLSearchParams,
+): Observable<Grant<I>> {
+  const askHost = async (): Promise<Grant<I>> => {
+    const { identity, actor } = await guard.identify(request);
+    const { target, scope, viewFor } = select(query);
+    for (const verb of ['list', 'watch'] as const) {
+      await guard.permit({ identity, verb, scope, paths: [], target: target.name });
+    }
+    return { identity, actor, target, scope, view: await viewFor(identity) };
+  };
+  const askCluster = (grant: Grant<I>): Observable<Grant<I>> =>
+    asService ? reviewAccess(grant.target, grant.identity, grant.scope).pipe(map(() => grant)) : of(grant);
+
+  return defer(askHost).pipe(
+    mergeMap(askCluster),
+    timeout({
+      first: CHECK_MS,
+      with: () => throwError(() => refusal(504, 'The access check took too long.')),
+    }),
+    catchError((error: unknown) => {
+      throw guard.report(error);
+    }),
+  );
+}
+
+/** Repeats an admission, and fails unless it gives the same person the same view. */
+export function recheck<I extends Identity>(
+  admit$: Observable<Grant<I>>,
+  first: Grant<I>,
+  everyMs: number,
+): Observable<Grant<I>> {
+  return interval(everyMs).pipe(
+    exhaustMap(() => admit$),
+    tap(({ identity, actor, view }) => {
+      if (identity.user !== first.identity.user) throw refusal(401, 'Somebody else has signed in.');
+      // A watch of one's own runs with the groups that it started with, which the person may have lost.
+      if (view.projection === first.view.projection && groupsOf(actor) === groupsOf(first.actor)) return;
+      throw new KrmError('INTERNAL', 'Your access has changed. The stream starts again.');
+    }),
+  );
+}
+
+function groupsOf(actor: Actor): string {
+  return JSON.stringify(actor.as === 'impersonate' ? actor.groups.toSorted() : []);
+}

@@ -1,0 +1,128 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { type KrmObject, isKrmObject } from '../../api/object.js';
+import { nativeObjectURL, withQuery } from '../../api/urls.js';
+import { type JsonMap, member } from '../../json/value.js';
+import type { JsonBody } from '../shared/body.js';
+import { type Identity, actorFor } from '../shared/identity.js';
+import { checkResourceVersion, checkUid, mergePatchPaths } from '../shared/patch-rules.js';
+import { UNCACHED, refusal } from '../shared/refusal.js';
+import { type CheckedWrite, performWrite } from '../shared/write.js';
+import type { Context } from './context.js';
+import { parseExact, stringifyExact } from './exact-json.js';
+import { checkPatchAgainst, checkPatchShape } from './patch-check.js';
+import type { Selection } from './policy.js';
+import { project } from './project.js';
+import { readObject, successBody } from './read-object.js';
+import { parameter } from './scope-query.js';
+import type { View } from './view.js';
+
+interface Save {
+  readonly uid: string;
+  readonly resourceVersion: string;
+  readonly patch: JsonMap;
+}
+
+/** Answers a projected read. */
+export async function serveRead<I extends Identity>(
+  context: Context<I>,
+  request: IncomingMessage,
+  query: URLSearchParams,
+  response: ServerResponse,
+): Promise<void> {
+  const { identity } = await context.guard.identify(request);
+  const selection = selectObject(context, query);
+  const view = await selection.viewFor(identity);
+  const { object, withheld } = project(await readAs(context, identity, selection, view), view);
+  const body = stringifyExact({ object, redactedPaths: withheld.map(({ pointer }) => pointer) });
+  response.writeHead(200, { ...UNCACHED, 'content-type': 'application/json' }).end(body);
+}
+
+/** Answers a projected save: with the new version, and never with the object. */
+export async function serveSave<I extends Identity>(
+  context: Context<I>,
+  request: IncomingMessage,
+  query: URLSearchParams,
+  response: ServerResponse,
+): Promise<void> {
+  const selection = selectObject(context, query);
+  const { target, scope } = selection;
+  let view!: View;
+  let current: KrmObject | undefined;
+
+  const check = async (body: JsonBody, identity: I): Promise<CheckedWrite> => {
+    const save = parseSave(body);
+    const options = writeOptions(query);
+    view = await selection.viewFor(identity);
+    // Which keys are withheld, and whether a selector matches, only the object itself can say.
+    if (view.redacted.length > 0 || scope.labelSelector) {
+      current = await readAs(context, identity, selection, view);
+      checkSameVersion(current, save);
+    }
+    checkPatchAgainst(save.patch, view, current);
+    const { uid, resourceVersion, patch } = save;
+    return {
+      paths: mergePatchPaths(patch),
+      dryRun: options.dryRun !== '',
+      request: {
+        method: 'PATCH',
+        path: withQuery(nativeObjectURL('', scope), options),
+        headers: { accept: 'application/json', 'content-type': 'application/merge-patch+json' },
+        body: stringifyExact({
+          ...patch,
+          metadata: { ...(patch.metadata as JsonMap), uid, resourceVersion },
+        }),
+      },
+    };
+  };
+
+  const plan = { verb: 'patch', scope, target: target.name, upstream: target.upstream, check } as const;
+  const answer = await performWrite(context.guard, request, { ...plan, mediaTypes: ['application/json'] });
+  const written = await successBody(answer, view, current);
+  const { warning } = answer.headers;
+  const headers = {
+    ...UNCACHED,
+    ...(isKrmObject(written) && { 'x-krm-resource-version': written.metadata.resourceVersion }),
+    ...(warning && view.redacted.length === 0 && { warning }),
+  };
+  response.writeHead(204, headers).end();
+}
+
+function selectObject<I extends Identity>({ select }: Context<I>, query: URLSearchParams): Selection<I> {
+  const selection = select(query);
+  if (!selection.scope.name) throw refusal(400, 'name is required to address one object.');
+  return selection;
+}
+
+async function readAs<I extends Identity>(
+  { guard, actAs }: Context<I>,
+  identity: I,
+  { target, scope }: Selection<I>,
+  view: View,
+): Promise<KrmObject> {
+  await guard.permit({ identity, verb: 'get', scope, paths: [], target: target.name });
+  return readObject({ target, scope, view }, actorFor(identity, actAs));
+}
+
+function parseSave({ text, value }: JsonBody): Save {
+  const [uid, resourceVersion] = [member(value, 'uid'), member(value, 'resourceVersion')];
+  if (member(value, 'patch') === undefined)
+    throw refusal(400, 'The body must be { uid, resourceVersion, patch }.');
+  checkUid(uid, 'uid');
+  checkResourceVersion(resourceVersion, 'resourceVersion');
+  const patch = member(parseExact(text), 'patch');
+  checkPatchShape(patch);
+  return { uid, resourceVersion, patch };
+}
+
+function writeOptions(query: URLSearchParams): { dryRun: string; fieldManager: string } {
+  const [dryRun, fieldManager] = [parameter(query, 'dryRun'), parameter(query, 'fieldManager')];
+  // An empty or misspelt one must not become a real write.
+  if (query.has('dryRun') && dryRun !== 'All') throw refusal(400, 'dryRun must be "All".');
+  return { dryRun, fieldManager };
+}
+
+/** The patch is checked against the object that was read, so it may be written to no other version. */
+function checkSameVersion({ metadata }: KrmObject, { uid, resourceVersion }: Save): void {
+  if (metadata.uid === uid && metadata.resourceVersion === resourceVersion) return;
+  throw refusal(409, 'The object has changed since it was read.');
+}

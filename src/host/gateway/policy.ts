@@ -1,0 +1,102 @@
+import { KrmError } from '../../api/error.js';
+import { type Scope, checkScope } from '../../api/scope.js';
+import { isList } from '../../json/value.js';
+import type { Identity } from '../shared/identity.js';
+import { refusal } from '../shared/refusal.js';
+import type { Upstream } from '../shared/upstream.js';
+import type { GatewayOptions, GatewayResource } from './options.js';
+import { parseQuery } from './scope-query.js';
+import { type Target, createTarget } from './target.js';
+import { type View, checkProjection, mayOverlap, parseRedactions, viewOf } from './view.js';
+
+/** A request that is within the host's allowlists. Who may make it is still to be decided. */
+export interface Selection<I extends Identity> {
+  readonly target: Target;
+  readonly scope: Scope;
+  /** The view that the host picks for this person. Throws a refusal if the request asked for another. */
+  readonly viewFor: (identity: I) => Promise<View>;
+}
+
+/** Matches a request's parameters against the allowlists, or throws a refusal. */
+export type Select<I extends Identity> = (query: URLSearchParams) => Selection<I>;
+
+const invalid = (message: string): KrmError => new KrmError('INVALID_ARGUMENT', message);
+
+/** Binds the host's targets, resources and projection, or throws for ones that it cannot have meant. */
+export function scopePolicy<I extends Identity>(options: GatewayOptions<I>): Select<I> {
+  const { resources, projection = 'krm-full/v1' } = options;
+  const targets = targetsOf(options);
+  if (resources !== 'any') checkResources(resources);
+  if (typeof projection !== 'function') checkProjection(projection);
+
+  return (query) => {
+    const { scope, ...asked } = parseQuery(query);
+    const target = targets.get(asked.target);
+    if (!target) throw refusal(400, asked.target ? 'The gateway has no such target.' : 'target is required.');
+    const redact = resources === 'any' ? [] : allow(scope, resources).redact;
+
+    const pick = async (identity: I): Promise<View> => {
+      const request = { identity, scope, target: target.name };
+      return viewOf(scope, typeof projection === 'function' ? await projection(request) : projection, redact);
+    };
+    const viewFor = async (identity: I): Promise<View> => {
+      const view = await pick(identity).catch((error: unknown) => {
+        throw refusal(500, "The host's projection function failed.", error);
+      });
+      if (!asked.projection || asked.projection === view.projection) return view;
+      throw refusal(403, `The host serves this scope as ${view.projection} only.`);
+    };
+    return { target, scope, viewFor };
+  };
+}
+
+function allow(scope: Scope, resources: readonly GatewayResource[]): GatewayResource {
+  const name = [scope.resource, scope.group].filter(Boolean).join('.');
+  const rule = resources.find((entry) => covers(entry, scope));
+  if (!rule) throw refusal(400, `The gateway does not serve ${name} in version ${scope.version}.`);
+  if (rule.clusterScoped && scope.namespace) throw refusal(400, `${name} have no namespace.`);
+  if (!rule.clusterScoped && !rule.allNamespaces && !scope.namespace) {
+    throw refusal(400, `The gateway serves ${name} one namespace at a time. Name the namespace.`);
+  }
+  if (scope.labelSelector && !rule.labelSelectors) {
+    throw refusal(400, `The gateway takes no label selector for ${name}.`);
+  }
+  return rule;
+}
+
+/** True when two rules, or a rule and a scope, can mean the same resource and version. */
+function covers(a: GatewayResource, b: GatewayResource): boolean {
+  const sameVersion = !a.version || !b.version || a.version === b.version;
+  return (a.group ?? '') === (b.group ?? '') && a.resource === b.resource && sameVersion;
+}
+
+function checkResources(resources: readonly GatewayResource[]): void {
+  const given: unknown = resources;
+  if (!isList(given) || resources.length === 0) {
+    throw invalid(`resources is required: a list such as [{ resource: 'secrets' }], or 'any'.`);
+  }
+  resources.forEach((rule, index) => {
+    checkScope({ group: rule.group, version: rule.version ?? 'v1', resource: rule.resource });
+    // The second entry's redactions would silently not apply.
+    if (resources.findIndex((other) => covers(other, rule)) < index) {
+      throw invalid(`resources names ${rule.resource} more than once.`);
+    }
+    const hidesLabel = parseRedactions(rule.redact ?? []).some((path) =>
+      mayOverlap(path, ['metadata', 'labels']),
+    );
+    if (hidesLabel && rule.labelSelectors) {
+      throw invalid(`${rule.resource} cannot have labelSelectors: a selector could guess a redacted label.`);
+    }
+  });
+}
+
+function targetsOf({ upstream, targets }: Pick<GatewayOptions, 'upstream' | 'targets'>): Map<string, Target> {
+  const all = Object.entries({ ...targets, ...(upstream && { '': upstream }) });
+  if (
+    all.length === 0 ||
+    all.some(([, given]) => (given as Partial<Upstream> | undefined)?.kind !== 'Upstream')
+  ) {
+    throw invalid('upstream or targets is required, such as upstream: await kubeconfigUpstream({ file }).');
+  }
+  return new Map(all.map(([name, given]) => [name, createTarget(name, given)]));
+}

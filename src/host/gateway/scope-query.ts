@@ -1,0 +1,43 @@
+import { type Scope, checkScope } from '../../api/scope.js';
+import { refusal } from '../shared/refusal.js';
+
+/** What a request's parameters ask for. An absent target or projection is empty. */
+export interface Asked {
+  readonly target: string;
+  readonly scope: Scope;
+  readonly projection: string;
+}
+
+const SCOPE_FIELDS = ['group', 'version', 'resource', 'namespace', 'name', 'labelSelector'] as const;
+
+const ADDRESS_OR_CREDENTIAL = /^(server|api-?server|url|endpoint|kubeconfig|token)$/i;
+
+// Where a URL has its resource, the API server reads these as a verb or as a Namespace's subresource.
+const NOT_RESOURCES = ['watch', 'proxy', 'status', 'finalize'];
+
+/** Reads a request's parameters, or throws a refusal. Unknown ones are ignored. */
+export function parseQuery(query: URLSearchParams): Asked {
+  for (const name of query.keys()) {
+    if (!ADDRESS_OR_CREDENTIAL.test(name)) continue;
+    throw refusal(400, `The parameter "${name}" is refused: only the host names clusters and credentials.`);
+  }
+  // Ignoring it would show more than the page asked for.
+  if (query.has('fieldSelector')) throw refusal(400, 'The gateway takes no fieldSelector.');
+
+  const given = SCOPE_FIELDS.map((field) => [field, parameter(query, field)]).filter(([, value]) => value);
+  const scope = Object.freeze(Object.fromEntries(given)) as Scope;
+  try {
+    checkScope(scope);
+  } catch (error) {
+    throw refusal(400, (error as Error).message);
+  }
+  if (NOT_RESOURCES.includes(scope.resource)) throw refusal(400, `"${scope.resource}" is not a resource.`);
+  return { target: parameter(query, 'target'), scope, projection: parameter(query, 'projection') };
+}
+
+/** The one value of a parameter, or '' without it. A repeated one is refused. */
+export function parameter(query: URLSearchParams, name: string): string {
+  const [value = '', ...more] = query.getAll(name);
+  if (more.length > 0) throw refusal(400, `The parameter "${name}" is given more than once.`);
+  return value;
+}

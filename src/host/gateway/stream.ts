@@ -1,0 +1,82 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import {
+  type MonoTypeOperatorFunction,
+  type Observable,
+  filter,
+  ignoreElements,
+  merge,
+  mergeMap,
+  tap,
+} from 'rxjs';
+import { toKrmError } from '../../api/error.js';
+import type { Actor, Identity } from '../shared/identity.js';
+import { type Grant, admit, recheck } from './admission.js';
+import { coalesceWhileFull } from './coalesce-while-full.js';
+import type { Context } from './context.js';
+import { deliver } from './deliver.js';
+import type { GatewayTopic } from './diagnostics.js';
+import { openOutlet } from './outlet.js';
+import { isUpdate } from './project-events.js';
+import { topicOf, watchUpstream } from './upstream-watch.js';
+import { type StreamErrorCode, type Update, streamErrorOf } from './wire.js';
+
+const codeOf = (error: unknown): StreamErrorCode => streamErrorOf(toKrmError(error)).code;
+
+/** Serves one subscriber until it leaves or is cut off. */
+export function serveStream<I extends Identity>(
+  context: Context<I>,
+  request: IncomingMessage,
+  query: URLSearchParams,
+  response: ServerResponse,
+): void {
+  const { guard, notify, recheckMs, maxStallMs } = context;
+  const outlet = openOutlet(response);
+  const admit$ = admit(context, request, query);
+
+  const follow = (grant: Grant<I>): Observable<Update> => {
+    const about = { ...topicOf(grant), user: grant.identity.user };
+    // A session can outlive many tokens, so the watch is renewed with the latest.
+    let { actor } = grant;
+    const rechecks$ = recheck(admit$, grant, recheckMs).pipe(
+      tap((latest) => (actor = latest.actor)),
+      ignoreElements(),
+    );
+    return merge(
+      rechecks$,
+      updatesFor(context, grant, () => actor),
+    ).pipe(
+      coalesceWhileFull(outlet, maxStallMs, (count) => notify({ type: 'coalesced', ...about, count })),
+      announce(context, about),
+    );
+  };
+  const updates$ = admit$.pipe(
+    // The place is held until the socket has gone, since a subscriber that was cut off may still not read.
+    tap(({ identity }) => response.once('close', guard.openStream(identity))),
+    tap({ error: (error: unknown) => notify({ type: 'stream-refused', code: codeOf(error) }) }),
+    mergeMap(follow),
+  );
+  deliver(updates$, outlet);
+}
+
+function updatesFor<I extends Identity>(
+  context: Context<I>,
+  grant: Grant<I>,
+  actor: () => Actor,
+): Observable<Update> {
+  if (!context.shared) return watchUpstream(context, grant, actor).pipe(filter(isUpdate));
+  return context.shared(
+    JSON.stringify(topicOf(grant)),
+    watchUpstream(context, grant, () => ({ as: 'host' })),
+  );
+}
+
+function announce<I extends Identity>(
+  { notify }: Context<I>,
+  about: GatewayTopic & { readonly user: string },
+): MonoTypeOperatorFunction<Update> {
+  return tap({
+    subscribe: () => notify({ type: 'stream-opened', ...about }),
+    error: (error: unknown) => notify({ type: 'stream-closed', ...about, code: codeOf(error) }),
+    unsubscribe: () => notify({ type: 'stream-closed', ...about }),
+  });
+}

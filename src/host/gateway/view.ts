@@ -1,0 +1,70 @@
+import { KrmError } from '../../api/error.js';
+import type { Projection } from '../../api/gateway-protocol.js';
+import { MACHINERY_PATHS, SERVER_OWNED_PATHS } from '../../api/machinery.js';
+import type { Scope } from '../../api/scope.js';
+import { fromPointer } from '../../json/pointer.js';
+
+/** The keys that lead to a field. List indexes are text, as in a JSON Pointer. */
+export type Keys = readonly string[];
+
+/** What a projection takes out of the objects of one resource. */
+export interface View {
+  readonly projection: Projection;
+  /** Taken out without a trace. */
+  readonly removed: readonly Keys[];
+  /** Taken out and named. The key `*` stands for every key or index. */
+  readonly redacted: readonly Keys[];
+}
+
+/** Every projection, from the one that shows most. */
+export const PROJECTIONS: readonly Projection[] = ['krm-raw/v1', 'krm-full/v1', 'krm-spec/v1'];
+
+const SECRET_VALUES: readonly Keys[] = [
+  ['data', '*'],
+  ['stringData', '*'],
+];
+
+/**
+ * The view of a resource. It follows from the scope alone, because an object's `kind` can be missing, and
+ * a custom resource can call itself anything. `redact` holds the host's further pointers.
+ */
+export function viewOf(
+  { group, resource }: Pick<Scope, 'group' | 'resource'>,
+  projection: Projection,
+  redact: readonly string[] = [],
+): View {
+  checkProjection(projection);
+  const hidesSecret = !group && resource === 'secrets' && projection !== 'krm-raw/v1';
+  return {
+    projection,
+    removed: projection === 'krm-spec/v1' ? [...MACHINERY_PATHS, ['status']] : MACHINERY_PATHS,
+    redacted: [...(hidesSecret ? SECRET_VALUES : []), ...parseRedactions(redact)],
+  };
+}
+
+/** Throws for a name that is not a projection, so that a misspelt one cannot show more than was meant. */
+export function checkProjection(name: unknown): void {
+  if (PROJECTIONS.some((projection) => projection === name)) return;
+  throw new KrmError('INVALID_ARGUMENT', `projection must be one of ${PROJECTIONS.join(', ')}.`);
+}
+
+/** The keys of the host's pointers. Throws for one that would match nothing, or hide an object's identity. */
+export function parseRedactions(pointers: readonly string[]): Keys[] {
+  const invalid = (message: string): KrmError => new KrmError('INVALID_ARGUMENT', message);
+  if (!Array.isArray(pointers)) throw invalid('redact must be a list, such as ["/spec/password"].');
+  return pointers.map((pointer: unknown) => {
+    if (typeof pointer !== 'string' || !/^(\/([^/~]|~[01])+)+$/.test(pointer)) {
+      throw invalid(`redact takes JSON Pointers such as "/spec/password", not ${JSON.stringify(pointer)}.`);
+    }
+    const pattern = fromPointer(pointer);
+    if (SERVER_OWNED_PATHS.some((path) => mayOverlap(pattern, path))) {
+      throw invalid(`redact cannot take "${pointer}", which covers a field that identifies the object.`);
+    }
+    return pattern;
+  });
+}
+
+/** True when a pattern can match `path`, a parent of it or something below it. */
+export function mayOverlap(pattern: Keys, path: Keys): boolean {
+  return pattern.slice(0, path.length).every((key, index) => key === '*' || key === path[index]);
+}

@@ -1,0 +1,69 @@
+import type { KrmError, KrmErrorCode } from '../../api/error.js';
+import { stringifyExact } from './exact-json.js';
+
+/** An event, serialised once for all subscribers. `body` is what follows its `seq` and `type` in a frame. */
+export type Update =
+  | { readonly type: 'reset' | 'synced' | 'error'; readonly body: Uint8Array }
+  | { readonly type: 'added' | 'modified' | 'deleted'; readonly uid: string; readonly body: Uint8Array };
+
+/** The codes of the protocol's `error` event. */
+export type StreamErrorCode =
+  | 'FORBIDDEN'
+  | 'UNAUTHENTICATED'
+  | 'SCOPE_INVALID'
+  | 'SLOW_CONSUMER'
+  | 'RESYNC_REQUIRED'
+  | 'UPSTREAM_UNAVAILABLE'
+  | 'INTERNAL';
+
+/** The fields of an `error` event. */
+export interface StreamError {
+  readonly code: StreamErrorCode;
+  readonly message: string;
+  readonly terminal: boolean;
+  readonly retryAfterMs?: number | undefined;
+}
+
+const ON_THE_WIRE: Partial<Record<KrmErrorCode, readonly [StreamErrorCode, terminal: boolean]>> = {
+  UNAUTHENTICATED: ['UNAUTHENTICATED', true],
+  FORBIDDEN: ['FORBIDDEN', true],
+  BAD_REQUEST: ['SCOPE_INVALID', true],
+  SCOPE_INVALID: ['SCOPE_INVALID', true],
+  SLOW_CONSUMER: ['SLOW_CONSUMER', true],
+  UNEXPECTED_RESPONSE: ['INTERNAL', true],
+  RATE_LIMITED: ['UPSTREAM_UNAVAILABLE', false],
+  UPSTREAM_UNAVAILABLE: ['UPSTREAM_UNAVAILABLE', false],
+};
+
+const encoder = new TextEncoder();
+
+/** The comment that keeps a quiet connection open. */
+export const HEARTBEAT = encoder.encode(': heartbeat\n\n');
+
+/** Ends a snapshot. */
+export const SYNCED: Update = { type: 'synced', body: encoder.encode('}\n\n') };
+
+/** Serialises an event's fields. The bytes are not from Buffer's pool, where each would pin a whole slab. */
+export function bodyOf(fields: object): Uint8Array {
+  return encoder.encode(`,${stringifyExact(fields).slice(1)}\n\n`);
+}
+
+/** An update as one subscriber's frame. This copy is all the work that is done for each of them. */
+export function frameOf(seq: number, { type, body }: Update): Uint8Array {
+  const start = `data: {"seq":${seq},"type":"${type}"`;
+  const frame = Buffer.allocUnsafe(start.length + body.length);
+  frame.write(start, 'latin1');
+  frame.set(body, start.length);
+  return frame;
+}
+
+/** One of the gateway's own errors in the protocol's words. An upstream's error must be reworded first. */
+export function streamErrorOf({ code: cause, message, retryAfterMs }: KrmError): StreamError {
+  const [code, terminal] = ON_THE_WIRE[cause] ?? ['INTERNAL', false];
+  return { code, message, terminal, retryAfterMs };
+}
+
+/** The `error` event with these fields. */
+export function errorUpdate(error: StreamError): Update {
+  return { type: 'error', body: bodyOf(error) };
+}
