@@ -1,6 +1,13 @@
 export { type FakeCluster, type FakeClusterOptions, fakeCluster } from './fake-cluster.js';
 export type { Fault, FaultEffect, FaultTarget, WatchEnding } from './faults.js';
 export type { AccessAttributes, AdmissionHook, AdmissionReview, AuthorizationHook } from './hooks.js';
+export {
+  type MarbleAnswer,
+  type MarbleEvent,
+  type MarbleSource,
+  type MarbleSourceOptions,
+  marbleSource,
+} from './marble-source.js';
 export type { Latency } from './network.js';
 export type { Manifest, ObjectRef } from './other-writer.js';
 export type { FakeRequest, Verb } from './request.js';

@@ -10,7 +10,7 @@ import { merged } from './server/patch.js';
 import { Refusal, notFound } from './server/refusal.js';
 import { selectionOf } from './server/selection.js';
 import type { ServerState } from './server/server.js';
-import { type Write, createObject, deleteObject, updateObject } from './server/writes.js';
+import { type Write, checked, createObject, deleteObject, updateObject } from './server/writes.js';
 
 interface Typed {
   readonly apiVersion?: string | undefined;
@@ -84,7 +84,7 @@ export class OtherWriter {
 
   recreate(ref: ObjectRef, patch: object): KrmObject {
     return this.#change(ref, (write, old) => {
-      const successor = decode(write.type, merged(old, jsonMap(patch)));
+      const successor = checked(write, decode(write.type, merged(old, jsonMap(patch))), undefined);
       const { creationTimestamp, generation, managedFields, ...metadata } = successor.metadata;
       write.storage.remove(write.type, old, undefined);
       return createObject(write, { ...successor, metadata });

@@ -34,7 +34,8 @@ const NAME_LETTERS = 'bcdfghjklmnpqrstvwxz2456789';
 export function createObject(write: Write, sent: KrmObject, givenUid?: string): KrmObject {
   const { storage, type, part } = write;
   const serial = storage.nextSerial();
-  const { uid, resourceVersion, generation, deletionTimestamp, ...given } = sent.metadata;
+  const { uid, resourceVersion, generation, deletionTimestamp, deletionGracePeriodSeconds, ...given } =
+    sent.metadata as ObjectMeta & { deletionGracePeriodSeconds?: number };
   const metadata = {
     ...given,
     name: given.name || (given.generateName ? given.generateName.slice(0, 58) + nameSuffix(serial) : ''),
@@ -44,7 +45,9 @@ export function createObject(write: Write, sent: KrmObject, givenUid?: string): 
     ...(givenUid && deletionTimestamp && { deletionTimestamp }),
   } as ObjectMeta;
   const proposed = withPartOf({ ...sent, metadata }, undefined, write);
-  const object = checked(write, write.admit?.('create', proposed) ?? proposed, undefined);
+  const admitted = write.admit?.('create', proposed) ?? proposed;
+  const identified = { ...admitted, metadata: { ...admitted.metadata, uid: metadata.uid } };
+  const object = checked(write, identified, undefined);
   if (part !== 'all' && resourceVersion && !write.dryRun) {
     throw storageError('resourceVersion should not be set on objects to be created');
   }
@@ -70,6 +73,7 @@ export function updateObject(write: Write, old: KrmObject, sent: KrmObject): Krm
 
   const proposed = withServerFields(withPartOf(sent, old, write), old);
   const admitted = write.admit ? withServerFields(write.admit('update', proposed, old), old) : proposed;
+  checkStillStored(write, old);
   const object = checked(write, admitted, old);
   if (equal(object, old)) return old;
   const next = managed(write, needsNewGeneration(type, object, old) ? nextGeneration(object) : object, old);
@@ -82,6 +86,7 @@ export function updateObject(write: Write, old: KrmObject, sent: KrmObject): Krm
 /** Removes an object, or marks it when it has finalizers. */
 export function deleteObject(write: Write, old: KrmObject): { object: KrmObject; gone: boolean } {
   write.admit?.('delete', old, old);
+  checkStillStored(write, old);
   if (!old.metadata.finalizers) {
     return { object: write.dryRun ? old : write.storage.remove(write.type, old, write.request), gone: true };
   }
@@ -90,11 +95,17 @@ export function deleteObject(write: Write, old: KrmObject): { object: KrmObject;
   return { object: store(write, nextGeneration({ ...old, metadata })), gone: false };
 }
 
+/** An admission hook may itself write to the cluster, to stage a race. */
+function checkStillStored({ storage, type }: Write, old: KrmObject): void {
+  if (storage.get(type, old.metadata) !== old) throw conflict(type, old.metadata.name, STALE);
+}
+
 function store({ storage, type, dryRun, request }: Write, object: KrmObject): KrmObject {
   return dryRun ? object : storage.put(type, object, request);
 }
 
-function checked({ type }: Write, object: KrmObject, old: KrmObject | undefined): KrmObject {
+/** Returns the object, or refuses it with a 422. */
+export function checked({ type }: Write, object: KrmObject, old: KrmObject | undefined): KrmObject {
   const causes = validate(type, object, old);
   if (causes.length) throw invalid(type, object.metadata.name, causes);
   return object;
