@@ -1,4 +1,4 @@
-import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
+import { afterEach, expect, test, vi } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
 import { webSocketTransport } from '../../src/index.js';
 import { failure, frame, listBody } from '../support/watch-wire.js';
@@ -20,7 +20,6 @@ async function socketServer() {
     else if (handshake.mode === 'refuse') tcp.end('HTTP/1.1 400 Bad Request\r\n\r\n');
     else tcp.resume().on('end', () => tcp.destroy());
   });
-  onTestFinished(() => upgrades.forEach(({ tcp }) => tcp.destroy()));
   const open = (options?) => storeAt(http.url, { transport: webSocketTransport({ WebSocket }), ...options });
   return { ...http, upgrades, handshake, open };
 }

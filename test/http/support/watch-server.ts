@@ -1,12 +1,11 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { onTestFinished, vi } from 'vitest';
+import { onTestFinished } from 'vitest';
 import { LiveResourceStore, nativeSource } from '../../../src/index.js';
+import { listen, until } from '../../host/support/loopback.js';
 import { CONFIGMAPS } from '../../support/manual-source.js';
 import { describeSnapshot, listBody } from '../../support/watch-wire.js';
 
-/** Waits on a condition, for as long as a busy machine may need. */
-export const until = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 60_000, interval: 5 });
+export { until };
 
 const JSON_TYPE = { 'content-type': 'application/json' };
 
@@ -27,12 +26,7 @@ export async function watchServer() {
     response.on('close', () => (request.open = false));
     answer[request.kind](response, request);
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => {
-    server.closeAllConnections();
-    server.close();
-  });
-  const url = `http://127.0.0.1:${(server.address() as any).port}`;
+  const url = await listen(server);
   const watches = () => requests.filter(({ kind }) => kind === 'watch');
   return { server, url, requests, watches, answer };
 }
