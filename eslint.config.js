@@ -9,7 +9,7 @@ export default defineConfig(
   js.configs.recommended,
   { languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   {
-    files: ['src/**/*.ts', 'test/**/*.ts'],
+    files: ['src/**/*.ts', 'test/**/*.ts', 'examples/native-editor/src/*.ts'],
     extends: [typescript.configs.recommended, rxjs.configs.recommended],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

@@ -9,7 +9,7 @@ const changedAt = (file) => statSync(join(root, file), { throwIfNoEntry: false }
 
 const sources = readdirSync(join(root, 'src'), { recursive: true }).map((file) => join('src', file));
 const newestInput = Math.max(...[...sources, 'tsup.config.ts', 'package-lock.json'].map(changedAt));
-const oldestOutput = Math.min(...['dist/index.js', 'dist/bundle.js'].map(changedAt));
+const oldestOutput = Math.min(...['dist/index.js', 'dist/bundle.js', 'dist/cli.js'].map(changedAt));
 
 if (oldestOutput < newestInput) {
   console.log('Building krm-rx…');

@@ -1,4 +1,5 @@
-/** Browsers load the built library, so it must be as new as the source. */
+/** Browsers load the built library and page, so those must be as new as the source. */
 export default async function setup() {
   await import('../../../scripts/build-if-stale.mjs');
+  await import('../../../examples/native-editor/build.mjs');
 }

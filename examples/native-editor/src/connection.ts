@@ -1,0 +1,25 @@
+import type { ConnectionState, LiveResourceStore } from 'krm-rx';
+import { type Remark, find, onPress, setRemark, setVisible } from './dom.js';
+
+const LABELS: Record<ConnectionState['status'], Remark> = {
+  connecting: ['info', 'Connecting'],
+  syncing: ['info', 'Syncing'],
+  live: ['good', 'Live'],
+  retrying: ['warn', 'Reconnecting'],
+  terminal: ['bad', 'Stopped'],
+  closed: ['plain', 'Disconnected'],
+};
+
+/** The state of the watch, with Disconnect, and with Reconnect once it has given up. */
+export function showConnection(store: LiveResourceStore): void {
+  const [badge, reconnect, disconnect] = [find('#connection'), find('#reconnect'), find('#disconnect')];
+  onPress(reconnect, () => store.reconnect());
+  onPress(disconnect, () => store.close());
+
+  store.connection$.subscribe((connection) => {
+    setRemark(badge, LABELS[connection.status]);
+    badge.title = 'error' in connection ? connection.error.message : '';
+    setVisible(reconnect, connection.status === 'terminal', disconnect);
+    setVisible(disconnect, connection.status !== 'closed', find('#title'));
+  });
+}
