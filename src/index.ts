@@ -66,3 +66,8 @@ export type { EditorOptions } from './editor/options.js';
 export type { SaveOutcome } from './editor/outcome.js';
 export { sharedEditors } from './editor/shared-editors.js';
 export type { EditorState } from './editor/state.js';
+
+export { consolePolicy } from './draft/console-policy.js';
+export { type AutosaveOptions, autosave } from './editor/autosave.js';
+export { type CommitOptions, type CommitOutcome, commit } from './editor/commit.js';
+export { type PreviewOutcome, preview } from './editor/preview.js';
