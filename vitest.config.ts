@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
 // The limits are far above what a test needs. They end a hang, and never judge speed.
@@ -10,6 +11,8 @@ export default defineConfig({
         test: {
           ...common,
           name: 'default',
+          // Examples import the package by name, and are tested without a build.
+          alias: { 'krm-rx/host': fileURLToPath(new URL('src/host/index.ts', import.meta.url)) },
           include: ['test/**/*.test.ts'],
           exclude: ['test/cluster/**', 'test/browser/**'],
         },
