@@ -1,9 +1,18 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import { gzipSync } from 'node:zlib';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { fetchUpstream, serverUpstream } from '../../src/host/index.js';
-import { CONFIGMAPS, PATCH, SETTINGS, listen, open, proxyRig, recordingServer } from './support/loopback.js';
+import {
+  CONFIGMAPS,
+  PATCH,
+  SETTINGS,
+  listen,
+  open,
+  proxyRig,
+  recordingServer,
+  until,
+} from './support/loopback.js';
 
 test('request headers pass by allowlist', async () => {
   const host = await proxyRig();
@@ -148,4 +157,16 @@ test("a cluster's address may have a path, and its token may rotate", async () =
     '/clusters/one/version Bearer t1',
     '/clusters/one/version Bearer t2',
   ]);
+});
+
+test('a cluster that never answers is a 504, even when the abort is ignored', async () => {
+  const never = vi.fn(() => new Promise<Response>(() => {}));
+  const host = await proxyRig({ upstream: fetchUpstream(never) });
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const answer = host.patch(SETTINGS, PATCH);
+  await until(() => expect(never).toHaveBeenCalled());
+  vi.advanceTimersByTime(65_000);
+  expect((await answer).json).toMatchObject({ code: 504, reason: 'Timeout' });
+  expect(host.audited).toMatchObject([{ outcome: 'unknown' }]);
 });
