@@ -69,7 +69,7 @@ function anchor(draft: Draft, next: Draft): readonly Edit[] {
 }
 
 /** The place on an edit's path where the server now has no item, no usable keys or another type. */
-function lostFooting(draft: Draft, { path, orderBy }: Edit): Path | undefined {
+export function lostFooting(draft: Draft, { path, orderBy }: Edit): Path | undefined {
   let parent: Field = draft.server as Json;
   for (const [depth, segment] of (orderBy ? [...path, 0] : path).entries()) {
     const above = path.slice(0, depth);

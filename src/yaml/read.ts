@@ -1,0 +1,111 @@
+import { type CST, Composer, type ErrorCode, Lexer, Parser, isMap, isScalar, isSeq } from 'yaml';
+import { type Path, child, indexOfItem } from '../json/path.js';
+import { deepFreeze } from '../json/share.js';
+import { type JsonMap, MAX_DEPTH, isList } from '../json/value.js';
+import { Unreadable, type YamlProblem } from './problem.js';
+import { MAX_TEXT_CHARS, keyOf, offsetOf, toJson, tooDeep } from './to-json.js';
+
+/** A text without the marks that pasting leaves. Its lines are those of the original. */
+interface Cleaned {
+  readonly text: string;
+  /** How many spaces were taken from the start of each line. */
+  readonly indent: number;
+}
+
+/** A text that could be read. */
+export interface Parsed extends Cleaned {
+  readonly root: unknown;
+  readonly value: JsonMap;
+}
+
+// The parser's own messages can quote the text, which may be a Secret's.
+const MESSAGES: Partial<Record<ErrorCode, string>> = {
+  TAB_AS_INDENT: 'YAML cannot be indented with tabs. Use spaces.',
+  BAD_INDENT: 'This line is not indented like its neighbours, or a bracket is not closed.',
+  BAD_DQ_ESCAPE: 'This backslash starts no escape. Double it, or use single quotes.',
+  BAD_SCALAR_START: 'Text that begins with this character needs quotes.',
+  BLOCK_AS_IMPLICIT_KEY: 'A map cannot start here. Check the indentation, or quote text that holds ": ".',
+  MULTILINE_IMPLICIT_KEY: 'A key needs ": " after it, on the same line.',
+  MISSING_CHAR: 'A quote, a bracket, a dash or ": " is missing here.',
+};
+
+/** Reads one YAML document that holds a map, as kubectl would, or says where and why it cannot. */
+export function readYaml(original: string): Parsed | YamlProblem {
+  if (original.length > MAX_TEXT_CHARS) {
+    return { kind: 'syntax', message: 'The text is longer than 3 MiB.', line: 1, column: 1 };
+  }
+  const cleaned = clean(original);
+  try {
+    const root = parseRoot(cleaned.text);
+    return { ...cleaned, root, value: deepFreeze(toJson(root)) as JsonMap };
+  } catch (error) {
+    if (!(error instanceof Unreadable)) throw error;
+    return { kind: 'syntax', message: error.message, ...positionOf(cleaned, error.offset) };
+  }
+}
+
+/** Where a field stands in the text or, when it is absent, its nearest parent. */
+export function locate(parsed: Parsed, path: Path): Pick<YamlProblem, 'line' | 'column'> {
+  let { root: node, value }: { root: unknown; value: unknown } = parsed;
+  let offset = 0;
+  for (const segment of path) {
+    const pair = isMap(node) ? node.items.find((item) => keyOf(item) === segment) : undefined;
+    const isItem = isList(value) && typeof segment !== 'string';
+    node = isItem && isSeq(node) ? node.items[indexOfItem(value as [], segment)] : pair?.value;
+    value = child(value, segment);
+    offset = offsetOf(pair?.key ?? node) || offset;
+  }
+  return positionOf(parsed, offset);
+}
+
+function clean(original: string): Cleaned {
+  const lines = original.replace(/^\ufeff/, '').split(/\r\n?|\n/);
+  const indents = lines.map((line) => line.search(/[^ ]/));
+  const content = indents.filter((at, index) => at >= 0 && lines[index]?.[at] !== '#');
+  const indent = content.reduce((least, at) => Math.min(least, at), content[0] ?? 0);
+  const dedent = (line: string, index: number): string => {
+    const at = indents[index] ?? -1;
+    return line.slice(at < 0 ? indent : Math.min(at, indent));
+  };
+  return { text: lines.map(dedent).join('\n'), indent };
+}
+
+function parseRoot(text: string): unknown {
+  const composer = new Composer({ schema: 'failsafe', uniqueKeys: false });
+  const documents = [...composer.compose(tokensOf(text))];
+  const [error] = documents.flatMap(({ errors }) => errors);
+  if (error) {
+    const [offset] = error.pos;
+    const line = text.slice(text.lastIndexOf('\n', offset - 1) + 1, offset + 1);
+    const message = MESSAGES[/^ *\t/.test(line) ? 'TAB_AS_INDENT' : error.code];
+    throw new Unreadable(message ?? 'This is not valid YAML. Check the indentation and the quotes.', offset);
+  }
+
+  const [first, second] = documents.filter(
+    ({ contents }) => contents && !(isScalar(contents) && !contents.source),
+  );
+  if (second)
+    throw new Unreadable('The text holds several documents. Keep only this object.', second.range[0]);
+  if (!isMap(first?.contents))
+    throw new Unreadable('The text must be a map of fields, such as "kind: ConfigMap".');
+  return first.contents;
+}
+
+/** Parses piece by piece, so that nesting past the limit is refused before it costs time or stack. */
+function* tokensOf(text: string): Generator<CST.Token> {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(text)) {
+    // Copied from a web page, indentation can be no-break spaces, which YAML would take for part of a key.
+    if (lexeme.startsWith('\u00a0') && parser.stack.at(-1)?.type !== 'block-scalar') {
+      throw new Unreadable('This is a no-break space. Replace it with an ordinary one.', parser.offset);
+    }
+    yield* parser.next(lexeme);
+    if (parser.stack.length > MAX_DEPTH + 2) throw tooDeep(parser.offset);
+  }
+  yield* parser.end();
+}
+
+function positionOf({ text, indent }: Cleaned, offset: number): Pick<YamlProblem, 'line' | 'column'> {
+  const lines = text.slice(0, offset).split('\n');
+  return { line: lines.length, column: indent + (lines.at(-1)?.length ?? 0) + 1 };
+}

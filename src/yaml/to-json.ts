@@ -1,0 +1,140 @@
+import { type Pair, type Scalar, type YAMLMap, isAlias, isMap, isNode, isScalar, isSeq } from 'yaml';
+import { type Json, type JsonMap, MAX_DEPTH, isList, isMap as isJsonMap } from '../json/value.js';
+import { Unreadable } from './problem.js';
+import { readPlainScalar } from './scalars.js';
+
+/** The longest text accepted, before and after its aliases are expanded. The API server takes no larger body. */
+export const MAX_TEXT_CHARS = 3 * 2 ** 20;
+
+const TAG_TYPES: Readonly<Record<string, readonly string[]>> = {
+  'tag:yaml.org,2002:null': ['object'],
+  'tag:yaml.org,2002:bool': ['boolean'],
+  'tag:yaml.org,2002:int': ['bigint'],
+  'tag:yaml.org,2002:float': ['number', 'bigint'],
+};
+
+/** A value, with the characters and levels that it takes once its aliases are expanded. */
+interface Measured {
+  readonly value: Json;
+  readonly size: number;
+  readonly depth: number;
+}
+
+/** Where a node begins. */
+export function offsetOf(node: unknown): number {
+  return isNode(node) ? (node.range?.[0] ?? 0) : 0;
+}
+
+/** The value of a parsed node, as kubectl reads it. A member that is null is absent. */
+export function toJson(root: unknown): Json {
+  const anchors = new Map<string, Measured>();
+
+  const convert = (node: unknown): Measured => {
+    if (isAlias(node)) {
+      const anchored = anchors.get(node.source);
+      if (anchored) return anchored;
+      throw new Unreadable(
+        'This alias has no anchor before it. Quote text that begins with "*".',
+        offsetOf(node),
+      );
+    }
+    const result = isMap(node)
+      ? convertMap(node)
+      : isSeq(node)
+        ? convertList(node.items)
+        : convertScalar(node);
+    if (result.size > MAX_TEXT_CHARS)
+      throw new Unreadable('Aliases expand to more than 3 MiB.', offsetOf(node));
+    if (result.depth > MAX_DEPTH) throw tooDeep(offsetOf(node));
+    if (isNode(node) && node.anchor) anchors.set(node.anchor, result);
+    return result;
+  };
+
+  const convertList = (nodes: readonly unknown[]): Measured => {
+    const items = nodes.map(convert);
+    return enclosing(
+      items.map(({ value }) => value),
+      items,
+    );
+  };
+
+  const convertMap = ({ items }: YAMLMap): Measured => {
+    const members = new Map<string, Json>();
+    const ownKeys = new Set<string>();
+    const parts = items.map((pair) => {
+      const { value, size, depth } = convert(pair.value);
+      const key = isMerge(pair) ? undefined : keyOf(pair);
+      if (key === undefined) {
+        for (const source of mergeSources(value, pair))
+          for (const entry of Object.entries(source)) members.set(...entry);
+      } else if (ownKeys.has(key)) {
+        throw new Unreadable('This key appears twice in its map. Remove one of the two.', offsetOf(pair.key));
+      } else {
+        ownKeys.add(key);
+        members.set(key, value);
+      }
+      return { value, size: size + (key?.length ?? 0), depth };
+    });
+    return enclosing(Object.fromEntries([...members].filter(([, value]) => value !== null)), parts);
+  };
+
+  return convert(root).value;
+}
+
+/** The error for nesting past the limit. */
+export function tooDeep(offset: number): Unreadable {
+  return new Unreadable(`The text is nested deeper than ${MAX_DEPTH} levels.`, offset);
+}
+
+/** A pair's key as kubectl spells it in JSON, where `on` becomes "true" and `0x10` becomes "16". */
+export function keyOf({ key }: Pair): string {
+  const value = isScalar(key) ? readScalar(key) : null;
+  if (value === null || Number.isNaN(value))
+    throw new Unreadable('A key must be text. Put it in quotes.', offsetOf(key));
+  return String(value);
+}
+
+function isMerge({ key }: Pair): boolean {
+  return isScalar(key) && key.type === 'PLAIN' && key.source === '<<';
+}
+
+/** In the order in which to apply them: of several, the first wins. */
+function mergeSources(value: Json, { key }: Pair): readonly JsonMap[] {
+  const sources = isList(value) ? value.toReversed() : [value];
+  if (sources.every(isJsonMap)) return sources;
+  throw new Unreadable('"<<" takes a map or a list of maps.', offsetOf(key));
+}
+
+function enclosing(value: Json, parts: readonly Measured[]): Measured {
+  return {
+    value,
+    size: parts.reduce((sum, { size }) => sum + size, 1),
+    depth: 1 + parts.reduce((most, { depth }) => Math.max(most, depth), 0),
+  };
+}
+
+function convertScalar(node: unknown): Measured {
+  const read = isScalar(node) ? readScalar(node) : null;
+  if (Number.isNaN(read))
+    throw new Unreadable('JSON has no infinity or NaN. Quote it to mean text.', offsetOf(node));
+  if (typeof read === 'bigint' && String(Number(read)) !== String(read)) {
+    throw new Unreadable(
+      'This integer is above 2^53 and would be rounded. Quote it to mean text.',
+      offsetOf(node),
+    );
+  }
+  const value = typeof read === 'bigint' || typeof read === 'number' ? Number(read) || 0 : read;
+  return { value, size: typeof value === 'string' ? value.length : 1, depth: 0 };
+}
+
+function readScalar(node: Scalar): ReturnType<typeof readPlainScalar> {
+  const { tag, source = '' } = node;
+  if (tag === undefined) return node.type === 'PLAIN' ? readPlainScalar(source) : source;
+  if (tag === 'tag:yaml.org,2002:str') return source;
+  const value = readPlainScalar(source);
+  if (Object.hasOwn(TAG_TYPES, tag) && TAG_TYPES[tag]?.includes(typeof value)) return value;
+  throw new Unreadable(
+    'This tag is unknown or does not fit. Quote text that begins with "!".',
+    offsetOf(node),
+  );
+}
