@@ -1,3 +1,4 @@
+import { createGateway } from '../host/gateway/gateway.js';
 import { createHostProxy } from '../host/proxy/host-proxy.js';
 import type { AuditEvent, HostOptions } from '../host/shared/options.js';
 import { oneLine } from '../api/status.js';
@@ -35,7 +36,15 @@ export async function serve(options: ServeOptions, log: (line: string) => void):
     allowDelete: true,
     allowJsonPatch: true,
   });
-  const handlers = [proxy, controls, files].filter((handler) => handler !== undefined);
+  const gateway = createGateway({
+    ...rules,
+    upstream,
+    resources: 'any',
+    sharedWatches: true,
+    editing: true,
+    singleUser: true,
+  });
+  const handlers = [proxy, gateway, controls, files].filter((handler) => handler !== undefined);
 
   try {
     const { url, close } = await listenOnLoopback(options.port, handlers, proxy.upgrade);

@@ -1,4 +1,6 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { serve } from '../../src/cli/serve.js';
+import { gatewayAt } from '../gateway/support/host.js';
 import { eventually, sharedCluster } from './support/cluster.js';
 import { converge, gatewayOn, live, scopeFor } from './support/gateway.js';
 
@@ -39,6 +41,20 @@ test.each([false, true])('a user without RBAC gets nothing (shared: %s)', async 
   const stream = await gateway.stream(scope, 'bob');
   expect(await stream.ends()).toMatchObject([{ seq: 1, type: 'error', code: 'FORBIDDEN', terminal: true }]);
   expect((await gateway.read({ ...scope, name: 'a' }, 'bob')).status).toBe(403);
+});
+
+test("krm-rx serve needs no rights beyond the kubeconfig's own", async () => {
+  const { scope } = await scopeFor(cluster, 'secrets');
+  const choice = { type: 'kubeconfig', file: cluster.kubeconfigs.alice, context: undefined } as const;
+  const server = await serve(
+    { cluster: choice, port: 0, www: undefined, nativeSecrets: false },
+    () => undefined,
+  );
+  onTestFinished(() => server.close());
+  const gateway = gatewayAt(new URL('/resource-stream/v1', server.url).href);
+  await live(gateway.store(scope));
+  const elsewhere = await gateway.stream({ ...scope, namespace: 'kube-system' });
+  expect(await elsewhere.ends()).toMatchObject([{ code: 'FORBIDDEN', terminal: true }]);
 });
 
 test("a review counts the person's groups, and a right to one name", async () => {
