@@ -76,6 +76,7 @@ test.each([
   ['the policy says no', { authorize: () => false }, scope, 403],
   ['another projection is asked for', {}, { ...scope, projection: 'krm-raw/v1' }, 403],
   ['the resource is not listed', { resources: [{ resource: 'pods' }] }, scope, 400],
+  ['nobody is signed in', { authenticate: () => null, resources: [{ resource: 'pods' }] }, scope, 401],
   ['no name is given', {}, { ...scope, name: '' }, 400],
 ])('nothing is read or saved when %s', async (_, options, asked, code) => {
   const { cluster, gateway } = await setUp(options);

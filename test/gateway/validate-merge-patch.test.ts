@@ -46,6 +46,11 @@ test.each([
   expect(() => validateMergePatch(patch, context)).toThrow(named);
 });
 
+test('a key is compared as Kubernetes will read it', () => {
+  const odd = { ...context, object: objectAt('a@1', { data: { '\uFFFD': 'hidden' } }) };
+  expect(() => validateMergePatch({ data: { '\uD800': null } }, odd)).toThrow('data');
+});
+
 test('the raw projection lets Secret values be written', () => {
   expect(() => validateMergePatch({ data: null }, { ...context, projection: 'krm-raw/v1' })).not.toThrow();
 });

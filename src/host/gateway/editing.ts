@@ -44,7 +44,14 @@ export async function serveSave<I extends Identity>(
   query: URLSearchParams,
   response: ServerResponse,
 ): Promise<void> {
-  const selection = selectObject(context, query);
+  let selection: Selection<I>;
+  try {
+    selection = selectObject(context, query);
+  } catch (error) {
+    // What the gateway serves is told only to somebody who is signed in.
+    await context.guard.identify(request);
+    throw error;
+  }
   const { target, scope } = selection;
   let view!: View;
   let current: KrmObject | undefined;

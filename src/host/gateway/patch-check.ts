@@ -80,8 +80,10 @@ function firstTouched(patch: Json, current: unknown, fence: Fence): Keys | undef
   // Only a map merges, and only into a map. Over a list it replaces, as any other value does.
   if (!isMap(patch) || Array.isArray(current)) return fence.example;
   for (const [key, value] of Object.entries(patch)) {
-    const next = fence.below.get(key);
-    const touched = next && firstTouched(value, member(current, key), next);
+    // Kubernetes reads every lone surrogate as U+FFFD.
+    const read = key.replace(/\p{Cs}/gu, '\uFFFD');
+    const next = fence.below.get(read);
+    const touched = next && firstTouched(value, member(current, read), next);
     if (touched) return touched;
   }
   return undefined;

@@ -1,24 +1,15 @@
 import { once } from 'node:events';
 import { createServer, get } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { onTestFinished, vi } from 'vitest';
+import { onTestFinished } from 'vitest';
 import { createGateway } from '../../../src/host/index.js';
 import { LiveResourceStore, gatewaySource, resourceStreamURL } from '../../../src/index.js';
+import { listen as listenOn, until } from '../../host/support/loopback.js';
 import { eventsIn, summary } from './objects.js';
 
-/** Waits on a condition, for as long as a busy machine may need. */
-export const until = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 90_000, interval: 10 });
+export { until };
 
 /** Serves a handler on loopback until the test ends, and returns its origin. */
-export async function listen(handler): Promise<string> {
-  const server = createServer(handler).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => {
-    server.close();
-    server.closeAllConnections();
-  });
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-}
+export const listen = (handler) => listenOn(createServer(handler));
 
 /** A `fetch` that the test gateway takes for this user's. */
 export const fetchAs =
