@@ -4,6 +4,17 @@ import { defineConfig } from 'vitest/config';
 // The limits are far above what a test needs. They end a hang, and never judge speed.
 const common = { testTimeout: 180_000, hookTimeout: 180_000, expect: { requireAssertions: true } };
 
+// Examples import the package by name, and are tested without a build.
+const alias = Object.entries({
+  'krm-rx': 'src/index.ts',
+  'krm-rx/host': 'src/host/index.ts',
+  'krm-rx/testing': 'src/testing/index.ts',
+  'krm-rx/testing/msw': 'src/testing/msw.ts',
+}).map(([name, path]) => ({
+  find: new RegExp(`^${name}$`),
+  replacement: fileURLToPath(new URL(path, import.meta.url)),
+}));
+
 export default defineConfig({
   test: {
     projects: [
@@ -11,8 +22,7 @@ export default defineConfig({
         test: {
           ...common,
           name: 'default',
-          // Examples import the package by name, and are tested without a build.
-          alias: { 'krm-rx/host': fileURLToPath(new URL('src/host/index.ts', import.meta.url)) },
+          alias,
           include: ['test/**/*.test.ts'],
           exclude: ['test/cluster/**', 'test/browser/**'],
         },

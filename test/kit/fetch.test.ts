@@ -103,6 +103,13 @@ describe('msw handlers', () => {
     await expect.poll(() => cluster.openWatches, { timeout: 60_000 }).toBe(0);
   });
 
+  it('breaks the body of a dropped watch', async () => {
+    const cluster = serve();
+    const response = await fetch(`${origin}/k8s${watchURL}`);
+    cluster.dropWatches();
+    await expect(response.text()).rejects.toThrow(TypeError);
+  });
+
   it('shows a lost response as a network error', async () => {
     const cluster = serve();
     cluster.inject({ type: 'lost-response' });
