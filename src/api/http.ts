@@ -33,10 +33,11 @@ export function createHttp(options: HttpOptions): Http {
   const transport = options.transport ?? fetchTransport(options.fetch);
   return (request, stillWanted) => {
     const limit = SILENCE_LIMITS[request.kind];
+    const hint = request.kind === 'watch' ? ' A proxy may be buffering the watch.' : '';
     return defer(() => transport(request)).pipe(
       rejectFailures(request),
       // A refusal emits nothing here, so one whose body never ends runs into the limit too.
-      limit ? timeout({ ...limit, with: () => noAnswerWithin(SILENCE_MS) }) : identity,
+      limit ? timeout({ ...limit, with: () => noAnswerWithin(SILENCE_MS, hint) }) : identity,
       catchError((error: unknown) => throwError(() => toKrmError(error))),
       repeatAfterSignIn(options.reauthenticate, stillWanted),
     );
@@ -49,6 +50,6 @@ export function getRequest(kind: RequestKind, url: string, accept = 'application
 }
 
 /** Fails with `TIMEOUT`. */
-export function noAnswerWithin(ms: number): Observable<never> {
-  return throwError(() => new KrmError('TIMEOUT', `The server did not answer within ${ms / 1000} s.`));
+export function noAnswerWithin(ms: number, hint = ''): Observable<never> {
+  return throwError(() => new KrmError('TIMEOUT', `The server did not answer within ${ms / 1000} s.${hint}`));
 }

@@ -8,6 +8,8 @@ export interface Checkpoint {
   doubted: boolean;
   /** How many watches in a row were accepted, only to end at once with nothing. */
   emptyWatches: number;
+  /** True when the last watch waited long for its headers, as it does behind a buffering proxy. */
+  heldBack?: boolean;
 }
 
 /** Holds a subscription's checkpoint. Without one, the next attempt lists. */

@@ -19,6 +19,9 @@ import { type WatchSignal, watchOnce } from './watch-request.js';
 // A watch that ends sooner than this, with nothing, was refused in all but name.
 const EMPTY_WATCH_MS = 1000;
 
+// The API server sends a watch's headers at once, or after 3 s when its cache is behind.
+const HELD_BACK_MS = 10_000;
+
 /**
  * Follows a list with a watch from its version, and keeps the checkpoint in step with what is passed on.
  * Subscribed again while the cursor holds a checkpoint, it skips the list and resumes from there.
@@ -41,17 +44,21 @@ export function resumeFromCheckpoint(
 
 function watchFrom(checkpoint: Checkpoint, collection: Collection): Observable<StreamSignal> {
   const probe$ = checkpoint.doubted ? probeVersion(collection, checkpoint.version) : EMPTY;
-  const watch$ = defer(() => watchOnce(collection, checkpoint.version).pipe(recordHealth(checkpoint)));
+  const watch$ = defer(() => watchOnce(collection, checkpoint).pipe(recordHealth(checkpoint)));
   return concat(probe$, watch$.pipe(renewOnTime, passOn(checkpoint)));
 }
 
 /** Notes on the checkpoint how one watch went, which decides how the next attempt begins. */
 function recordHealth(checkpoint: Checkpoint): OperatorFunction<WatchSignal, WatchSignal> {
   const from = checkpoint.version;
-  let acceptedAt = -Infinity;
+  const sentAt = asyncScheduler.now();
+  let acceptedAt: number | undefined;
   checkpoint.doubted = true;
   const ended = (): void => {
-    const empty = checkpoint.version === from && asyncScheduler.now() - acceptedAt < EMPTY_WATCH_MS;
+    const now = asyncScheduler.now();
+    const empty =
+      acceptedAt !== undefined && checkpoint.version === from && now - acceptedAt < EMPTY_WATCH_MS;
+    checkpoint.heldBack = (acceptedAt ?? now) - sentAt >= HELD_BACK_MS;
     checkpoint.emptyWatches = empty ? checkpoint.emptyWatches + 1 : 0;
   };
   return tap({

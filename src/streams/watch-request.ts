@@ -2,6 +2,7 @@ import { type Observable, asyncScheduler, defer, filter, map, tap } from 'rxjs';
 import { KrmError } from '../api/error.js';
 import { splitLines } from '../api/lines.js';
 import type { ResponseHead } from '../api/transport.js';
+import type { Checkpoint } from './checkpoint.js';
 import { type Collection, requestCollection } from './collection.js';
 import { failWhenOverdue } from './fail-when-overdue.js';
 import { type WatchFrame, decodeFrame } from './watch-frames.js';
@@ -15,11 +16,17 @@ const EARLY_END_MS = 1000;
 // A server that has not ended the watch this long after the requested time is not reachable any more.
 const OVERDUE_MS = 5000;
 
-/** One WATCH from a version. It completes only when the server ends it on time; any other end is an error. */
-export function watchOnce(collection: Collection, version: string): Observable<WatchSignal> {
+// A buffering proxy releases a response at its end. That must come before the wait for headers runs out.
+const HELD_BACK_SECONDS = 12;
+
+/** One WATCH from a checkpoint. It completes only when the server ends it on time; any other end is an error. */
+export function watchOnce(
+  collection: Collection,
+  { version, heldBack }: Checkpoint,
+): Observable<WatchSignal> {
   return defer(() => {
     // Under a minute passes the idle limits of common proxies, and has Kubernetes check RBAC that often.
-    const timeoutSeconds = 45 + Math.round(collection.random() * 10);
+    const timeoutSeconds = (heldBack ? HELD_BACK_SECONDS : 45) + Math.round(collection.random() * 10);
     const dueAt = asyncScheduler.now() + timeoutSeconds * 1000;
     const query = { watch: 1, resourceVersion: version, allowWatchBookmarks: 'true', timeoutSeconds };
     return requestCollection(collection, 'watch', query).pipe(

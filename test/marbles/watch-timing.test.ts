@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { connectNativeWatch } from '../../src/index.js';
 import { bookmark, listBody } from '../support/watch-wire.js';
-import { OK, expectWatch, marbles, rule } from './support/scripted-watch.js';
+import { OK, expectWatch, marbles, rule, scriptedServer } from './support/scripted-watch.js';
 
 describe('renewal', () => {
   rule('a watch that ends on time is renewed at once from the checkpoint, and stays live', {
@@ -39,7 +40,9 @@ describe('renewal', () => {
     until: '   ^ 50s !',
     emits: { r: 'retry 1 in 2: DISCONNECTED' },
   });
+});
 
+describe('behind a buffering proxy', () => {
   rule('a body that a proxy holds back until the end arrives by the renewal', {
     answers: ['-(p|)', '-h 44998ms (mn|)', '-h'],
     requests: 'LW- 44998ms Z',
@@ -48,6 +51,35 @@ describe('renewal', () => {
     asks: { Z: 'watch from 12' },
     emits: { x: 'modified a@11, modified a@12' },
   });
+
+  rule('when the headers are held too, watches become short enough to end before they are given up on', {
+    answers: ['-(p|)', '-', '-(p|)', '12s (hm|)', '12s (hn|)'],
+    requests: 'LW 29999ms --PA 11999ms B 11999ms C',
+    events: '  cp 29999ms r-c- 11999ms x 999ms c 10999ms y 999ms c',
+    until: '   ^ 60s !',
+    asks: { A: 'watch from 10 for 12 s', B: 'watch from 11 for 12 s', C: 'watch from 12 for 12 s' },
+    emits: { r: 'retry 1 in 2: TIMEOUT', x: 'synced, live, modified a@11', y: 'live, modified a@12' },
+  });
+
+  rule('once headers come promptly, watches are long again', {
+    answers: ['-(p|)', '-', '-(p|)', '-h 11998ms |', '-h'],
+    requests: 'LW 29999ms --PA 11999ms W',
+    events: '  cp 29999ms r-c-s',
+    until: '   ^ 60s !',
+    asks: { A: 'watch from 10 for 12 s' },
+    emits: { r: 'retry 1 in 2: TIMEOUT' },
+  });
+
+  test(
+    'the timeout names that cause',
+    marbles((m) => {
+      const { transport } = scriptedServer(m, ['-(p|)', '-']);
+      let last;
+      connectNativeWatch('/k8s', { transport, maxRetries: 0 }).subscribe((event) => (last = event));
+      m.flush();
+      expect(last.state.error.message).toMatch(/within 30 s. A proxy may be buffering/);
+    }),
+  );
 });
 
 describe('a dead connection', () => {

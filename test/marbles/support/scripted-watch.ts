@@ -69,7 +69,9 @@ export const perFrame = connect((texts$) =>
 function describeRequest({ kind, url }) {
   const query = new URL(url, 'http://localhost').searchParams;
   if (kind === 'list') return query.has('continue') ? `list after ${query.get('continue')}` : 'list';
-  return `${kind === 'watch' ? 'watch from' : kind} ${query.get('resourceVersion')}`;
+  if (kind === 'probe') return `probe ${query.get('resourceVersion')}`;
+  const seconds = Number(query.get('timeoutSeconds'));
+  return `watch from ${query.get('resourceVersion')}${seconds < 45 ? ` for ${seconds} s` : ''}`;
 }
 
 /** A transport that gives each request the next answer. Time in an answer counts from its request. */
