@@ -1,6 +1,6 @@
-import { map, mergeMap, switchMap } from 'rxjs';
-import { expect, test } from 'vitest';
-import { StorePool } from '../../src/index.js';
+import { NEVER, map, mergeMap, switchMap } from 'rxjs';
+import { expect, test, vi } from 'vitest';
+import { StorePool, gatewaySource } from '../../src/index.js';
 import { poolEntryOf } from '../../src/store/pool-entry.js';
 import { CONFIGMAPS, connection, manualSource, snapshotOf, sourceOf } from '../support/manual-source.js';
 import { describeSnapshot } from '../support/watch-wire.js';
@@ -130,6 +130,14 @@ test('a store that a user closed is replaced, even for a subscriber who hears of
   store.close();
   expect(next.connection.status).toBe('connecting');
   expect(pool.acquire(CONFIGMAPS).store).toBe(next);
+  pool.close();
+});
+
+test('a pool of gateway sources shares streams in the same way', () => {
+  const transport = vi.fn(() => NEVER);
+  const pool = new StorePool((scope) => gatewaySource({ url: '/resource-stream/v1', scope, transport }));
+  expect(pool.acquire(CONFIGMAPS).store).toBe(pool.acquire({ ...CONFIGMAPS }).store);
+  expect(transport).toHaveBeenCalledOnce();
   pool.close();
 });
 
