@@ -11,6 +11,7 @@ export default defineConfig([
       testing: 'src/testing/index.ts',
       'testing-msw': 'src/testing/msw.ts',
       host: 'src/host/index.ts',
+      angular: 'src/angular/index.ts',
     },
     format: ['esm', 'cjs'],
     target: 'es2022',

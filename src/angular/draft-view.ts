@@ -1,0 +1,87 @@
+import type { Cause } from '../api/error.js';
+import { keysAt } from '../draft/diff.js';
+import { keyedPath } from '../draft/draft.js';
+import { groupBy } from '../draft/overlay.js';
+import type { Conflict } from '../draft/review.js';
+import { type Editor, sessionOf } from '../editor/editor.js';
+import { equal } from '../json/equal.js';
+import { type Path, child, indexOfItem, overlaps, readPath, startsWith } from '../json/path.js';
+import { type Json, isList, member } from '../json/value.js';
+
+/** A field's value, or `undefined` where it is absent. */
+export type Field = Json | undefined;
+
+/** What controls and field signals ask of an editor's state. Paths may name list items by index or by key. */
+export class DraftView {
+  readonly #editor: Editor;
+
+  constructor(editor: object) {
+    this.#editor = editor as Editor;
+  }
+
+  value(path: Path): Field {
+    return readPath(this.#editor.state.draft, path);
+  }
+
+  /** The server's value. A keyed item is found by its keys, since it may be at another index there. */
+  stored(path: Path): Field {
+    return readPath(this.#editor.state.server, keyedPath(sessionOf(this.#editor).machine.draft, path));
+  }
+
+  /** False also inside a list item that is gone, which typing would otherwise bring back half made. */
+  isEditable(path: Path): boolean {
+    const item = path.slice(0, path.findLastIndex((segment) => typeof segment !== 'string') + 1);
+    return this.#editor.isEditable(path) && this.value(item) !== undefined;
+  }
+
+  /** The keys that the edit policy knows for a list. */
+  listKeys(path: Path): readonly string[] {
+    return keysAt(sessionOf(this.#editor).machine.draft, path) ?? [];
+  }
+
+  /** The conflicts at, above and below a path. */
+  conflicts(path: Path): Conflict[] {
+    return this.#editor.state.conflicts.filter((conflict) =>
+      overlaps(this.#indexed(conflict.path), this.#indexed(path)),
+    );
+  }
+
+  /** Why the server refused what is at or below a path. */
+  causes(path: Path): Cause[] {
+    return this.#editor.state.causes.filter(
+      (cause) => cause.path && startsWith(this.#indexed(cause.path), this.#indexed(path)),
+    );
+  }
+
+  /** One spelling for each place in the draft: with indexes, wherever the item is there. */
+  #indexed(path: Path): Path {
+    let parent: unknown = this.#editor.state.draft;
+    return path.map((segment) => {
+      const index = typeof segment === 'object' && isList(parent) ? indexOfItem(parent, segment) : -1;
+      parent = child(parent, segment);
+      return index < 0 ? segment : index;
+    });
+  }
+}
+
+/** What to write for an input's value. One that is left empty adds nothing that the server lacks. */
+export function unlessBlank(value: Field, stored: Field): Field {
+  const blank = value === '' || equal(value, []) || (isPlainMap(value) && equal(value, {}));
+  return value === null || (blank && stored === undefined) ? undefined : value;
+}
+
+/** For each item, the index of the earlier one with its keys, or -1. Without keys, items pair up in order. */
+export function pairByKeys(
+  items: readonly unknown[],
+  earlier: readonly unknown[],
+  keys: readonly string[],
+): number[] {
+  const idOf = (item: unknown): string => JSON.stringify(keys.map((key) => member(item, key) ?? ''));
+  const unpaired = new Map(groupBy([...earlier.keys()], (index) => idOf(earlier[index])));
+  return items.map((item) => unpaired.get(idOf(item))?.shift() ?? -1);
+}
+
+/** A Date and the like are left whole, for the editor to refuse. */
+export function isPlainMap(value: unknown): value is Record<string, unknown> {
+  return Object.prototype.toString.call(value) === '[object Object]';
+}

@@ -1,0 +1,131 @@
+import { NgZone, type Signal, assertInInjectionContext, computed, inject, untracked } from '@angular/core';
+import {
+  EMPTY,
+  type Observable,
+  Subject,
+  distinctUntilChanged,
+  endWith,
+  ignoreElements,
+  map,
+  of,
+  switchMap,
+  takeUntil,
+} from 'rxjs';
+import { KrmError } from '../api/error.js';
+import type { KrmObject, Resource } from '../api/object.js';
+import type { Scope } from '../api/scope.js';
+import type { Editor } from '../editor/editor.js';
+import type { SaveOutcome } from '../editor/outcome.js';
+import type { EditorState } from '../editor/state.js';
+import type { ConnectionState } from '../streams/events.js';
+import { type EditorStatus, type EditorView, editorViews } from './editor-view.js';
+import { followScopes } from './follow-scopes.js';
+import { insideZone } from './zone.js';
+
+/** One named object's draft as signals. Without a draft, edits throw and `save()` answers `unavailable`. */
+export interface InjectedEditor<T extends Resource = KrmObject> extends Pick<
+  Editor<T>,
+  'set' | 'remove' | 'rename' | 'revert' | 'keepLocal' | 'discard' | 'isEditable' | 'save' | 'confirm'
+> {
+  /** It stays `ready` when the watch fails later, so that the draft stays in view. */
+  readonly status: Signal<EditorStatus>;
+  /** Why the watch is retrying or has stopped. */
+  readonly error: Signal<KrmError | undefined>;
+  readonly connection: Signal<ConnectionState | undefined>;
+  readonly state: Signal<EditorState<T> | undefined>;
+  readonly server: Signal<EditorState<T>['server'] | undefined>;
+  readonly draft: Signal<EditorState<T>['draft'] | undefined>;
+  readonly changes: Signal<EditorState<T>['changes']>;
+  readonly conflicts: Signal<EditorState<T>['conflicts']>;
+  readonly canSave: Signal<boolean>;
+  /** True while there are edits or an unsettled write. */
+  readonly unsaved: Signal<boolean>;
+  /** The core's editor, for the functions that build on one. */
+  readonly editor: Signal<Editor<T> | undefined>;
+  readonly status$: Observable<EditorStatus>;
+  readonly state$: Observable<EditorState<T> | undefined>;
+  readonly editor$: Observable<Editor<T> | undefined>;
+  /** Each outcome from now on. It emits inside the zone, as `save()` does. */
+  readonly outcome$: Observable<SaveOutcome>;
+  /** Gives up the recovery copy of a deleted or replaced object, and looks for the name again. */
+  openReplacement(): void;
+  /** Starts the watch anew. The draft stays. */
+  reconnect(): void;
+}
+
+const NONE = /* @__PURE__ */ Object.freeze([]);
+
+/** Edits the object that a reactive function names. Its unsaved draft outlives the component. */
+export function injectEditor<T extends Resource = KrmObject>(
+  scope: () => (Scope & { readonly name: string }) | undefined,
+): InjectedEditor<T> {
+  assertInInjectionContext(injectEditor);
+  const zone = inject(NgZone);
+  const reopen$ = new Subject<void>();
+  const { view, view$ } = followScopes<EditorView<T>>(scope, {
+    idle: { status: 'idle' },
+    loading: { status: 'loading' },
+    refused: (error) => ({ status: 'failed', error }),
+    open: (login, [named]) => editorViews(login, named as Scope, reopen$),
+    isWaiting: ({ status, error }) => status === 'loading' && !error,
+  });
+
+  const state = computed(() => view().state);
+  const editor = computed(() => view().editor);
+  const field$ = <Name extends keyof EditorView<T>>(name: Name): Observable<EditorView<T>[Name]> =>
+    view$.pipe(
+      map((each) => each[name]),
+      distinctUntilChanged(),
+    );
+
+  // An action can start a timer, which must not hold the app unstable.
+  const act = <Result>(action: (current: EditorView<T>) => Result): Result =>
+    untracked(() => zone.runOutsideAngular(() => action(view())));
+  const edit = (action: (current: Editor<T>) => void): void =>
+    act((current) => {
+      const message = `There is no draft to edit: the editor's status is '${current.status}'.`;
+      if (!current.editor) throw new KrmError('INVALID_ARGUMENT', message);
+      action(current.editor);
+    });
+  const request = (name: 'save' | 'confirm'): Observable<SaveOutcome> =>
+    act((current) => current.editor?.[name]() ?? of({ type: 'unavailable' } as const)).pipe(insideZone(zone));
+
+  return {
+    status: computed(() => view().status),
+    error: computed(() => view().error),
+    connection: computed(() => view().connection),
+    state,
+    server: computed(() => state()?.server),
+    draft: computed(() => state()?.draft),
+    changes: computed(() => state()?.changes ?? NONE),
+    conflicts: computed(() => state()?.conflicts ?? NONE),
+    canSave: computed(() => state()?.canSave ?? false),
+    unsaved: computed(() => view().unsaved ?? false),
+    editor,
+    status$: field$('status'),
+    state$: field$('state'),
+    editor$: field$('editor'),
+    outcome$: field$('editor').pipe(
+      switchMap((current) => current?.outcome$ ?? EMPTY),
+      insideZone(zone),
+      takeUntil(view$.pipe(ignoreElements(), endWith(true))),
+    ),
+    set: (path, value) => edit((current) => current.set(path, value)),
+    remove: (path) => edit((current) => current.remove(path)),
+    rename: (path, from, to) => edit((current) => current.rename(path, from, to)),
+    revert: (path) => edit((current) => current.revert(path)),
+    keepLocal: (path) => edit((current) => current.keepLocal(path)),
+    discard: () => act((current) => current.editor?.discard()),
+    // It reads the state, so that a template follows a change of redactions.
+    isEditable: (path) => Boolean(state() && editor()?.isEditable(path)),
+    save: () => request('save'),
+    confirm: () => request('confirm'),
+    openReplacement: () =>
+      act((current) => {
+        if (!current.state?.removed) return;
+        current.editor?.discard();
+        reopen$.next();
+      }),
+    reconnect: () => act((current) => current.store?.reconnect()),
+  };
+}

@@ -1,0 +1,36 @@
+import { DOCUMENT, type Signal, effect, inject } from '@angular/core';
+import type { Observable } from 'rxjs';
+
+type Answer = boolean | Promise<boolean> | Observable<boolean>;
+
+interface MayBeUnsaved {
+  readonly unsaved: Signal<boolean>;
+}
+
+/**
+ * A `canDeactivate` guard that asks before leaving a component whose editors have unsaved edits. `ask` may use
+ * `inject()`, and defaults to the browser's dialog. Leaving keeps the draft unless `ask` discards it.
+ */
+export function leavePageGuard<Component>(
+  editorsOf: (component: Component) => MayBeUnsaved | readonly MayBeUnsaved[],
+  ask: (component: Component) => Answer = askInDialog,
+): (component: Component | null) => Answer {
+  // The router passes null for a route whose component was never shown.
+  return (component) =>
+    component && [editorsOf(component)].flat().some((editor) => editor.unsaved()) ? ask(component) : true;
+}
+
+function askInDialog(): boolean {
+  return inject(DOCUMENT).defaultView?.confirm('Leave this page without saving your changes?') ?? true;
+}
+
+/** Has the browser ask before it unloads. The listener is there only while needed: it can bar the page cache. */
+export function warnOnUnload(unsaved: Signal<boolean>): void {
+  const window = inject(DOCUMENT).defaultView;
+  const warn = (event: Event): void => event.preventDefault();
+  effect((onCleanup) => {
+    if (!unsaved()) return;
+    window?.addEventListener('beforeunload', warn);
+    onCleanup(() => window?.removeEventListener('beforeunload', warn));
+  });
+}

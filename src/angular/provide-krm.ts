@@ -1,0 +1,110 @@
+import {
+  DestroyRef,
+  type EnvironmentProviders,
+  InjectionToken,
+  NgZone,
+  type Signal,
+  computed,
+  effect,
+  inject,
+  makeEnvironmentProviders,
+  untracked,
+} from '@angular/core';
+import { KrmError } from '../api/error.js';
+import type { KrmObject, Resource } from '../api/object.js';
+import type { Scope } from '../api/scope.js';
+import type { Transport } from '../api/transport.js';
+import type { ResourceSource } from '../streams/source.js';
+import { warnOnUnload } from './leave-page.js';
+import { Login } from './login.js';
+import { type KrmOptions, checkOptions } from './options.js';
+import { injectSources } from './sources.js';
+
+/** What an app shares across its collections and editors. */
+export interface Krm {
+  /** The scope of each editor that has unsaved edits, whether or not a component shows it. */
+  readonly unsaved: Signal<readonly Scope[]>;
+  /** A source for the core's functions, with the app's interceptors. It stops sending when the identity changes. */
+  source<T extends Resource = KrmObject>(scope: Scope): ResourceSource<T>;
+}
+
+const LOGIN = /* @__PURE__ */ new InjectionToken<Signal<Login | undefined>>('krm-rx');
+
+/** Sets up krm-rx for an app or a route. A function is called once, and may use `inject()`. */
+export function provideKrm(options: KrmOptions | (() => KrmOptions)): EnvironmentProviders {
+  const useFactory = (): Signal<Login | undefined> =>
+    followIdentity(typeof options === 'function' ? options() : options);
+  return makeEnvironmentProviders([{ provide: LOGIN, useFactory }]);
+}
+
+/** Serves every scope from a `fakeCluster()`, without batching. Of the app's options, addresses are ignored. */
+export function provideKrmTesting(
+  cluster: { readonly transport: Transport },
+  options: KrmOptions | (() => KrmOptions) = {},
+): EnvironmentProviders {
+  return provideKrm(() => ({
+    batchMs: 0,
+    ...(typeof options === 'function' ? options() : options),
+    proxy: '',
+    gateway: undefined,
+    transport: cluster.transport,
+  }));
+}
+
+/** The app's unsaved scopes, and its sources. */
+export function injectKrm(): Krm {
+  const login = injectLogin();
+  return {
+    unsaved: computed(() => login()?.unsaved() ?? []),
+    source<T>(scope: Scope) {
+      const current = login();
+      if (!current)
+        throw new KrmError('UNAUTHENTICATED', 'Nobody is signed in: the identity signal is empty.');
+      return current.sourceFor(scope) as ResourceSource<T>;
+    },
+  };
+}
+
+/** The stores and drafts of whoever is signed in. */
+export function injectLogin(): Signal<Login | undefined> {
+  const login = inject(LOGIN, { optional: true });
+  if (!login)
+    throw new KrmError('INVALID_ARGUMENT', "Add provideKrm({ proxy: '/k8s' }) to the app's providers.");
+  return login;
+}
+
+/**
+ * A signal has no synchronous listeners, so the old stores close in an effect. Nothing waits for that: every
+ * value is derived from the login, and every request asks whether its own is still the current one.
+ */
+function followIdentity(options: KrmOptions): Signal<Login | undefined> {
+  checkOptions(options);
+  const zone = inject(NgZone);
+  const sourcesFor = injectSources(options);
+  const identity = computed(options.identity ?? (() => ''));
+  const open = new Set<Login>();
+
+  const login: Signal<Login | undefined> = computed(() => {
+    const who = identity() ?? undefined;
+    if (who === undefined) return undefined;
+    const made: Login = new Login(
+      sourcesFor(who, () => untracked(login) === made),
+      options,
+    );
+    open.add(made);
+    return made;
+  });
+
+  const closeAllBut = (current?: Login): void => {
+    for (const other of open) {
+      if (other !== current && open.delete(other)) zone.runOutsideAngular(() => other.pool.close());
+    }
+  };
+  effect(() => {
+    const current = login();
+    untracked(() => closeAllBut(current));
+  });
+  inject(DestroyRef).onDestroy(() => closeAllBut());
+  if (options.warnOnUnload ?? true) warnOnUnload(computed(() => Boolean(login()?.unsaved().length)));
+  return login;
+}

@@ -1,0 +1,45 @@
+import { NgZone, PLATFORM_ID, TransferState, inject, makeStateKey } from '@angular/core';
+import type { Resource } from '../api/object.js';
+import { scopeKey } from '../api/scope-key.js';
+import type { Scope } from '../api/scope.js';
+import type { Transport } from '../api/transport.js';
+import type { SourceFactory } from '../store/store-pool.js';
+import { gatewaySource } from '../streams/gateway-source.js';
+import { nativeSource } from '../streams/native-source.js';
+import { type ResourceSource, defineSource, portOf } from '../streams/source.js';
+import { injectInterceptedTransport } from './http/intercepted-transport.js';
+import { type KrmOptions, holdsSecrets } from './options.js';
+import { type Handover, afterHandover, firstSnapshot, withoutWatches } from './server-rendering.js';
+import { outsideZone } from './zone.js';
+
+/** Makes the sources of one identity. They send nothing once `isCurrent` is false. */
+export type SourcesFor = (identity: string | number, isCurrent: () => boolean) => SourceFactory<Resource>;
+
+/** Sources that use the app's interceptors, stay out of its zone, and only list on the server. */
+export function injectSources(options: KrmOptions): SourcesFor {
+  const zone = inject(NgZone);
+  const state = inject(TransferState);
+  const onServer = inject(PLATFORM_ID) === 'server';
+  const transportWhile = injectInterceptedTransport(options);
+
+  const connect = (scope: Scope, transport: Transport): ResourceSource => {
+    const { proxy = '', gateway, viaGateway = holdsSecrets } = options;
+    // A render that retried would hold up the page.
+    const common = { ...options, scope, transport, ...(onServer && { maxRetries: 0 }) };
+    return gateway !== undefined && (options.proxy === undefined || viaGateway(scope))
+      ? gatewaySource({ ...common, ...(typeof gateway === 'string' ? { url: gateway } : gateway) })
+      : nativeSource({ ...common, proxy, transport: onServer ? withoutWatches(transport) : transport });
+  };
+
+  return (identity, isCurrent) => (scope) => {
+    const source = connect(scope, transportWhile(isCurrent));
+    const port = portOf(source);
+    const handover: Handover = { state, key: makeStateKey(`krm-rx:${identity}:${scopeKey(scope)}`) };
+    const mayTransfer = !holdsSecrets(scope) && (options.transfer?.(scope) ?? true);
+    const events$ = port.events$.pipe(
+      onServer ? firstSnapshot(mayTransfer ? handover : undefined) : afterHandover(handover),
+      outsideZone(zone),
+    );
+    return defineSource(source.scope, { ...port, events$ });
+  };
+}
