@@ -70,4 +70,14 @@ export type { EditorState } from './editor/state.js';
 export { consolePolicy } from './draft/console-policy.js';
 export { type AutosaveOptions, autosave } from './editor/autosave.js';
 export { type CommitOptions, type CommitOutcome, commit } from './editor/commit.js';
+export {
+  type CreateOptions,
+  type CreateOutcome,
+  type NewObject,
+  createObject,
+} from './editor/create-object.js';
+export { type DeleteOptions, type DeleteOutcome, deleteObject } from './editor/delete-object.js';
+export { loadSchema } from './editor/load-schema.js';
+export type { SourceOrStore } from './editor/native-access.js';
 export { type PreviewOutcome, preview } from './editor/preview.js';
+export { type SecretValue, secretValue, secretValues, setSecretValue } from './editor/secret-values.js';

@@ -1,0 +1,29 @@
+import { KrmError } from '../api/error.js';
+import type { Http } from '../api/http.js';
+import type { KrmObject, Resource } from '../api/object.js';
+import type { Scope } from '../api/scope.js';
+import { nativeObjectURL } from '../api/urls.js';
+import type { LiveResourceStore } from '../store/live-resource-store.js';
+import { CORE, coreOf } from '../store/store-core.js';
+import { type ResourceSource, portOf } from '../streams/source.js';
+
+/** A native source, or a store that has one. */
+export type SourceOrStore<T extends Resource = KrmObject> = ResourceSource<T> | LiveResourceStore<T>;
+
+/** The proxy, login and scope of a native source. */
+export interface NativeAccess {
+  readonly proxy: string;
+  readonly http: Http;
+  readonly scope: Scope;
+}
+
+/** Lets a function send requests of its own under a source's login. Throws for a source that is not native. */
+export function nativeAccess<T extends Resource>(from: SourceOrStore<T>, caller: string): NativeAccess {
+  const port = CORE in Object(from) ? coreOf(from).port : portOf(from as ResourceSource<T>);
+  if (port.protocol !== 'native')
+    throw new KrmError('INVALID_ARGUMENT', `${caller}() needs a native source.`);
+  // A port keeps no proxy of its own, but each of its URLs begins with it.
+  const sample = { namespace: undefined, name: 'x' };
+  const path = nativeObjectURL('', { ...from.scope, ...sample });
+  return { proxy: port.objectURL(sample).slice(0, -path.length), http: port.http, scope: from.scope };
+}

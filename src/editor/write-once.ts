@@ -1,0 +1,28 @@
+import { AsyncSubject, type Observable, map } from 'rxjs';
+import type { KrmError } from '../api/error.js';
+import type { Http } from '../api/http.js';
+import type { KrmObject } from '../api/object.js';
+import type { Scope } from '../api/scope.js';
+import type { TransportRequest } from '../api/transport.js';
+import { emptyDraft } from '../draft/draft.js';
+import { defaultPolicy } from '../draft/policy.js';
+import { explainRefusal } from './refusal.js';
+import { type WriteAnswer, sendWrite } from './send-write.js';
+
+/** Sends a write now and returns a replay of its outcome, so that no subscriber can repeat or cancel it. */
+export function writeOnce<Outcome>(
+  http: Http,
+  request: TransportRequest,
+  timeoutMs: number,
+  conclude: (answer: WriteAnswer) => Outcome,
+): Observable<Outcome> {
+  const replay$ = new AsyncSubject<Outcome>();
+  sendWrite(http, request, timeoutMs).pipe(map(conclude)).subscribe(replay$);
+  return replay$.asObservable();
+}
+
+/** `explainRefusal` for a write without a draft. What is sent as a Secret is guarded as one, whatever its kind. */
+export function explainFor(error: KrmError, object: KrmObject, { group, resource }: Scope): KrmError {
+  const sent = !group && resource === 'secrets' ? { ...object, apiVersion: 'v1', kind: 'Secret' } : object;
+  return explainRefusal(error, emptyDraft(defaultPolicy, sent, []));
+}
