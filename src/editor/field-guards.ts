@@ -6,7 +6,7 @@ import { storedPath } from '../draft/string-data.js';
 import { equal } from '../json/equal.js';
 import { readPath } from '../json/path.js';
 import { toPointer } from '../json/pointer.js';
-import type { Json } from '../json/value.js';
+import { type Json, isList } from '../json/value.js';
 
 type Keys = readonly string[];
 
@@ -29,7 +29,21 @@ export function guardedJsonPatch(draft: Draft): Json {
 
 /** True when every test in the JSON Patch of `sent` would pass on this object. */
 export function guardsHold(sent: Draft, object: KrmObject): boolean {
-  return testedPaths(sent).every((path) => equal(readPath(sent.server, path), readPath(object, path)));
+  // Even a test for absence fails under a missing parent.
+  return testedPaths(sent).every(
+    (path) =>
+      readPath(object, path.slice(0, -1)) && equal(readPath(sent.server, path), readPath(object, path)),
+  );
+}
+
+/** The API server drops a request that tests a list with a null in it, and hosts refuse an empty key. */
+export function canGuardFields(draft: Draft): boolean {
+  return !testedPaths(draft).some((path) => path.includes('') || holdsNullItem(readPath(draft.server, path)));
+}
+
+function holdsNullItem(value: unknown): boolean {
+  if (isList(value) && value.includes(null)) return true;
+  return typeof value === 'object' && Object.values(value ?? {}).some(holdsNullItem);
 }
 
 function testedPaths(draft: Draft): Keys[] {

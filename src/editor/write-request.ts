@@ -5,13 +5,13 @@ import type { Draft } from '../draft/edit.js';
 import { patchOf } from '../draft/review.js';
 import type { JsonMap } from '../json/value.js';
 import type { SourcePort } from '../streams/source.js';
-import { guardedJsonPatch } from './field-guards.js';
+import { canGuardFields, guardedJsonPatch } from './field-guards.js';
 import type { Settings } from './options.js';
 
 /** The conditional PATCH that saves a draft. Throws `UNSAFE_INTEGER` rather than round a number. */
 export function patchRequest(draft: Draft, port: SourcePort, settings: Settings): TransportRequest {
   const url = withQuery(port.objectURL(draft.server.metadata), { fieldManager: settings.fieldManager });
-  if (settings.precondition === 'fields') {
+  if (settings.precondition === 'fields' && canGuardFields(draft)) {
     return writeRequest('PATCH', url, guardedJsonPatch(draft), 'application/json-patch+json');
   }
   const { uid, resourceVersion } = draft.server.metadata;
