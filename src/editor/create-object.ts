@@ -63,7 +63,11 @@ export function createObject<T extends Resource = KrmObject>(
     const stored = tryParse(answer.response.text);
     // A dry run gives the object no version.
     const whole = isMap(member(stored, 'metadata')) && !nestsDeeperThan(stored, MAX_DEPTH);
-    return { type: 'saved', ...(whole && { object: deepFreeze(stored as KrmObject) }), warnings: answer.warnings };
+    return {
+      type: 'saved',
+      ...(whole && { object: deepFreeze(stored as KrmObject) }),
+      warnings: answer.warnings,
+    };
   };
   try {
     return writeOnce(http, writeRequest('POST', url, body), timeoutMs, conclude) as Observable<

@@ -7,7 +7,7 @@ import { storedValue } from '../draft/string-data.js';
 import { equal } from '../json/equal.js';
 import { readPath } from '../json/path.js';
 import type { EditSession } from './edit-session.js';
-import { isUnsaved } from './state.js';
+import { pendingWrite } from './machine.js';
 
 const shared = /* @__PURE__ */ new WeakMap<EditSession, Observable<never>>();
 
@@ -33,18 +33,18 @@ function setLateTyping(session: EditSession, lateTyping: LateTyping): void {
 
 /** A write whose answer was lost has no echo, so when it lands it looks like somebody else's. */
 function resolveOwnConflicts(session: EditSession): Observable<never> {
-  let lost: readonly Draft[] = [];
+  let earlier: readonly Draft[] = [];
   return session.state$.pipe(
     tap(() => {
       const { machine } = session;
-      const candidates = [...new Set([...lost, ...machine.doubted])];
+      // The machine forgets such a write in the very step that shows the conflict.
+      const unsettled = [...earlier, ...machine.doubted];
+      earlier = [pendingWrite(machine) ?? [], machine.doubted].flat();
       for (const conflict of session.state.conflicts) {
-        if (candidates.some((sent) => wrote(sent, conflict))) {
+        if (unsettled.some((sent) => wrote(sent, conflict))) {
           session.edit((draft, submitted) => keepLocalField(draft, submitted, conflict.path));
         }
       }
-      // The machine forgets such a write in the very step that shows it has landed.
-      lost = isUnsaved(machine) ? machine.doubted : [];
     }),
     ignoreElements(),
   );
