@@ -27,6 +27,8 @@ const topLevelNames = (code) =>
 
 const EDITING = /^src\/(editor|draft)\//;
 const LARGE_PAGES = /pool|merged-snapshot|watch-scopes|websocket|metadata-source|shared-editors/;
+const CONSOLES =
+  /commit|autosave|typing-on-top|asked-|console-|preview|(create|delete)-object|write-once|native-access|-schema|openapi|secret-values/;
 
 test('an app that only watches has no editing code, and nothing for large pages', async () => {
   const files = await filesIn('LiveResourceStore, nativeSource');
@@ -40,8 +42,8 @@ test('an app that watches through a pool has no editing code', async () => {
   expect(files.filter((file) => EDITING.test(file))).toEqual([]);
 });
 
-test('an app that edits has nothing for large pages', async () => {
+test('an app that edits has nothing for large pages or for consoles', async () => {
   const files = await filesIn('LiveResourceStore, nativeSource, conditionalEditors');
   expect(files).toContain('src/editor/conditional-editors.ts');
-  expect(files.filter((file) => LARGE_PAGES.test(file))).toEqual([]);
+  expect(files.filter((file) => LARGE_PAGES.test(file) || CONSOLES.test(file))).toEqual([]);
 });
