@@ -1,5 +1,6 @@
 import type { KrmObject } from '../api/object.js';
 import { overlaps, type Path, readPath } from '../json/path.js';
+import { isMap } from '../json/value.js';
 import { editsBetween } from './diff.js';
 import { withEdits } from './draft.js';
 import { type Draft, type Edit, agree, isChange, related, theirs } from './edit.js';
@@ -58,6 +59,9 @@ export function settleEcho(
     }
     if (wasIgnored(edit)) return [edit];
     const submitted = readPath(sent.value, edit.path);
+    // The parts of an item that has gone since would have nothing to stand on.
+    if (!edit.orderBy && isMap(submitted) && isMap(edit.value) && !theirs(draft.server, edit.path))
+      return [{ ...edit, base: submitted }];
     const typed = edit.orderBy
       ? [{ ...edit, base: submitted }]
       : editsBetween(draft, edit.path, submitted, edit.value);

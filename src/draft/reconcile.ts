@@ -5,7 +5,7 @@ import { deepFreeze } from '../json/share.js';
 import { type Json, isMap } from '../json/value.js';
 import { editsBetween, keysAt, partsOf } from './diff.js';
 import { editsFor, withEdits } from './draft.js';
-import { type Draft, type Edit, type Field, agree, editKey, isChange, theirs } from './edit.js';
+import { type Draft, type Edit, type Field, agree, editKey, isChange, related, theirs } from './edit.js';
 import { selectorsOf } from './keyed-list.js';
 import { basesOf, groupBy, overlay } from './overlay.js';
 import { isStringData, storedValue } from './string-data.js';
@@ -13,19 +13,20 @@ import { isStringData, storedValue } from './string-data.js';
 /**
  * Carries a draft's edits over to the server's next object. Untouched fields follow the server, edits that it
  * has reached are dropped, and the others keep their base, which is what shows a conflict. `submitted` holds
- * the edits of the writes that are not settled yet.
+ * the edits of the writes that are not settled yet, and `ended` may add those of writes that just ceased to be.
  */
 export function reconcile(
   draft: Draft,
   submitted: readonly Edit[],
   { server, redacted }: Pick<Draft, 'server' | 'redacted'> = draft,
+  ended = submitted,
 ): Draft {
   const next = { ...draft, server, redacted };
   const sent = new Map(groupBy(submitted, editKey));
 
   const carried = anchor(draft, next).flatMap((edit): Edit[] => {
     const writes = sent.get(editKey(edit));
-    if (!hasReached(server, edit)) return writes ? [edit] : split(next, edit);
+    if (!hasReached(server, edit)) return writes ? [edit] : split(next, edit, ended);
     const contested = writes?.some((write) => !agree(edit, write.value, edit.value));
     return contested ? [{ ...edit, base: theirs(server, edit.path) }] : [];
   });
@@ -46,11 +47,18 @@ function hasReached(server: KrmObject, edit: Edit): boolean {
 }
 
 /** Splits the edit of a whole map, item or list into its parts, once the server has those parts as well. */
-function split(draft: Draft, edit: Edit): Edit[] {
+function split(draft: Draft, edit: Edit, ended: readonly Edit[]): Edit[] {
   const { path, base, value } = edit;
   const current = readPath(draft.server, path);
   if (edit.orderBy || current === undefined || !partsOf(draft, path, current, value)) return [edit];
-  return editsBetween(draft, path, base ?? (isMap(value) ? {} : []), value);
+  const from = (start: Field): Edit[] => editsBetween(draft, path, start ?? (isMap(value) ? {} : []), value);
+  const parts = from(base);
+  // What was submitted and then typed back does not differ from the base, but it may from the server.
+  const inside = ended.filter((sent) => startsWith(sent.path, path));
+  for (const part of inside.flatMap((sent) => from(overlay(base, [sent], path.length)))) {
+    if (!parts.some((other) => related(other, part))) parts.push({ ...part, base: part.value });
+  }
+  return parts;
 }
 
 /** Joins edits that have lost their footing on the next server object into one edit of the nearest whole. */

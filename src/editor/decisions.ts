@@ -76,7 +76,7 @@ export function writeUnknown(machine: Machine, sent: Draft, error: KrmError): Co
 
 /** The machine after a write that was definitely not made. */
 export function writeRefused(machine: Machine, sent: Draft, error: KrmError): Concluded {
-  const next = reconciled({ ...machine, progress: IDLE });
+  const next = reconciled(machine, IDLE);
   if (error.code === 'NOT_FOUND') return { ...next, outcome: { type: 'unavailable' } };
   // A cause is about the value that was sent, not about what has been typed there since.
   const causes = error.causes.filter(
@@ -97,7 +97,7 @@ export function failedPrecondition({ settings }: Machine, { httpStatus, causes }
 /** The machine once a guarded read is on its way. */
 export function readStarted(machine: Machine): Machine {
   const { phase, receipt } = machine.progress;
-  return reconciled({ ...machine, progress: { phase: 'reading', owed: phase !== 'idle', receipt } });
+  return reconciled(machine, { phase: 'reading', owed: phase !== 'idle', receipt });
 }
 
 /** The machine after a guarded read, whose answer the store has already applied. */
@@ -113,10 +113,7 @@ export function readEnded(machine: Machine, result: ReadResult, rejection?: Reje
     return { ...next, outcome: { type: result.type === 'gone' ? 'unavailable' : 'recovering' } };
   }
 
-  const next = reconciled({
-    ...(progress.receipt ? settle(machine, progress.receipt) : machine),
-    progress: IDLE,
-  });
+  const next = reconciled(progress.receipt ? settle(machine, progress.receipt) : machine, IDLE);
   if (openConflicts(next).length > 0) return { ...next, outcome: { type: 'draft-conflict' } };
   if (!rejection) return { ...next, outcome: { type: 'confirmed' } };
   const { sent, error } = rejection;

@@ -71,12 +71,14 @@ export function edited(machine: Machine, draft: Draft): Machine {
   };
 }
 
-/** Reconciles the draft, with a new server object if one is given, against the writes still unsettled. */
+/** Moves to `progress`, and reconciles the draft, with any new server object, against the writes still unsettled. */
 export function reconciled(
-  machine: Machine,
-  next: Pick<Draft, 'server' | 'redacted'> = machine.draft,
+  before: Machine,
+  progress = before.progress,
+  next: Pick<Draft, 'server' | 'redacted'> = before.draft,
 ): Machine {
-  const { settings, progress } = machine;
+  const machine = { ...before, progress };
+  const { settings } = machine;
   const owed = progress.phase === 'unconfirmed' || progress.phase === 'reading';
   // Under 'fields' a new version does not stop a write from landing, so there the doubt lasts until the read.
   const doubted = machine.doubted.filter(
@@ -84,14 +86,19 @@ export function reconciled(
       versionOf(sent.server) === versionOf(next.server) ||
       (owed && settings.precondition === 'fields' && guardsHold(sent, next.server)),
   );
-  const draft = reconcile(machine.draft, submittedEdits({ ...machine, doubted }), next);
+  const draft = reconcile(
+    machine.draft,
+    submittedEdits({ ...machine, doubted }),
+    next,
+    submittedEdits(before),
+  );
   const notKept = machine.notKept.filter((path) => draft.edits.some((edit) => equal(edit.path, path)));
   return { ...machine, draft, doubted, notKept };
 }
 
 /** The machine after the store took a new state of the object. */
 export function serverChanged(before: Machine, next: Pick<Draft, 'server' | 'redacted'>): Machine {
-  const machine = reconciled({ ...before, removed: undefined }, next);
+  const machine = reconciled({ ...before, removed: undefined }, before.progress, next);
   const { progress } = machine;
   if (progress.phase !== 'writing') return settleIfEchoed(machine, [next.server]);
   return { ...machine, progress: { ...progress, seen: [...progress.seen, next.server] } };
@@ -116,8 +123,9 @@ export function settleIfEchoed(machine: Machine, seen: readonly KrmObject[]): Ma
 /** Settles an accepted write against a server object that is known to include it. */
 export function settle(machine: Machine, { sent }: Receipt, echo?: KrmObject): Machine {
   const { draft, settings } = machine;
+  // The receipt stays, because an object that has only left a selector can return with the echo still to come.
+  if (machine.removed) return { ...machine, draft: dropSubmitted(draft, sent) };
   const progress: Progress = machine.progress.phase === 'reading' ? { phase: 'reading', owed: false } : IDLE;
-  if (machine.removed) return { ...machine, progress, draft: dropSubmitted(draft, sent) };
   const { edits, notKept } = settleEcho(draft, sent, echo, settings.lateTyping);
   return reconciled({ ...machine, progress, draft: { ...draft, edits }, notKept });
 }

@@ -5,8 +5,8 @@ import type { MergePatch } from '../json/merge-patch.js';
 import type { Path } from '../json/path.js';
 import { share } from '../json/share.js';
 import type { DeepReadonly } from '../json/value.js';
-import { openConflicts, planSave } from './decisions.js';
-import { type Machine, pendingWrite } from './machine.js';
+import { openConflicts, planConfirm, planSave } from './decisions.js';
+import { type Machine, submittedEdits } from './machine.js';
 import type { SaveOutcome } from './outcome.js';
 
 /** All that a page needs to show one editor. It is frozen, and what did not change keeps its identity. */
@@ -46,7 +46,7 @@ export function stateOf(machine: Machine, previous?: EditorState): EditorState {
     causes: share(previous?.causes, machine.causes),
     notKept: share(previous?.notKept, machine.notKept),
     // The read stays owed in case the object returns, but meanwhile there is nothing to confirm.
-    phase: machine.removed && progress.phase === 'unconfirmed' ? 'idle' : progress.phase,
+    phase: machine.removed && planConfirm(machine) !== 'busy' ? 'idle' : progress.phase,
     canSave: ['write', 'read'].includes(planSave(machine)),
     ...(outcome && { outcome }),
     ...(machine.removed && { removed: share(previous?.removed, machine.removed) }),
@@ -57,6 +57,8 @@ export function stateOf(machine: Machine, previous?: EditorState): EditorState {
 
 /** True while leaving would lose edits, or the knowledge of what a write did. */
 export function isUnsaved(machine: Machine): boolean {
-  const inDoubt = machine.doubted.length > 0 && !machine.removed;
-  return inDoubt || pendingWrite(machine) !== undefined || changedEdits(machine.draft).length > 0;
+  const unsettled = machine.removed
+    ? machine.progress.phase === 'writing'
+    : submittedEdits(machine).length > 0;
+  return unsettled || changedEdits(machine.draft).length > 0;
 }

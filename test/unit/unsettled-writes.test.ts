@@ -1,0 +1,66 @@
+import { expect, test } from 'vitest';
+import { configMap, keyedPolicy, status, widget } from '../support/objects.js';
+import { openRig } from '../support/open-rig.js';
+
+const list = ['spec', 'containers'];
+const app = { name: 'app', image: 'app:1' };
+const log = { name: 'log', image: 'log:1' };
+const logImage = [...list, { name: 'log' }, 'image'];
+const colour = ['data', 'colour'];
+
+test('a field removed from a new item stays removed when a write of unknown outcome adds the item', () => {
+  const { editor, push, answer } = openRig(widget(1, { containers: [app] }), { policy: keyedPolicy });
+  editor.set(logImage, 'log:1');
+  editor.save();
+  editor.remove(logImage);
+  answer(504);
+  push(widget(2, { containers: [app, log] }));
+  expect(editor.state.draft.spec.containers).toEqual([app, { name: 'log' }]);
+  expect(editor.state.conflicts).toEqual([{ path: logImage, theirs: 'log:1' }]);
+});
+
+test('a new map that is emptied during its save stays empty at the echo', () => {
+  const { editor, push, answer } = openRig(widget(1, {}));
+  editor.set(['spec', 'limits', 'cpu'], '1');
+  editor.save();
+  editor.set(['spec', 'limits'], {});
+  push(widget(2, { limits: { cpu: '1' } }));
+  answer(200, widget(2, {}));
+  expect(editor.state.draft.spec.limits).toEqual({});
+});
+
+test('a key typed back into a map that is being removed survives the refusal of that write', () => {
+  const { editor, push, answer } = openRig(configMap(1, { colour: 'red' }));
+  editor.remove(['data']);
+  editor.save();
+  push(configMap(2, { colour: 'green' }));
+  editor.set(colour, 'red');
+  answer(409, status(409));
+  expect(editor.state.conflicts).toEqual([{ path: colour, base: 'red', mine: 'red', theirs: 'green' }]);
+});
+
+test('an item that is typed into during its save and then vanishes has the submitted item as its base', () => {
+  const { editor, push, answer } = openRig(widget(1, { containers: [app, log] }), { policy: keyedPolicy });
+  editor.set(logImage, 'log:2');
+  editor.save();
+  answer(200, widget(2, {}));
+  editor.set(logImage, 'log:3');
+  editor.set([...list, { name: 'log' }, 'tty'], true);
+  push(widget(3, { containers: [app] }));
+  expect(editor.state.conflicts).toMatchObject([{ base: { name: 'log', image: 'log:2' } }]);
+});
+
+test('typing back survives an object that leaves its selector and returns before the echo', () => {
+  const red = (version) => configMap(version, { colour: 'red' });
+  const { editor, editors, push, answer } = openRig(red(1), { precondition: 'fields' });
+  editor.set(colour, 'blue');
+  editor.save();
+  editor.set(colour, 'red');
+  answer(200, configMap(4));
+  push(red(2), 'DELETED');
+  expect([editor.state.phase, editors.unsaved]).toEqual(['idle', []]);
+  push(red(3), 'ADDED');
+  expect(editor.state.phase).toBe('awaiting-echo');
+  push(configMap(4, { colour: 'blue' }));
+  expect(editor.state.conflicts).toEqual([{ path: colour, base: 'red', mine: 'red', theirs: 'blue' }]);
+});
