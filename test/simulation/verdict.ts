@@ -1,0 +1,65 @@
+/** The rules that a run can break. The first seven are the library's invariants. */
+export const RULES = {
+  converges: '1. Once faults stop, the store equals the server',
+  monotonic: '2. A version never goes back',
+  typingStays: '3. What a person typed stays in the draft',
+  nothingUnseen: '4. No write replaces a value that its author had not been shown',
+  readFirst: '5. After an unknown outcome, a read comes before any write',
+  cleanPatch: "6. Machinery, redacted paths and another UID's edits never enter a patch",
+  closes: '7. After close() nothing is left running',
+  truthful: 'The state and the outcomes say what happened',
+  finishes: 'Once faults stop, every draft can be saved',
+  noCrash: 'Nothing throws',
+};
+
+/** What a campaign must reach, apart from each outcome and each fault. */
+export const HARD_PATHS = [
+  'conflict',
+  'conflict kept local',
+  'typing during a save',
+  'typing back during a save',
+  'echo before the response',
+  'normalised write',
+  'no-op write',
+  'field not kept',
+  'late landing',
+  'read in place of a write',
+  'automatic read',
+  'read overtaken by an event',
+  'read of an object that has left',
+  'read overtaken by a snapshot',
+  'late echo',
+  'recovery copy',
+  'recovery copy returned',
+  'recovery copy expired',
+  'replaced under an edit',
+  'edit became redacted',
+  'read-only path refused',
+  'action inside a subscriber',
+  'closed during a write',
+  'closed during a read',
+] as const;
+
+export type Counts = Record<string, number>;
+
+export interface Violation {
+  readonly rule: keyof typeof RULES;
+  readonly detail: string;
+}
+
+/** Collects what one run finds. It never throws, because a subscriber's exception would be caught on the way. */
+export class Verdict {
+  violation: Violation | undefined;
+  readonly counts: Counts = {};
+
+  constructor(readonly trace?: (line: string) => void) {}
+
+  fail(rule: Violation['rule'], detail: string): void {
+    if (!this.violation) this.trace?.(`VIOLATION ${detail}`);
+    this.violation ??= { rule, detail };
+  }
+
+  reach(path: (typeof HARD_PATHS)[number] | `${'outcome' | 'fault'} ${string}`): void {
+    this.counts[path] = (this.counts[path] ?? 0) + 1;
+  }
+}
