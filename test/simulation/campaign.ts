@@ -14,7 +14,11 @@ const FAULTS = [
 ];
 
 /** Runs `count` seeds from `first`. `counts` has an entry for everything that should be reached. */
-export function campaign(first: number, count: number): { failed: number[]; counts: Counts } {
+export function campaign(
+  first: number,
+  count: number,
+  progress?: (done: number, failed: number[]) => void,
+): { failed: number[]; counts: Counts } {
   const paths = [
     ...OUTCOMES.map((it) => `outcome ${it}`),
     ...FAULTS.map((it) => `fault ${it}`),
@@ -26,6 +30,7 @@ export function campaign(first: number, count: number): { failed: number[]; coun
     const verdict = run(scenarioFor(seed));
     if (verdict.violation) failed.push(seed);
     for (const path in verdict.counts) counts[path] += verdict.counts[path];
+    progress?.(seed - first + 1, failed);
   }
   return { failed, counts };
 }

@@ -48,7 +48,9 @@ export class Client implements WireEnd {
       if (status === 'syncing') this.wire.snapshotBegan();
     });
     this.follow(this.store.objectEvents$, ({ object, previous }) => {
-      if (previous && !setup.opaque && ordinal(object) < ordinal(previous)) {
+      // Where versions have no order, an event that lags behind a read cannot be told from a new one.
+      const excused = setup.opaque && !this.wire.readCameLast;
+      if (previous && !excused && ordinal(object) < ordinal(previous)) {
         verdict.fail('monotonic', `version ${ordinal(object)} came after ${ordinal(previous)}`);
       }
       this.look();

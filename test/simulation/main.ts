@@ -17,7 +17,10 @@ if (values.seed !== undefined) {
   process.exitCode = campaign(seed, 1).failed.length;
 } else {
   const [first, count] = [wholeNumber('from', 1), wholeNumber('seeds', 50_000)];
-  const { failed, counts } = campaign(first, count);
+  const { failed, counts } = campaign(first, count, (done, failedSoFar) => {
+    if (done % 1000 === 0)
+      console.error([`${done} seeds, ${failedSoFar.length} failed`, ...failedSoFar.slice(-10)].join(' '));
+  });
   const missed = unreached(counts);
   for (const [path, times] of Object.entries(counts)) console.log(`${String(times).padStart(9)}  ${path}`);
   for (const seed of failed.slice(0, 3)) console.log(`\n${explain(seed)}`);

@@ -52,9 +52,12 @@ function checkEcho({ state, client, ledger }: Form): void {
 }
 
 /** Checks the outcome of a call against what became of its write, if it sent one. */
-export function checkOutcome({ client }: Form, { type }, write: Write | undefined): void {
+export function checkOutcome({ client, uid }: Form, { type }, write: Write | undefined): void {
   const expected = write?.heard === 200 ? 'saved' : write?.unknown ? 'unknown' : undefined;
   if (expected ? type !== expected : type === 'saved' || type === 'unknown') {
     client.verdict.fail('truthful', `the outcome is ${type}, but the answer was ${write?.heard}`);
+  }
+  if ((type === 'confirmed' || type === 'version-stale') && client.wire.overtaken.has(uid)) {
+    client.verdict.fail('truthful', `the outcome is ${type}, but the read had been overtaken`);
   }
 }

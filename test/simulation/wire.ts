@@ -18,8 +18,12 @@ export interface WireEnd {
 /** Watches one client's requests from outside. It is the oracle of invariant 5, and of 7 for requests. */
 export class Wire {
   readonly open = { write: 0, read: 0, other: 0 };
-  /** For each UID with a write of unknown outcome, the version that a later read has returned, if any. */
-  readonly owed = new Map<string, { readAt?: number }>();
+  /** For each UID with a write of unknown outcome, whether a later read has succeeded. */
+  readonly owed = new Map<string, { paid?: boolean }>();
+  /** The UIDs whose latest read was overtaken by a snapshot or a deletion, and so proves nothing. */
+  readonly overtaken = new Set<string>();
+  /** True when the last thing to arrive was the answer to a read. */
+  readCameLast = false;
   readonly #unauthorized = new Map<string, Write>();
   #snapshots = 0;
 
@@ -56,7 +60,7 @@ export class Wire {
       return this.send(request);
     }
     const debt = this.owed.get(write.uid);
-    if (debt && debt.readAt === undefined) this.verdict.fail('readFirst', 'a write was sent with no read');
+    if (debt && !debt.paid) this.verdict.fail('readFirst', 'a write was sent with no read');
     this.owed.delete(write.uid);
 
     write.heard = undefined;
@@ -84,15 +88,19 @@ export class Wire {
       tap((event) => {
         const answer = typeof event === 'string' && JSON.parse(event);
         if (!answer?.metadata?.uid) return;
-        const held = this.end.held(answer.metadata.uid);
+        const { uid } = answer.metadata;
+        const held = this.end.held(uid);
         this.verdict.trace?.(`a read is answered with version ${ordinal(answer)}`);
-        if (!held) this.verdict.reach('read of an object that has left');
-        else if (snapshots !== this.#snapshots) this.verdict.reach('read overtaken by a snapshot');
-        else {
-          if (ordinal(held) > ordinal(answer)) this.verdict.reach('read overtaken by an event');
-          const paid = debts.get(answer.metadata.uid);
-          if (paid) paid.readAt = ordinal(answer);
+        this.readCameLast = true;
+        if (!held || snapshots !== this.#snapshots) {
+          this.verdict.reach(held ? 'read overtaken by a snapshot' : 'read of an object that has left');
+          this.overtaken.add(uid);
+          return;
         }
+        if (ordinal(held) > ordinal(answer)) this.verdict.reach('read overtaken by an event');
+        this.overtaken.delete(uid);
+        const debt = debts.get(uid);
+        if (debt) debt.paid = true;
       }),
     );
   }
@@ -100,6 +108,7 @@ export class Wire {
   #watch(request): Observable<any> {
     return this.send(request).pipe(
       tap((event) => {
+        this.readCameLast = false;
         if (request.kind !== 'watch' || typeof event !== 'string' || !event.endsWith('\n')) return;
         const [uid, version] = [/"uid":"([^"]+)"/, /"resourceVersion":"v?(\d+)"/].map(
           (it) => it.exec(event)?.[1],
