@@ -1,17 +1,6 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { type Browser, type BrowserContextOptions, chromium } from 'playwright-core';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
-
-const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
-
-function findChromium(): string {
-  const folders = (process.env.PATH ?? '').split(delimiter);
-  const onPath = NAMES.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
-  const path = process.env.CHROMIUM_BIN || onPath;
-  if (!path) throw new Error('Chromium is not on PATH. Install it, or set CHROMIUM_BIN to its executable.');
-  return path;
-}
+import { findChromium } from '../../../scripts/find-chromium.mjs';
 
 /** Starts a headless Chromium, from CHROMIUM_BIN or PATH. The caller closes it. */
 export function launchChromium(args: string[] = []) {
