@@ -1,5 +1,5 @@
 import type { KrmObject } from '../api/object.js';
-import { overlaps, type Path, readPath } from '../json/path.js';
+import { overlaps, type Path, readPath, startsWith, upToList } from '../json/path.js';
 import { isMap } from '../json/value.js';
 import { editsBetween } from './diff.js';
 import { withEdits } from './draft.js';
@@ -47,7 +47,9 @@ export function settleEcho(
   // Where the receipt's version was never seen, only the submitted value can be taken as the person's own.
   const lateBase = (edit: Edit, { path, base }: Edit): Edit['base'] => {
     if (lateTyping === 'conflict') return readPath(edit.base, path.slice(edit.path.length));
-    return echo ? theirs(echo, path) : storedValue(written, path, base);
+    // Beyond what was written, the echo can hold the work of others.
+    const own = echo && sent.edits.some((other) => startsWith(path, upToList(other.path)));
+    return own ? theirs(echo, path) : storedValue(written, path, base);
   };
 
   const edits = draft.edits.flatMap((edit): Edit[] => {

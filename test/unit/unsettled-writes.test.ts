@@ -64,3 +64,15 @@ test('typing back survives an object that leaves its selector and returns before
   push(configMap(4, { colour: 'blue' }));
   expect(editor.state.conflicts).toEqual([{ path: colour, base: 'red', mine: 'red', theirs: 'blue' }]);
 });
+
+test("late typing that is kept does not take somebody else's key in the echo as seen", () => {
+  const options = { precondition: 'fields', lateTyping: 'keep' };
+  const { editor, push, answer } = openRig(configMap(1, { colour: 'red' }), options);
+  editor.set(colour, 'blue');
+  editor.save();
+  editor.remove(['data']);
+  answer(200, configMap(3));
+  push(configMap(2, { colour: 'red', size: 'large' }));
+  push(configMap(3, { colour: 'blue', size: 'large' }));
+  expect(editor.state.conflicts).toMatchObject([{ path: ['data'], base: { colour: 'blue' } }]);
+});
