@@ -101,6 +101,7 @@ export function scenarioFor(seed: number): Scenario {
   // Left to chance, a fault would seldom meet a request, and little would happen while it is in flight.
   const during = (verb: 'patch' | 'get', actions: Action[], meanwhile: Step[] = []): Step[] => [
     ...some(0, 1, step),
+    ...(chance(0.25) ? [{ other: otherChange(), name: name() }] : []),
     ...(chance(0.65) ? [{ inject: fault(random, verb) }] : []),
     person(actions),
     ...meanwhile,
@@ -120,11 +121,18 @@ export function scenarioFor(seed: number): Scenario {
       projected ? 20 : 0,
       () => [person([{ do: 'set', path: ['stringData', 'a'], value: 'x' }]), other('redaction')()],
     ],
-    [5, () => [{ inject: fault(random, pick(['list', 'watch', 'watch', 'watch'])) }, interruption(), wait()]],
+    [
+      10,
+      () => [{ inject: fault(random, pick(['list', 'watch', 'watch', 'watch'])) }, interruption(), wait()],
+    ],
     [3, () => [other('selector')(), ...some(0, 2, step), other('selector')()]],
     [
-      0.6,
-      () => [person([typing(), { do: 'remount' }]), other('delete')(), { waitMs: pick([899_000, 901_000]) }],
+      1.2,
+      () => [
+        person([typing(), { do: 'remount' }]),
+        other('delete')(),
+        { waitMs: pick([899_000, 901_000, 901_000]) },
+      ],
     ],
   ]);
   return { kind, normalising: chance(0.5), abrupt: chance(0.15), clients, steps: some(1, 4, episode).flat() };
@@ -171,7 +179,7 @@ function changesTo({ chance, pick, mix }: Random, kind: Kind) {
     return mix<Change>([
       [30, () => ({ do: 'set', path: leaf(), value: text() })],
       [5, () => ({ do: 'remove', path: leaf() })],
-      [3, () => ({ do: 'remove', path: whole() })],
+      [5, () => ({ do: 'remove', path: whole() })],
       [3, () => setWhole(whole())],
       [kind === 'Widget' ? 3 : 0, () => ({ do: 'reverse', path: ['spec', 'items'] })],
       [kind === 'Widget' ? 0 : 2, () => ({ do: 'rename', path: ['data', pick(['a', 'b'])], to: 'c' })],

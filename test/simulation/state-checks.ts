@@ -23,6 +23,7 @@ export function checkState(form: Form, previous): void {
   checkEcho(form);
 
   if (!previous || changes.length === 0) return;
+  if (previous.phase === 'idle' && server !== previous.server) checkVanished(form, previous);
   if (conflicts.length > previous.conflicts.length) verdict.reach('conflict');
   if (state.notKept.length > previous.notKept.length) verdict.reach('field not kept');
   if (removed && !previous.removed) verdict.reach('recovery copy');
@@ -30,6 +31,16 @@ export function checkState(form: Form, previous): void {
   if (removed?.replacedBy && !previous.removed?.replacedBy) verdict.reach('replaced under an edit');
   if (state.redacted.length > previous.redacted.length && conflicts.length > previous.conflicts.length) {
     verdict.reach('edit became redacted');
+  }
+}
+
+/** An edited item that the server drops stays whole in the draft. */
+function checkVanished({ state, client }: Form, previous): void {
+  const [server, draft] = [fieldsOf(state.server), fieldsOf(state.draft)];
+  for (const id of differences(fieldsOf(previous.draft), draft)) {
+    const item = `${id.slice(0, id.indexOf(']') + 1)}/name`;
+    if (draft.has(item) && !server.has(item))
+      client.verdict.fail('typingStays', `a vanished item lost ${id}`);
   }
 }
 
