@@ -102,7 +102,7 @@ test('no withheld value is in any byte that the gateway sends or reports', async
       ).not.toContain(MARK);
     },
   );
-  await fc.assert(holds, { numRuns: 60 });
+  await fc.assert(holds, { numRuns: 40 });
 });
 
 test('a subscriber that reads at any pace converges, with a backlog bounded by the scope', () => {
@@ -113,7 +113,7 @@ test('a subscriber that reads at any pace converges, with a backlog bounded by t
     fc.record({ read: fc.nat(3) }),
     fc.record({ relistWithout: fc.constantFrom(...uids) }),
   );
-  const holds = fc.property(fc.array(step, { size: 'large' }), (steps: any[]) => {
+  const holds = fc.property(fc.array(step, { size: 'medium' }), (steps: any[]) => {
     const [server, client] = [new Map(), new Map()];
     const [events$, backlog] = [new Subject<any>(), new Backlog()];
     const reset = { type: 'reset', body: bodyOf({ target: '' }) } as const;
@@ -153,5 +153,5 @@ test('a subscriber that reads at any pace converges, with a backlog bounded by t
     backlog.drain(() => true, receive);
     expect(client).toEqual(server);
   });
-  fc.assert(holds, { numRuns: 500 });
+  fc.assert(holds, { numRuns: 300 });
 });

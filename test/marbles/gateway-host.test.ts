@@ -1,4 +1,4 @@
-import { NEVER, Observable, Subject, catchError, map, mergeMap, of } from 'rxjs';
+import { NEVER, Observable, Subject, catchError, ignoreElements, map, mergeMap, of, tap } from 'rxjs';
 import { describe, test } from 'vitest';
 import { coalesceWhileFull } from '../../src/host/gateway/coalesce-while-full.js';
 import { deliver } from '../../src/host/gateway/deliver.js';
@@ -161,11 +161,17 @@ describe('a slow subscriber', () => {
 
 describe('delivery', () => {
   const written = (updates$, closed$: Observable<unknown> = NEVER) =>
-    new Observable<Uint8Array>((subscriber) => {
-      const write = (bytes) => subscriber.next(bytes);
-      deliver(updates$, { full: false, drained$: NEVER, closed$, write, end: () => subscriber.complete() });
+    new Observable<string>((subscriber) => {
+      let text = '';
+      const write = (piece) => {
+        text += Buffer.from(piece).toString();
+        if (!text.endsWith('\n\n')) return;
+        subscriber.next(text);
+        text = '';
+      };
+      const outlet = { full: false, drained$: NEVER, closed$, write, end: () => subscriber.complete() };
+      deliver(outlet, (send) => updates$.pipe(tap(send), ignoreElements()));
     }).pipe(
-      map((bytes) => Buffer.from(bytes).toString()),
       mergeMap((text) =>
         text.startsWith(':') ? ['heartbeat'] : eventsIn(text).map((e) => `${e.seq} ${summary(e)}`),
       ),
@@ -190,7 +196,7 @@ describe('delivery', () => {
     'sends a heartbeat every 20 s until the subscriber leaves',
     marbles((m) => {
       const updates$ = m.cold('-');
-      m.expect(written(updates$, m.cold('50s x'))).toBeObservable('20s h 19999ms h 9999ms |', {
+      m.expect(written(updates$, m.cold('50s x'))).toBeObservable('20s h 19999ms h', {
         h: 'heartbeat',
       });
       m.expect(updates$).toHaveSubscriptions('^ 49999ms !');

@@ -1,8 +1,8 @@
-import { type Observable, type Subscription, catchError, filter, interval, of, takeUntil } from 'rxjs';
+import { type Observable, filter, interval, merge, takeUntil } from 'rxjs';
 import { toKrmError } from '../../api/error.js';
 import { HEARTBEAT_MS } from '../../api/gateway-protocol.js';
 import type { Outlet } from './outlet.js';
-import { HEARTBEAT, type Update, errorUpdate, frameOf, streamErrorOf } from './wire.js';
+import { HEARTBEAT, type Update, errorUpdate, frameStart, streamErrorOf } from './wire.js';
 
 const RESYNC = errorUpdate({
   code: 'RESYNC_REQUIRED',
@@ -10,20 +10,29 @@ const RESYNC = errorUpdate({
   terminal: false,
 });
 
-/** Numbers updates and writes them to one subscriber, with heartbeats. An error is the last event. */
-export function deliver(updates$: Observable<Update>, outlet: Outlet): Subscription {
+/** Writes an update to one subscriber. */
+export type Send = (update: Update) => void;
+
+/**
+ * Runs one subscriber's session, with numbered frames and heartbeats. An error is the last event. The session
+ * calls `send` itself, because each operator on an event's way is paid for once for every subscriber.
+ */
+export function deliver(outlet: Outlet, session: (send: Send) => Observable<never>): void {
   let seq = 0;
-  const send = (update: Update): void => {
+  const send: Send = (update) => {
     if (update.type === 'reset' && seq > 0) send(RESYNC);
-    outlet.write(frameOf(++seq, update));
+    // Node joins both into one write to the socket. Copying the body for each subscriber costs far more.
+    outlet.write(frameStart(++seq, update));
+    outlet.write(update.body);
   };
-  const subscription = updates$
-    .pipe(
-      catchError((error: unknown) => of(errorUpdate(streamErrorOf(toKrmError(error))))),
-      takeUntil(outlet.closed$),
-    )
-    .subscribe({ next: send, complete: () => outlet.end() });
   const heartbeats$ = interval(HEARTBEAT_MS).pipe(filter(() => !outlet.full));
-  subscription.add(heartbeats$.subscribe(() => outlet.write(HEARTBEAT)));
-  return subscription;
+  merge(session(send), heartbeats$)
+    .pipe(takeUntil(outlet.closed$))
+    .subscribe({
+      next: () => outlet.write(HEARTBEAT),
+      error(error: unknown) {
+        send(errorUpdate(streamErrorOf(toKrmError(error))));
+        outlet.end();
+      },
+    });
 }

@@ -11,7 +11,7 @@ export interface Outlet {
   readonly drained$: Observable<unknown>;
   /** Emits when the connection has ended, from either side. */
   readonly closed$: Observable<unknown>;
-  write(bytes: Uint8Array): void;
+  write(piece: string | Uint8Array): void;
   end(): void;
 }
 
@@ -23,6 +23,10 @@ const FAREWELL_MS = 5000;
 
 /** Starts an event stream on a response. */
 export function openOutlet(response: ServerResponse): Outlet {
+  if (response.req.httpVersionMajor === 1) {
+    // Frames delimit themselves and any end is a reconnect, so chunks would only add work for every event.
+    response.setHeader('connection', 'close').removeHeader('transfer-encoding');
+  }
   response.writeHead(200, {
     ...UNCACHED,
     // Compression holds events back until it has a block, and common middleware heeds no-transform.
@@ -41,8 +45,8 @@ export function openOutlet(response: ServerResponse): Outlet {
     },
     drained$: fromEvent(response, 'drain'),
     closed$: response.destroyed ? of(undefined) : fromEvent(response, 'close'),
-    write(bytes) {
-      if (!response.write(bytes)) excessBytes += bytes.length;
+    write(piece) {
+      if (!response.write(piece)) excessBytes += piece.length;
     },
     end() {
       if (response.destroyed) return;

@@ -1,4 +1,4 @@
-import { type Observable, concat, defer, filter, finalize, share, tap } from 'rxjs';
+import { Observable, defer, filter, finalize, share, tap } from 'rxjs';
 import { type Change, isUpdate } from './project-events.js';
 import { SYNCED, type Update } from './wire.js';
 
@@ -36,6 +36,12 @@ function shareWithSnapshot(watch$: Observable<Change>): Observable<Update> {
       members.set(change.uid, { ...change, type: 'added' });
     }
   };
-  const snapshot$ = defer(() => (reset ? [reset, ...members.values(), ...(synced ? [SYNCED] : [])] : []));
-  return concat(snapshot$, watch$.pipe(tap(record), filter(isUpdate), share()));
+  const live$ = watch$.pipe(tap(record), filter(isUpdate), share());
+  // Not `concat`, which would stand between the watch and each subscriber for every later event.
+  return new Observable((subscriber) => {
+    if (reset) subscriber.next(reset);
+    for (const member of members.values()) subscriber.next(member);
+    if (synced) subscriber.next(SYNCED);
+    return live$.subscribe(subscriber);
+  });
 }

@@ -13,7 +13,7 @@ import type { Actor, Identity } from '../shared/identity.js';
 import { type Grant, admit, recheck } from './admission.js';
 import { coalesceWhileFull } from './coalesce-while-full.js';
 import type { Context } from './context.js';
-import { deliver } from './deliver.js';
+import { type Send, deliver } from './deliver.js';
 import type { GatewayTopic } from './diagnostics.js';
 import { openOutlet } from './outlet.js';
 import { isUpdate } from './project-events.js';
@@ -33,7 +33,7 @@ export function serveStream<I extends Identity>(
   const outlet = openOutlet(response);
   const admit$ = admit(context, request, query);
 
-  const follow = (grant: Grant<I>): Observable<Update> => {
+  const follow = (grant: Grant<I>, send: Send): Observable<never> => {
     const about = { ...topicOf(grant), user: grant.identity.user };
     // A session can outlive many tokens, so the watch is renewed with the latest.
     let { actor } = grant;
@@ -41,21 +41,21 @@ export function serveStream<I extends Identity>(
       tap((latest) => (actor = latest.actor)),
       ignoreElements(),
     );
-    return merge(
-      rechecks$,
-      updatesFor(context, grant, () => actor),
-    ).pipe(
+    const sending$ = updatesFor(context, grant, () => actor).pipe(
       coalesceWhileFull(outlet, maxStallMs, (count) => notify({ type: 'coalesced', ...about, count })),
-      announce(context, about),
+      tap(send),
+      ignoreElements(),
     );
+    return merge(rechecks$, sending$).pipe(announce(context, about));
   };
-  const updates$ = admit$.pipe(
-    // The place is held until the socket has gone, since a subscriber that was cut off may still not read.
-    tap(({ identity }) => response.once('close', guard.openStream(identity))),
-    tap({ error: (error: unknown) => notify({ type: 'stream-refused', code: codeOf(error) }) }),
-    mergeMap(follow),
+  deliver(outlet, (send) =>
+    admit$.pipe(
+      // The place is held until the socket has gone, since a subscriber that was cut off may still not read.
+      tap(({ identity }) => response.once('close', guard.openStream(identity))),
+      tap({ error: (error: unknown) => notify({ type: 'stream-refused', code: codeOf(error) }) }),
+      mergeMap((grant) => follow(grant, send)),
+    ),
   );
-  deliver(updates$, outlet);
 }
 
 function updatesFor<I extends Identity>(
@@ -73,7 +73,7 @@ function updatesFor<I extends Identity>(
 function announce<I extends Identity>(
   { notify }: Context<I>,
   about: GatewayTopic & { readonly user: string },
-): MonoTypeOperatorFunction<Update> {
+): MonoTypeOperatorFunction<never> {
   return tap({
     subscribe: () => notify({ type: 'stream-opened', ...about }),
     error: (error: unknown) => notify({ type: 'stream-closed', ...about, code: codeOf(error) }),

@@ -38,7 +38,7 @@ const ON_THE_WIRE: Partial<Record<KrmErrorCode, readonly [StreamErrorCode, termi
 const encoder = new TextEncoder();
 
 /** The comment that keeps a quiet connection open. */
-export const HEARTBEAT = encoder.encode(': heartbeat\n\n');
+export const HEARTBEAT = ': heartbeat\n\n';
 
 /** Ends a snapshot. */
 export const SYNCED: Update = { type: 'synced', body: encoder.encode('}\n\n') };
@@ -48,13 +48,9 @@ export function bodyOf(fields: object): Uint8Array {
   return encoder.encode(`,${stringifyExact(fields).slice(1)}\n\n`);
 }
 
-/** An update as one subscriber's frame. This copy is all the work that is done for each of them. */
-export function frameOf(seq: number, { type, body }: Update): Uint8Array {
-  const start = `data: {"seq":${seq},"type":"${type}"`;
-  const frame = Buffer.allocUnsafe(start.length + body.length);
-  frame.write(start, 'latin1');
-  frame.set(body, start.length);
-  return frame;
+/** What stands before an update's body in a frame. It is all that differs between subscribers. */
+export function frameStart(seq: number, { type }: Update): string {
+  return `data: {"seq":${seq},"type":"${type}"`;
 }
 
 /** One of the gateway's own errors in the protocol's words. An upstream's error must be reworded first. */
