@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { LiveResourceStore, autosave, commit, conditionalEditors } from '../../src/index.js';
@@ -134,3 +135,9 @@ test.for(['version', 'fields'] as const)(
     fc.assert(property, { numRuns: 150, seed: 1 });
   },
 );
+
+test('the manual shows the rollout recipe that the cluster test runs', () => {
+  const read = (path) => readFileSync(new URL(path, import.meta.url), 'utf8').replaceAll('\r\n', '\n');
+  const recipe = read('../support/rollout-recipe.ts').replace('../../src/index.js', 'krm-rx');
+  expect(read('../../docs/console-editing.md')).toContain(recipe);
+});
