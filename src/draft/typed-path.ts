@@ -41,9 +41,9 @@ export type FieldAt<T, P extends Path> = [T] extends [never]
         ? FieldAt<Step<T, Segment>, Rest>
         : unknown;
 
-/** `P`, when it is a path of `T`. */
+/** `P`, when it is a path of `T`. A path computed at run time passes, also where `T` is a type parameter. */
 export type PathOf<T, P extends Path> = P &
-  ([FieldAt<T, P>] extends [never] ? { 'is not a field': P } : unknown);
+  (Path extends P ? unknown : [FieldAt<T, P>] extends [never] ? { 'is not a field': P } : unknown);
 
 /** What can be written at `P`. `null` removes the field. */
 export type ValueAt<T, P extends Path> =

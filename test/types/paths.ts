@@ -93,3 +93,8 @@ declare const outcome: SaveOutcome;
 if (outcome.type === 'saved') same<typeof outcome.warnings, readonly string[]>();
 // @ts-expect-error Only some outcomes have an error.
 void outcome.error;
+
+/** A component for any kind can resolve the conflicts that it is given. */
+export function keepAll<T>(anyKind: Editor<T>): void {
+  for (const { path } of anyKind.state.conflicts) anyKind.keepLocal(path);
+}
