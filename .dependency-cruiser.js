@@ -35,6 +35,12 @@ export default {
       from: { path: folders(['draft', 'json']) },
       to: { path: 'node_modules/rxjs/' },
     },
+    {
+      name: 'angular-needs-only-core-and-common',
+      severity: 'error',
+      from: { path: folders(['angular']) },
+      to: { path: 'node_modules/', pathNot: 'node_modules/(rxjs|@angular/(core|common))/' },
+    },
     { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
   ],
   options: {

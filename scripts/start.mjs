@@ -1,17 +1,4 @@
-// `npm start`: installs and builds what is missing, then serves the editor page. Its flags are those of
-// `krm-rx serve`, and the cluster is the demo unless they name a kubeconfig.
-import { fileURLToPath } from 'node:url';
+// `npm start`: serves the editor page.
+import { serveExample } from './serve-example.mjs';
 
-// One after the other, since each needs what the one before it made.
-await import('./install-missing.mjs');
-await import('./build-if-stale.mjs');
-await import('../examples/native-editor/build.mjs');
-
-const flags = process.argv.slice(2);
-const cluster = flags.some((flag) => /^--kubeconfig(=|$)/.test(flag)) ? [] : ['--demo'];
-const page = fileURLToPath(new URL('../examples/native-editor/dist', import.meta.url));
-
-// npm runs a script in the package's folder, but a relative path is meant from where the command was typed.
-process.chdir(process.env.INIT_CWD ?? '.');
-process.argv.splice(2, flags.length, 'serve', ...cluster, '--www', page, ...flags);
-await import('../dist/cli.js');
+await serveExample('native-editor');

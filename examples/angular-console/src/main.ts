@@ -1,0 +1,53 @@
+import { provideBrowserGlobalErrorListeners } from '@angular/core';
+import { bootstrapApplication } from '@angular/platform-browser';
+import { type Route, provideRouter, withComponentInputBinding } from '@angular/router';
+import { type Scope, consolePolicy, webSocketTransport } from 'krm-rx';
+import { leavePageGuard, provideKrm } from 'krm-rx/angular';
+import { App } from './app';
+import { CONFIG_MAPS, DEPLOYMENTS, SECRETS } from './kinds';
+import { ConfigMapPage } from './pages/config-map';
+import { DeploymentPage } from './pages/deployment';
+import { ObjectList } from './pages/object-list';
+import { PodsPage } from './pages/pods';
+import { SecretPage } from './pages/secret';
+
+const listWith = (scope: Scope, editor: Route): Route => ({
+  path: scope.resource,
+  component: ObjectList,
+  data: { scope },
+  children: [{ path: ':namespace/:name', ...editor }],
+});
+
+const routes: Route[] = [
+  { path: 'pods', component: PodsPage },
+  listWith(DEPLOYMENTS, {
+    component: DeploymentPage,
+    // Drafts outlive their page. Only YAML that has not reached the draft would be lost.
+    canDeactivate: [leavePageGuard((page: DeploymentPage) => ({ unsaved: page.yamlHasProblems }))],
+  }),
+  listWith(CONFIG_MAPS, { component: ConfigMapPage }),
+  listWith(SECRETS, { component: SecretPage }),
+  { path: '**', redirectTo: 'pods' },
+];
+
+void bootstrapApplication(App, {
+  providers: [
+    provideBrowserGlobalErrorListeners(),
+    provideRouter(routes, withComponentInputBinding()),
+    provideKrm({
+      proxy: '/k8s',
+      // Secrets go through the gateway, which withholds their values.
+      gateway: '/resource-stream/v1',
+      // Each unsaved draft keeps a watch, and HTTP/1.1 allows an origin only six connections.
+      transport: webSocketTransport(),
+      lingerMs: 1000,
+      batchMs: 100,
+      editor: ({ resource }) => ({
+        policy: consolePolicy,
+        // A Deployment's status changes too often for a save to depend on its version.
+        precondition: resource === 'deployments' ? 'fields' : 'version',
+        fieldManager: 'krm-rx-console',
+      }),
+    }),
+  ],
+});

@@ -1,0 +1,80 @@
+import { ChangeDetectionStrategy, Component, computed, input, signal } from '@angular/core';
+import { FormsModule } from '@angular/forms';
+import { type Path, readPath } from 'krm-rx';
+import { type InjectedEditor, fieldSignal } from 'krm-rx/angular';
+
+@Component({
+  selector: 'app-entry',
+  imports: [FormsModule],
+  changeDetection: ChangeDetectionStrategy.OnPush,
+  template: `
+    @let value = field();
+    <div class="field">
+      <span class="mono">{{ key() }}</span>
+      <textarea
+        [attr.aria-label]="key()"
+        [class.changed]="value.changed()"
+        [attr.aria-invalid]="!!value.conflict() || value.causes().length > 0"
+        [ngModel]="value()"
+        (ngModelChange)="value.set($event)"
+        [disabled]="!value.editable()"
+      ></textarea>
+      <button class="plain" [attr.aria-label]="'Remove ' + key()" (click)="value.set(null)">✕</button>
+    </div>
+    <p class="problem">{{ value.causes().at(0)?.message }}</p>
+  `,
+})
+export class Entry {
+  readonly editor = input.required<InjectedEditor>();
+  readonly map = input.required<Path>();
+  readonly key = input.required<string>();
+  protected readonly field = computed(() => fieldSignal(this.editor(), [...this.map(), this.key()] as Path));
+}
+
+/** A map of texts, such as labels or a ConfigMap's data. */
+@Component({
+  selector: 'app-entries',
+  imports: [Entry, FormsModule],
+  changeDetection: ChangeDetectionStrategy.OnPush,
+  host: { class: 'card', role: 'group', '[attr.aria-label]': 'heading()' },
+  template: `
+    <h2>{{ heading() }}</h2>
+    <ng-content />
+    @for (key of keys(); track key) {
+      <app-entry [editor]="editor()" [map]="path()" [key]="key" />
+    }
+    <form class="field" (ngSubmit)="add()">
+      <input name="key" aria-label="New key" placeholder="New key" [(ngModel)]="newKey" />
+      <input
+        name="value"
+        aria-label="New value"
+        placeholder="Value"
+        autocomplete="off"
+        [(ngModel)]="newValue"
+      />
+      <button [disabled]="!canAdd()">Add</button>
+    </form>
+  `,
+})
+export class Entries {
+  readonly heading = input.required<string>();
+  readonly editor = input.required<InjectedEditor>();
+  readonly path = input.required<Path>();
+  protected readonly newKey = signal('');
+  protected readonly newValue = signal('');
+  protected readonly keys = computed(() =>
+    Object.keys(readPath(this.editor().draft(), this.path()) ?? {}).sort(),
+  );
+  readonly #newPath = computed((): Path => [...this.path(), this.newKey().trim()]);
+
+  protected readonly canAdd = computed(() => {
+    const key = this.newKey().trim();
+    return key !== '' && !this.keys().includes(key) && this.editor().isEditable(this.#newPath());
+  });
+
+  protected add(): void {
+    this.editor().set(this.#newPath(), this.newValue());
+    this.newKey.set('');
+    this.newValue.set('');
+  }
+}

@@ -1,0 +1,50 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import type { Page } from 'playwright-core';
+import { beforeAll, expect, onTestFinished } from 'vitest';
+import { useChromium } from '../support/chromium.js';
+import { root, serve } from '../support/serve.js';
+
+const folder = join(root, 'examples/angular-console');
+
+/** Serves the built console with these flags of `krm-rx serve`, and returns its origin. */
+export const serveConsole = (...flags: string[]) => serve(...flags, '--www', join(folder, 'dist'));
+
+/** Builds the console for a test file. The function it returns opens a tab, in which Angular may log no error. */
+export function useConsole() {
+  // The first build installs the Angular CLI.
+  beforeAll(
+    () => void execFileSync(process.execPath, [join(folder, 'build.mjs')], { stdio: 'inherit' }),
+    900_000,
+  );
+  const newPage = useChromium();
+
+  return async function open(url: string) {
+    const page = await newPage({ viewport: { width: 1360, height: 900 } });
+    const errors: string[] = [];
+    page.on('console', (message) => message.text().startsWith('ERROR') && errors.push(message.text()));
+    onTestFinished(() => expect(errors).toEqual([]));
+    await page.goto(url);
+    await page.getByText('Live', { exact: true }).waitFor();
+    return partsOf(page);
+  };
+}
+
+function partsOf(page: Page) {
+  const button = (name: string) => page.getByRole('button', { name, exact: true });
+  const field = (name: string) => page.getByLabel(name, { exact: true });
+  const changes = page.getByRole('region', { name: 'Pending changes' });
+  return {
+    page,
+    button,
+    field,
+    changes,
+    image: (container: string) =>
+      page.getByRole('group', { name: `Container ${container}` }).getByLabel('Image'),
+    follow: (name: string | RegExp) => page.getByRole('link', { name }).click(),
+    async save() {
+      await button('Save').click();
+      await changes.getByText('Saved.').waitFor();
+    },
+  };
+}
