@@ -7,6 +7,8 @@ answer({
   /** With `sampleEvery`, it also reads the heap after every so many events. */
   async watch({ client, origin, resource, count, events, sampleEvery }) {
     const start = await clients[client]();
+    // Node loads its `fetch` on first use, and loading code is counted for no client.
+    await (await fetch(origin)).text();
     const emptyBytes = retainedBytes();
     const samples = [];
     const startedMs = cpuMs();

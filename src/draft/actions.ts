@@ -2,7 +2,7 @@ import { KrmError } from '../api/error.js';
 import { equal } from '../json/equal.js';
 import { type Path, formatPath, readPath, startsWith, upToList } from '../json/path.js';
 import { deepFreeze } from '../json/share.js';
-import { baseFinder, editsFor, keyedPath, withEdits } from './draft.js';
+import { baseFinder, editsFor, keyedPath, replaced, withEdits } from './draft.js';
 import { type Draft, type Edit, type Field, agree, editKey, related, theirs } from './edit.js';
 import { cannotSet, checkPath, checkReachable, copyJson } from './input.js';
 import { selectorsOf } from './keyed-list.js';
@@ -95,7 +95,9 @@ function place(draft: Draft, submitted: readonly Edit[], path: Path, value: Fiel
   // The region keeps its place, so that a list of changes does not jump while somebody types.
   const others = draft.edits.filter((edit) => !inRegion(edit));
   const position = earlier[0] ? draft.edits.indexOf(earlier[0]) : others.length;
-  return withEdits(draft, others.slice(0, position).concat(edits, others.slice(position)));
+  // A removal can take emptied parents with it, so its result is worked out from the edits.
+  const known = value === undefined ? undefined : replaced(draft, region, mine);
+  return withEdits(draft, others.slice(0, position).concat(edits, others.slice(position)), known);
 }
 
 /** True for an empty map or list that came about only to hold what has now been removed from it. */

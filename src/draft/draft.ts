@@ -1,5 +1,5 @@
 import type { KrmObject, Redaction } from '../api/object.js';
-import { type Path, readPath } from '../json/path.js';
+import { type Path, child, readPath } from '../json/path.js';
 import { deepFreeze, share } from '../json/share.js';
 import type { Json } from '../json/value.js';
 import { editsBetween, keysAt } from './diff.js';
@@ -14,12 +14,24 @@ export function emptyDraft(policy: EditPolicy, server: KrmObject, redacted: read
   return { policy, server, redacted, edits: [], value: server };
 }
 
-/** The draft with these edits in place of its own. What they leave as it was keeps its identity. */
-export function withEdits(draft: Draft, edits: readonly Edit[]): Draft {
+/**
+ * The draft with these edits in place of its own. What they leave as it was keeps its identity. A caller who
+ * knows their result passes it as `known`, which spares a walk over every member of each edited map.
+ */
+export function withEdits(draft: Draft, edits: readonly Edit[], known?: Field): Draft {
   const { server } = draft;
   const changed = edits.some((edit) => isChange(server, edit));
-  const value = changed ? (share(draft.value, overlay(server as Json, edits)) as KrmObject) : server;
+  const value = changed
+    ? ((known ?? share(draft.value, overlay(server as Json, edits))) as KrmObject)
+    : server;
   return { ...draft, edits, value };
+}
+
+/** The draft's value with another one in a region that lies outside all lists, frozen throughout. */
+export function replaced({ value }: Draft, region: Path, part: Field): Field {
+  const whole = overlay(value as Json, [{ path: region, value: share(readPath(value, region), part) }]);
+  region.reduce((parent, key) => child(Object.freeze(parent), key), whole);
+  return whole;
 }
 
 /** Tells, for any place within `region`, which value the `earlier` edits there were made against. */

@@ -1,12 +1,11 @@
-import { type Json, isList, member, setMember } from './value.js';
+import { type Json, isList, isMap, member, setMember } from './value.js';
 
 /**
  * Returns a deep-frozen equal of `next` that reuses every subtree of `previous` that is equal to its own.
  * The unfrozen nodes of `next` are taken over and changed in place; a frozen node must be frozen throughout.
  */
 export function share<T>(previous: unknown, next: T): T {
-  if (typeof next !== 'object' || next === null || previous === next) return next;
-  return (isList(next) ? shareList(previous, next as Json[]) : shareMap(previous, next as Members)) as T;
+  return shareValue(previous, next as Json, []) as T;
 }
 
 /** Freezes a value throughout, in place. */
@@ -16,32 +15,50 @@ export function deepFreeze<T>(value: T): T {
 
 type Members = Record<string, Json>;
 
-function shareList(previous: unknown, next: Json[]): unknown {
-  if (!isList(previous) && Object.isFrozen(next)) return next;
-  const before = isList(previous) ? previous : undefined;
-  let same = before?.length === next.length;
-  for (let index = 0; index < next.length; index++) {
-    const item = share(before?.[index], next[index] as Json);
-    if (item !== before?.[index]) same = false;
-    if (item === next[index]) continue;
-    if (Object.isFrozen(next)) next = [...next];
-    next[index] = item;
+/** The last new string of each length. An object repeats its strings, above all its timestamps. */
+type Recent = string[];
+
+function shareValue(previous: unknown, next: Json, recent: Recent): Json {
+  // Two strings that are `===` can still be two copies in memory, so it matters which one is returned.
+  if (previous === next) return previous as Json;
+  if (typeof next === 'string') {
+    const slot = next.length % 64;
+    return recent[slot] === next ? recent[slot] : (recent[slot] = next);
   }
-  return same ? before : Object.freeze(next);
+  if (typeof next !== 'object' || next === null) return next;
+  return isList(next) ? shareList(previous, next as Json[], recent) : shareMap(previous, next, recent);
 }
 
-function shareMap(previous: unknown, next: Members): unknown {
-  let same = typeof previous === 'object' && previous !== null && !isList(previous);
+function shareList(previous: unknown, next: Json[], recent: Recent): Json {
+  const before = isList(previous) ? previous : undefined;
+  if (!before && Object.isFrozen(next)) return next;
+  const items = next.map((item, index) => shareValue(before?.[index], item, recent));
+  const isLike = (list: readonly Json[]): boolean => items.every((item, index) => item === list[index]);
+  if (before?.length === items.length && isLike(before)) return before;
+  return Object.freeze(isLike(next) ? next : items);
+}
+
+function shareMap(previous: unknown, next: Members, recent: Recent): Json {
+  let same = isMap(previous);
   if (!same && Object.isFrozen(next)) return next;
-  let size = 0;
+  const keys = same ? Object.keys(previous as Members) : [];
+  // Most maps prove equal and are thrown away, so nothing is written until that is known.
+  const values: Json[] = [];
+  let replaced = false;
   for (const key in next) {
-    const before = member(previous, key);
-    const value = share(before, next[key] as Json);
-    size++;
+    // Keys nearly always come in the same order, which spares the test for an own member.
+    const before = keys[values.length] === key ? (previous as Members)[key] : member(previous, key);
+    const value = shareValue(before, next[key] as Json, recent);
+    values.push(value);
     if (value !== before) same = false;
-    if (value === next[key]) continue;
-    if (Object.isFrozen(next)) next = { ...next };
-    setMember(next, key, value);
+    if (value !== next[key]) replaced = true;
   }
-  return same && size === Object.keys(previous as Members).length ? previous : Object.freeze(next);
+  if (same && values.length === keys.length) return previous as Members;
+  if (Object.isFrozen(next)) {
+    if (!replaced) return next;
+    next = { ...next };
+  }
+  let index = 0;
+  for (const key in next) setMember(next, key, values[index++] as Json);
+  return Object.freeze(next);
 }

@@ -45,9 +45,14 @@ export function setMember(map: Record<string, Json>, key: string, value: Json): 
 export function nestsDeeperThan(value: unknown, levels: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
   if (levels === 0) return true;
-  if (isList(value)) return value.some((item) => nestsDeeperThan(item, levels - 1));
+  if (isList(value)) {
+    for (const item of value) if (nestsDeeperThan(item, levels - 1)) return true;
+    return false;
+  }
   for (const key in value) {
-    if (nestsDeeperThan((value as JsonMap)[key], levels - 1)) return true;
+    // Most members are scalars, and are not worth a call.
+    const inner = (value as JsonMap)[key];
+    if (typeof inner === 'object' && nestsDeeperThan(inner, levels - 1)) return true;
   }
   return false;
 }

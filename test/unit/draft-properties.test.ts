@@ -128,6 +128,14 @@ test('a field reads back as it was set', () => {
   });
 });
 
+test('a draft is frozen throughout, and made of ordinary maps and lists', () => {
+  const isSound = (value) =>
+    typeof value !== 'object' ||
+    value === null ||
+    (Object.isFrozen(value) && value instanceof Object && Object.values(value).every(isSound));
+  forAllHistories((_, { draft }) => expect(isSound(draft)).toBe(true));
+});
+
 test('nothing that the server does takes a typed value out of the draft', () => {
   forAllHistories((before, after, { type }) => {
     if (!['server', 'answer', 'keepLocal', 'save'].includes(type)) return;
