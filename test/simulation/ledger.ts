@@ -83,7 +83,8 @@ export class Ledger {
       if (draft.get(leaf) === server.get(leaf)) this.#see(leaf, server.get(leaf));
       // Taking text out of stringData asks nothing of the server.
       if (text === undefined && path[0] === 'stringData') continue;
-      this.#typed.set(leaf, { value: text, during, after: this.writes.length });
+      const reachedAt = this.#isBaseOfVanished(leaf, text) ? ordinal(this.state.server) : undefined;
+      this.#typed.set(leaf, { value: text, during, after: this.writes.length, reachedAt });
       this.#texts.add(text);
       const overtyped = during.find((write) => write.changes(leaf) && write.mine.get(leaf) !== text);
       if (overtyped)
@@ -147,6 +148,16 @@ export class Ledger {
         write.landed.version > reachedAt &&
         write.landed.version <= ordinal(server),
     );
+  }
+
+  /** Within an item that the server has dropped, typing the old value takes an edit back and makes none. */
+  #isBaseOfVanished(id: string, text: string | undefined): boolean {
+    return this.state.conflicts.some(({ path, base, theirs }) => {
+      if (theirs !== undefined || !base || !id.startsWith(`${idOf(path)}/`)) return false;
+      const old = new Map<string, string>();
+      collect(base, idOf(path), old);
+      return old.get(id) === text;
+    });
   }
 
   /** The writes that are unanswered, may still land, or have landed without being shown. */

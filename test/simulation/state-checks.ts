@@ -48,6 +48,8 @@ function checkVanished({ state, client }: Form, previous): void {
 function checkEcho({ state, client, ledger }: Form): void {
   const write = ledger.writes.at(-1);
   if (write?.heard !== 200 || state.phase !== 'idle' || state.removed || client.closed) return;
+  if (write.settled) return;
+  write.settled = true;
   const among = (paths, path) => paths.some((other) => idOf(other) === idOf(path));
   if (!write.editedSince) {
     const dirty = state.changes.find(({ path }) => !among(state.notKept, path));

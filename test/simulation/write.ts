@@ -18,6 +18,8 @@ export class Write {
   writtenOff = false;
   /** Its author has changed the draft since. */
   editedSince = false;
+  /** The editor has been idle since it was accepted. */
+  settled = false;
 
   /** `seen` has, for each field, the server's values that the author has been shown and may replace. */
   constructor(
