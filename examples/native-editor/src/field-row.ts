@@ -5,12 +5,13 @@ import { followText } from './text-area.js';
 
 let rowsMade = 0;
 
-/** One key and its value. It keeps no state of its own: each action goes to the editor, which calls back. */
+/** One key and its value. Each action goes to the editor, and comes back as a new state to render. */
 export class FieldRow {
   readonly element = fromTemplate('#row-template');
   readonly #keyInput = find<HTMLInputElement>('.key', this.element);
   readonly #value = find<HTMLTextAreaElement>('.value', this.element);
   readonly #map: Path;
+  #shown = '';
   key: string;
 
   /** `rename` returns why it failed, or nothing. */
@@ -52,6 +53,11 @@ export class FieldRow {
   }
 
   render(field: Field, locked: boolean): void {
+    // Every keystroke renders every row, and nearly all of them are as they were.
+    const shown = JSON.stringify([this.key, field, locked]);
+    if (shown === this.#shown) return;
+    this.#shown = shown;
+
     const { element } = this;
     const { conflict } = field;
     const writable = field.editable && field.present && !locked;

@@ -44,6 +44,8 @@ function describeConnection(connection: ConnectionState, { phase }: EditorState)
 function describePhase({ phase, outcome, conflicts }: EditorState): Remark | undefined {
   if (phase === 'writing') return ['info', 'Saving…'];
   if (phase === 'reading') return ['info', "Reading the server's state…"];
+  // A read can learn this before the watch does.
+  if (outcome?.type === 'unavailable') return ['bad', 'This object has been deleted or replaced.'];
   if (conflicts.length > 0) {
     return ['warn', `${count(conflicts, 'conflict')} to resolve before you can save.`];
   }
@@ -71,7 +73,7 @@ function describeOutcome({ outcome, changes, notKept }: EditorState): Remark {
   }
   if (outcome?.type === 'confirmed')
     return [tone, `Confirmed: the form builds on the server's state. ${pending}`];
-  if (outcome?.type === 'unavailable') return ['bad', 'Not saved: this object has been deleted or replaced.'];
+
   if (dirty && outcome?.type === 'version-stale') {
     return [
       'warn',

@@ -13,7 +13,7 @@ export function createSaveBar(editor: Editor): (state: EditorState, connection: 
     if (window.confirm('Discard all unsaved edits?')) editor.discard();
   });
   document.onkeydown = (event) => {
-    if (event.key !== 's' || !(event.ctrlKey || event.metaKey)) return;
+    if (!(event.ctrlKey || event.metaKey) || event.shiftKey || event.key.toLowerCase() !== 's') return;
     event.preventDefault();
     // A key that is being renamed takes its new name first.
     document.activeElement?.dispatchEvent(new Event('change'));
