@@ -1,4 +1,5 @@
-// Builds dist unless it is newer than everything that goes into it.
+// Builds dist unless it is newer than everything that goes into it. KRM_RX_SKIP_TYPES leaves out the
+// declaration files, which take most of a build's time.
 import { execSync } from 'node:child_process';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
@@ -9,9 +10,12 @@ const changedAt = (file) => statSync(join(root, file), { throwIfNoEntry: false }
 
 const sources = readdirSync(join(root, 'src'), { recursive: true }).map((file) => join('src', file));
 const newestInput = Math.max(...[...sources, 'tsup.config.ts', 'package-lock.json'].map(changedAt));
-const oldestOutput = Math.min(...['dist/index.js', 'dist/bundle.js', 'dist/cli.js'].map(changedAt));
+const types = !process.env.KRM_RX_SKIP_TYPES;
+const outputs = ['index.js', 'bundle.js', 'cli.js', ...(types ? ['index.d.ts'] : [])];
+const oldestOutput = Math.min(...outputs.map((file) => changedAt(join('dist', file))));
 
 if (oldestOutput < newestInput) {
   console.log('Building krm-rx…');
-  execSync('npm run --silent build', { cwd: root, stdio: ['ignore', 'ignore', 'inherit'] });
+  const command = `npm run --silent build${types ? '' : ' -- --no-dts'}`;
+  execSync(command, { cwd: root, stdio: ['ignore', 'ignore', 'inherit'] });
 }
