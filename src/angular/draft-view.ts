@@ -1,15 +1,11 @@
 import type { Cause } from '../api/error.js';
-import { keysAt } from '../draft/diff.js';
 import { keyedPath } from '../draft/draft.js';
 import { groupBy } from '../draft/overlay.js';
 import type { Conflict } from '../draft/review.js';
 import { type Editor, sessionOf } from '../editor/editor.js';
 import { equal } from '../json/equal.js';
 import { type Path, child, indexOfItem, overlaps, readPath, startsWith } from '../json/path.js';
-import { type Json, isList, member } from '../json/value.js';
-
-/** A field's value, or `undefined` where it is absent. */
-export type Field = Json | undefined;
+import { type Field, type Json, isList, member } from '../json/value.js';
 
 /** What controls and field signals ask of an editor's state. Paths may name list items by index or by key. */
 export class DraftView {
@@ -36,7 +32,8 @@ export class DraftView {
 
   /** The keys that the edit policy knows for a list. */
   listKeys(path: Path): readonly string[] {
-    return keysAt(sessionOf(this.#editor).machine.draft, path) ?? [];
+    const { policy, server } = sessionOf(this.#editor).machine.draft;
+    return policy.lists?.keysAt(server, path) ?? [];
   }
 
   /** The conflicts at, above and below a path. */

@@ -1,7 +1,7 @@
 import { equal } from '../json/equal.js';
 import { type Path, child } from '../json/path.js';
-import { type Json, isList, isMap, member, setMember } from '../json/value.js';
-import { type DraftView, type Field, isPlainMap, pairByKeys, unlessBlank } from './draft-view.js';
+import { type Field, type Json, isList, isMap, member, setMember } from '../json/value.js';
+import { type DraftView, isPlainMap, pairByKeys, unlessBlank } from './draft-view.js';
 
 /**
  * The draft's value as a model that a form may own. Signal Forms tracks a list item by a symbol that it writes

@@ -5,8 +5,8 @@ import type { Conflict } from '../draft/review.js';
 import type { FieldAt, PathOf } from '../draft/typed-path.js';
 import { equal } from '../json/equal.js';
 import type { Path } from '../json/path.js';
-import { member } from '../json/value.js';
-import { DraftView, type Field, isPlainMap } from './draft-view.js';
+import { type Field, member } from '../json/value.js';
+import { DraftView, isPlainMap } from './draft-view.js';
 import { fromModel, toModel } from './field-model.js';
 import type { InjectedEditor } from './inject-editor.js';
 

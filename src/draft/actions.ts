@@ -2,10 +2,10 @@ import { KrmError } from '../api/error.js';
 import { equal } from '../json/equal.js';
 import { type Path, formatPath, readPath, startsWith, upToList } from '../json/path.js';
 import { deepFreeze } from '../json/share.js';
+import type { Field } from '../json/value.js';
 import { baseFinder, editsFor, keyedPath, replaced, withEdits } from './draft.js';
-import { type Draft, type Edit, type Field, agree, editKey, related, theirs } from './edit.js';
+import { type Draft, type Edit, agree, editKey, related, theirs } from './edit.js';
 import { cannotSet, checkPath, checkReachable, copyJson } from './input.js';
-import { selectorsOf } from './keyed-list.js';
 import { overlay } from './overlay.js';
 import { whyReadOnly } from './protection.js';
 import { reconcile } from './reconcile.js';
@@ -47,7 +47,7 @@ export function revertField(draft: Draft, submitted: readonly Edit[], given: Pat
   checkPath(given);
   const path = keyedPath(draft, given);
   const around = draft.edits.some(
-    (edit) => !edit.orderBy && edit.path.length < path.length && startsWith(path, edit.path),
+    (edit) => !edit.order && edit.path.length < path.length && startsWith(path, edit.path),
   );
   if (around) return place(draft, submitted, path, readPath(draft.server, path));
   const edits = draft.edits.filter((edit) => !startsWith(edit.path, path));
@@ -74,17 +74,13 @@ function place(draft: Draft, submitted: readonly Edit[], path: Path, value: Fiel
   if (equal(readPath(draft.value, path), value)) return draft;
   const region = upToList(draft.edits.find((edit) => startsWith(path, edit.path))?.path ?? path);
   const inRegion = (edit: Edit): boolean => startsWith(edit.path, region);
+  const placedIn = (part: Path): Field =>
+    overlay(readPath(draft.value, part), [{ path, value }], part.length);
   // A write that removed or added a parent is held against as a whole.
   const wider = submitted.find((edit) => edit.path.length < region.length && startsWith(region, edit.path));
-  const mine = deepFreeze(overlay(readPath(draft.value, region), [{ path, value }], region.length));
-  if (wider)
-    return place(
-      draft,
-      submitted,
-      wider.path,
-      overlay(readPath(draft.value, wider.path), [{ path, value }], wider.path.length),
-    );
+  if (wider) return place(draft, submitted, wider.path, placedIn(wider.path));
 
+  const mine = deepFreeze(placedIn(region));
   const earlier = draft.edits.filter(inRegion);
   const fresh = editsFor(draft, region, mine, earlier).filter((edit) => !isLeftOver(edit, path, earlier));
   for (const edit of fresh) {
@@ -103,7 +99,7 @@ function place(draft: Draft, submitted: readonly Edit[], path: Path, value: Fiel
 /** True for an empty map or list that came about only to hold what has now been removed from it. */
 function isLeftOver(edit: Edit, changed: Path, earlier: readonly Edit[]): boolean {
   const empty = equal(edit.value, {}) || equal(edit.value, []);
-  const implied = !earlier.some(({ path, orderBy }) => !orderBy && startsWith(edit.path, path));
+  const implied = !earlier.some(({ path, order }) => !order && startsWith(edit.path, path));
   return empty && implied && edit.base === undefined && edit.path.length < changed.length;
 }
 
@@ -129,11 +125,11 @@ function holdAgainst(
     const typed = !agree(sent, value, readPath(draft.value, sent.path));
     const wasHeld = earlier.some((edit) => related(edit, sent));
     const covered = edits.some(
-      (edit) => editKey(edit) === editKey(sent) || (!edit.orderBy && startsWith(sent.path, edit.path)),
+      (edit) => editKey(edit) === editKey(sent) || (!edit.order && startsWith(sent.path, edit.path)),
     );
     if (covered || !(typed || wasHeld) || agree(sent, value, sent.value)) return edits;
-    if (sent.orderBy && !selectorsOf(value, sent.orderBy)) return edits;
-    const rest = edits.filter((edit) => sent.orderBy ?? !startsWith(edit.path, sent.path));
+    if (sent.order && !draft.policy.lists?.selectors(draft.server, sent.path, value)) return edits;
+    const rest = edits.filter((edit) => sent.order ?? !startsWith(edit.path, sent.path));
     return [...rest, { ...sent, base: baseOf(sent), value }];
   }, fresh);
 }

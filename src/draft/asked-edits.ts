@@ -24,5 +24,5 @@ export function askedPart(draft: Draft, asked: Draft): Draft {
 
 /** True when `outer` decides all that `inner` does. The order of a list does not decide what it holds. */
 function covers(outer: Edit, inner: Edit): boolean {
-  return startsWith(inner.path, outer.path) && (!outer.orderBy || inner.orderBy !== undefined);
+  return startsWith(inner.path, outer.path) && (!outer.order || inner.order !== undefined);
 }

@@ -1,10 +1,11 @@
 import { member } from '../json/value.js';
+import { type ListKeys, withKeyedLists } from './keyed-lists.js';
 import type { EditPolicy } from './policy.js';
 
 /** Item keys by the way to their list, in which `*` stands for any item. */
-type ListKeys = Readonly<Record<string, readonly string[]>>;
+type KeyTable = Readonly<Record<string, readonly string[]>>;
 
-const CONTAINER: ListKeys = {
+const CONTAINER: KeyTable = {
   env: ['name'],
   ports: ['containerPort', 'protocol'],
   volumeMounts: ['mountPath'],
@@ -12,7 +13,7 @@ const CONTAINER: ListKeys = {
   'resources/claims': ['name'],
 };
 
-const POD_SPEC: ListKeys = {
+const POD_SPEC: KeyTable = {
   containers: ['name'],
   initContainers: ['name'],
   ephemeralContainers: ['name'],
@@ -25,7 +26,7 @@ const POD_SPEC: ListKeys = {
   'resources/claims': ['name'],
 };
 
-const WEBHOOKS: ListKeys = { webhooks: ['name'], 'webhooks/*/matchConditions': ['name'] };
+const WEBHOOKS: KeyTable = { webhooks: ['name'], 'webhooks/*/matchConditions': ['name'] };
 
 /** Where each kind of workload holds a Pod's spec. */
 const POD_SPEC_AT = {
@@ -40,7 +41,7 @@ const POD_SPEC_AT = {
   'batch/v1 CronJob': 'spec/jobTemplate/spec/template/spec/',
 };
 
-const OTHER_KINDS: Readonly<Record<string, ListKeys>> = {
+const OTHER_KINDS: Readonly<Record<string, KeyTable>> = {
   'v1 Service': { 'spec/ports': ['port', 'protocol'] },
   'v1 ServiceAccount': { secrets: ['name'] },
   'admissionregistration.k8s.io/v1 MutatingWebhookConfiguration': WEBHOOKS,
@@ -51,20 +52,24 @@ const OTHER_KINDS: Readonly<Record<string, ListKeys>> = {
  * Everything is editable except `status` and the metadata beyond labels and annotations. The lists of
  * built-in workloads, Services, ServiceAccounts and webhook configurations are merged by key.
  */
-export const consolePolicy: EditPolicy = {
-  isEditable: ([root, field]) =>
-    root === 'metadata' ? field === 'labels' || field === 'annotations' : root !== 'status',
-  listKeys(path, { apiVersion, kind }) {
-    const type = `${apiVersion} ${kind}`;
-    const way = path.map((segment) => (typeof segment === 'string' ? segment : '*')).join('/');
-    const podSpec = member(POD_SPEC_AT, type) as string | undefined;
-    if (podSpec === undefined) return keysIn(member(OTHER_KINDS, type), way);
-    if (!way.startsWith(podSpec)) return undefined;
-    const inPod = way.slice(podSpec.length);
-    const inContainer = /^(?:c|initC|ephemeralC)ontainers\/\*\/(.*)/s.exec(inPod)?.[1];
-    return inContainer === undefined ? keysIn(POD_SPEC, inPod) : keysIn(CONTAINER, inContainer);
+export const consolePolicy: EditPolicy = /* @__PURE__ */ withKeyedLists(
+  {
+    isEditable: ([root, field]) =>
+      root === 'metadata' ? field === 'labels' || field === 'annotations' : root !== 'status',
   },
-};
+  builtInKeys,
+);
+
+function builtInKeys(...[path, { apiVersion, kind }]: Parameters<ListKeys>): ReturnType<ListKeys> {
+  const type = `${apiVersion} ${kind}`;
+  const way = path.map((segment) => (typeof segment === 'string' ? segment : '*')).join('/');
+  const podSpec = member(POD_SPEC_AT, type) as string | undefined;
+  if (podSpec === undefined) return keysIn(member(OTHER_KINDS, type), way);
+  if (!way.startsWith(podSpec)) return undefined;
+  const inPod = way.slice(podSpec.length);
+  const inContainer = /^(?:c|initC|ephemeralC)ontainers\/\*\/(.*)/s.exec(inPod)?.[1];
+  return inContainer === undefined ? keysIn(POD_SPEC, inPod) : keysIn(CONTAINER, inContainer);
+}
 
 function keysIn(table: unknown, way: string): readonly string[] | undefined {
   return member(table, way) as readonly string[] | undefined;

@@ -1,14 +1,8 @@
 import { equal } from '../json/equal.js';
-import { type Path, type PathSegment, child } from '../json/path.js';
-import { isMap } from '../json/value.js';
-import type { Draft, Edit, Field } from './edit.js';
-import { selectorsOf } from './keyed-list.js';
-import { groupBy } from './overlay.js';
-
-/** The keys of the list at `path`, where the draft's policy knows them. */
-export function keysAt({ policy, server }: Draft, path: Path): readonly string[] | undefined {
-  return policy.listKeys?.(path, server);
-}
+import { type Path, child } from '../json/path.js';
+import { type Field, isList, isMap } from '../json/value.js';
+import type { Draft, Edit } from './edit.js';
+import type { Parts } from './list-rules.js';
 
 /** The smallest edits that turn `base` into `value`, both of which lie at `path`. */
 export function editsBetween(draft: Draft, path: Path, base: Field, value: Field): Edit[] {
@@ -19,15 +13,9 @@ export function editsBetween(draft: Draft, path: Path, base: Field, value: Field
   const edits = parts.segments.flatMap((segment) =>
     editsBetween(draft, [...path, segment], child(base, segment), child(value, segment)),
   );
-  if (parts.orderBy) edits.push({ path, base, value, orderBy: parts.orderBy });
+  if (parts.order) edits.push({ path, base, value, order: parts.order });
   // A new map or list that is empty has no parts that could stand for it.
   return edits.length === 0 && base === undefined ? [{ path, base, value }] : edits;
-}
-
-interface Parts {
-  readonly segments: readonly PathSegment[];
-  /** The item keys, when adding and removing items would not give the new order. */
-  readonly orderBy?: readonly string[] | undefined;
 }
 
 /** How two values can be compared piece by piece, or `undefined` when each is one whole. */
@@ -37,10 +25,5 @@ export function partsOf(draft: Draft, path: Path, base: Field, value: Field): Pa
   if (isMap(value)) {
     return isMap(base) || base === undefined ? { segments: Object.keys({ ...base, ...value }) } : undefined;
   }
-  const keys = Array.isArray(value) ? keysAt(draft, path) : undefined;
-  const [before, after] = [selectorsOf(base, keys), selectorsOf(value, keys)];
-  if (!before || !after) return undefined;
-  const segments = groupBy([...before, ...after], (selector) => selector).map(([selector]) => selector);
-  const unmoved = segments.filter((selector) => child(value, selector) !== undefined);
-  return { segments, orderBy: equal(unmoved, after) ? undefined : keys };
+  return isList(value) ? draft.policy.lists?.parts(draft.server, path, base, value) : undefined;
 }

@@ -1,10 +1,9 @@
 import type { KrmObject, Redaction } from '../api/object.js';
 import { type Path, child, readPath } from '../json/path.js';
 import { deepFreeze, share } from '../json/share.js';
-import type { Json } from '../json/value.js';
-import { editsBetween, keysAt } from './diff.js';
-import { type Draft, type Edit, type Field, editKey, isChange, theirs } from './edit.js';
-import { selectorsOf } from './keyed-list.js';
+import type { Field, Json } from '../json/value.js';
+import { editsBetween } from './diff.js';
+import { type Draft, type Edit, editKey, isChange, theirs } from './edit.js';
 import { basesOf, overlay } from './overlay.js';
 import type { EditPolicy } from './policy.js';
 import { isStringData } from './string-data.js';
@@ -40,7 +39,7 @@ export function baseFinder(server: KrmObject, region: Path, earlier: readonly Ed
   const seen = overlay(readPath(server, region), basesOf(earlier), region.length);
   return (edit) => {
     const same = byKey.get(editKey(edit));
-    if (same && !edit.orderBy) return same.base;
+    if (same && !edit.order) return same.base;
     if (isStringData(server, edit.path)) return theirs(server, edit.path);
     return deepFreeze(readPath(seen, edit.path.slice(region.length)));
   };
@@ -54,12 +53,6 @@ export function editsFor(draft: Draft, region: Path, value: Field, earlier: read
 }
 
 /** A path with each keyed item named as edits name it, by all of its keys. An index counts in the draft. */
-export function keyedPath(draft: Draft, path: Path): Path {
-  return path.reduce<Path>((parent, segment) => {
-    if (typeof segment === 'string') return [...parent, segment];
-    const keys = keysAt(draft, parent);
-    const item = readPath(draft.value, [...parent, segment]) ?? readPath(draft.server, [...parent, segment]);
-    const keyed = item !== undefined && selectorsOf(readPath(draft.value, parent), keys);
-    return [...parent, (keyed ? selectorsOf([item], keys)?.[0] : undefined) ?? segment];
-  }, []);
+export function keyedPath({ policy, server, value }: Draft, path: Path): Path {
+  return policy.lists?.keyedPath(server, value, path) ?? path;
 }

@@ -62,9 +62,9 @@ export function settleEcho(
     if (wasIgnored(edit)) return [edit];
     const submitted = readPath(sent.value, edit.path);
     // The parts of an item that has gone since would have nothing to stand on.
-    if (!edit.orderBy && isMap(submitted) && isMap(edit.value) && !theirs(draft.server, edit.path))
+    if (!edit.order && isMap(submitted) && isMap(edit.value) && !theirs(draft.server, edit.path))
       return [{ ...edit, base: submitted }];
-    const typed = edit.orderBy
+    const typed = edit.order
       ? [{ ...edit, base: submitted }]
       : editsBetween(draft, edit.path, submitted, edit.value);
     return typed.map((part) => ({ ...part, base: lateBase(edit, part) }));

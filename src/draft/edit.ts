@@ -1,13 +1,10 @@
 import type { KrmObject, Redaction } from '../api/object.js';
 import { equal } from '../json/equal.js';
 import { type Path, overlaps, readPath, startsWith } from '../json/path.js';
-import type { Json } from '../json/value.js';
-import { keepsOrder, selectorsOf } from './keyed-list.js';
+import type { Field } from '../json/value.js';
+import type { ListOrder } from './list-rules.js';
 import type { EditPolicy } from './policy.js';
 import { storedPath } from './string-data.js';
-
-/** A field's value, or `undefined` where it is absent. */
-export type Field = Json | undefined;
 
 /** One difference between the draft and the server. No edit lies inside another. */
 export interface Edit {
@@ -16,8 +13,8 @@ export interface Edit {
   /** The server's value that the edit was made against. */
   readonly base: Field;
   readonly value: Field;
-  /** The item keys, when only the order of the list in `base` and `value` counts. Items have edits of their own. */
-  readonly orderBy?: readonly string[] | undefined;
+  /** Present when only the order of the list in `base` and `value` counts. Items have edits of their own. */
+  readonly order?: ListOrder | undefined;
 }
 
 /** A server object and the edits on top of it. */
@@ -36,8 +33,8 @@ export function theirs(server: KrmObject, path: Path): Field {
 }
 
 /** Compares two values in the respect that an edit is about. */
-export function agree({ orderBy }: Edit, a: Field, b: Field): boolean {
-  return orderBy ? equal(selectorsOf(a, orderBy), selectorsOf(b, orderBy)) : equal(a, b);
+export function agree({ order }: Edit, a: Field, b: Field): boolean {
+  return order ? order.same(a, b) : equal(a, b);
 }
 
 /** False for an edit that only holds a field at the server's value, against a write that may yet change it. */
@@ -46,19 +43,19 @@ export function isChange(server: KrmObject, edit: Edit): boolean {
 }
 
 /** True when the server has changed the field too, in another way. */
-export function clashes(server: KrmObject, { path, base, value, orderBy }: Edit): boolean {
+export function clashes(server: KrmObject, { path, base, value, order }: Edit): boolean {
   const current = theirs(server, path);
-  if (!orderBy) return !equal(base, current);
-  return !keepsOrder(base, current, orderBy) && !keepsOrder(value, current, orderBy);
+  if (!order) return !equal(base, current);
+  return !order.keeps(base, current) && !order.keeps(value, current);
 }
 
 /** True when two edits decide the same thing. The order of a list is apart from what its items hold. */
-export function related(a: Pick<Edit, 'path' | 'orderBy'>, b: Pick<Edit, 'path' | 'orderBy'>): boolean {
-  if (a.orderBy && !startsWith(a.path, b.path)) return false;
-  return b.orderBy ? startsWith(b.path, a.path) : overlaps(a.path, b.path);
+export function related(a: Pick<Edit, 'path' | 'order'>, b: Pick<Edit, 'path' | 'order'>): boolean {
+  if (a.order && !startsWith(a.path, b.path)) return false;
+  return b.order ? startsWith(b.path, a.path) : overlaps(a.path, b.path);
 }
 
 /** Tells edits apart, for use in a Map. */
-export function editKey({ path, orderBy }: Pick<Edit, 'path' | 'orderBy'>): string {
-  return JSON.stringify([path, orderBy]);
+export function editKey({ path, order }: Pick<Edit, 'path' | 'order'>): string {
+  return JSON.stringify([path, !order]);
 }

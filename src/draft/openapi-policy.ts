@@ -1,6 +1,7 @@
 import { KrmError } from '../api/error.js';
 import type { PathSegment } from '../json/path.js';
 import { isList, isMap, member } from '../json/value.js';
+import { withKeyedLists } from './keyed-lists.js';
 import type { EditPolicy } from './policy.js';
 
 /**
@@ -11,16 +12,14 @@ export function withOpenAPIKeyedLists(policy: EditPolicy, schema: object): EditP
   if (!isMap(keyword(schema, 'properties'))) {
     throw new KrmError('INVALID_ARGUMENT', 'Expected the schema of one kind, with "properties" at its top.');
   }
-  return {
-    isEditable: (path) => policy.isEditable(path),
-    listKeys(path, object) {
-      const list = path.reduce<unknown>(schemaBelow, schema);
-      const type = keyword(list, 'x-kubernetes-list-type');
-      if (type === undefined) return policy.listKeys?.(path, object);
-      const keys = keyword(list, 'x-kubernetes-list-map-keys');
-      return type === 'map' && isList(keys) ? keys.filter((key) => typeof key === 'string') : undefined;
-    },
-  };
+  return withKeyedLists(policy, (path) => {
+    const list = path.reduce<unknown>(schemaBelow, schema);
+    const type = keyword(list, 'x-kubernetes-list-type');
+    if (type === undefined) return undefined;
+    // A list that is declared atomic, or a set, has no keys whatever the policy had for it.
+    const keys = type === 'map' ? keyword(list, 'x-kubernetes-list-map-keys') : [];
+    return isList(keys) ? keys.filter((key) => typeof key === 'string') : [];
+  });
 }
 
 function schemaBelow(schema: unknown, segment: PathSegment): unknown {

@@ -1,10 +1,9 @@
 import { type PathSegment, child, indexOfItem } from '../json/path.js';
-import { type Json, type JsonList, isList, isMap } from '../json/value.js';
-import type { Edit, Field } from './edit.js';
-import { arrangeLike } from './keyed-list.js';
+import { type Field, type Json, type JsonList, isList, isMap } from '../json/value.js';
+import type { Edit } from './edit.js';
 
 /** A value to put at a path. `undefined` removes what is there. */
-export type Placement = Pick<Edit, 'path' | 'value' | 'orderBy'>;
+export type Placement = Pick<Edit, 'path' | 'value' | 'order'>;
 
 /**
  * `target` with values put in place, copying each map or list on the way once. `target` is what lies `depth`
@@ -12,7 +11,7 @@ export type Placement = Pick<Edit, 'path' | 'value' | 'orderBy'>;
  */
 export function overlay(target: Field, placements: readonly Placement[], depth = 0): Field {
   const here = placements.find(({ path }) => path.length === depth);
-  if (here && !here.orderBy) return here.value;
+  if (here && !here.order) return here.value;
   const below = groupBy(
     placements.filter((placement) => placement !== here),
     ({ path }) => path[depth] as PathSegment,
@@ -22,7 +21,7 @@ export function overlay(target: Field, placements: readonly Placement[], depth =
   const result =
     typeof below[0]?.[0] === 'string' ? overlayMap(target, below, depth) : overlayList(target, below, depth);
   if (target === undefined && Object.keys(result).length === 0) return undefined;
-  return here?.orderBy ? arrangeLike(result as JsonList, here.value, here.orderBy) : result;
+  return here?.order ? here.order.arrange(result as JsonList, here.value) : result;
 }
 
 /** The same edits with their bases as values: overlaid on the server, they give what the person saw. */

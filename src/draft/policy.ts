@@ -1,15 +1,13 @@
 import { KrmError } from '../api/error.js';
 import { type Path, startsWith } from '../json/path.js';
+import type { ListRules } from './list-rules.js';
 
-/** Says which fields a page may edit, and which lists are merged by key. */
+/** Says which fields a page may edit. `withKeyedLists` adds which lists are merged by key. */
 export interface EditPolicy {
   /** Whether a field may be edited. A list is written whole, so the path ends at its first list. */
   isEditable(path: readonly string[]): boolean;
-  /** The fields that identify the items of the list at `path`. Without them the list is one value. */
-  listKeys?(
-    path: Path,
-    object: { readonly apiVersion: string; readonly kind: string },
-  ): readonly string[] | undefined;
+  /** @internal Without it, every list is one value. */
+  readonly lists?: ListRules | undefined;
 }
 
 /** A policy under which these fields, and all that lies below them, are editable. */

@@ -2,11 +2,10 @@ import type { KrmObject } from '../api/object.js';
 import { equal } from '../json/equal.js';
 import { type Path, child, readPath, startsWith, upToList } from '../json/path.js';
 import { deepFreeze } from '../json/share.js';
-import { type Json, isMap } from '../json/value.js';
-import { editsBetween, keysAt, partsOf } from './diff.js';
+import { type Field, type Json, isMap } from '../json/value.js';
+import { editsBetween, partsOf } from './diff.js';
 import { editsFor, withEdits } from './draft.js';
-import { type Draft, type Edit, type Field, agree, editKey, isChange, related, theirs } from './edit.js';
-import { selectorsOf } from './keyed-list.js';
+import { type Draft, type Edit, agree, editKey, isChange, related, theirs } from './edit.js';
 import { basesOf, groupBy, overlay } from './overlay.js';
 import { isStringData, storedValue } from './string-data.js';
 
@@ -50,7 +49,7 @@ function hasReached(server: KrmObject, edit: Edit): boolean {
 function split(draft: Draft, edit: Edit, ended: readonly Edit[]): Edit[] {
   const { path, base, value } = edit;
   const current = readPath(draft.server, path);
-  if (edit.orderBy || current === undefined || !partsOf(draft, path, current, value)) return [edit];
+  if (edit.order || current === undefined || !partsOf(draft, path, current, value)) return [edit];
   const from = (start: Field): Edit[] => editsBetween(draft, path, start ?? (isMap(value) ? {} : []), value);
   const parts = from(base);
   // What was submitted and then typed back does not differ from the base, but it may from the server.
@@ -77,13 +76,15 @@ function anchor(draft: Draft, next: Draft): readonly Edit[] {
 }
 
 /** The place on an edit's path where the server now has no item, no usable keys or another type. */
-export function lostFooting(draft: Draft, { path, orderBy }: Edit): Path | undefined {
+export function lostFooting(draft: Draft, { path, order }: Edit): Path | undefined {
   let parent: Field = draft.server as Json;
-  for (const [depth, segment] of (orderBy ? [...path, 0] : path).entries()) {
+  for (const [depth, segment] of (order ? [...path, 0] : path).entries()) {
     const above = path.slice(0, depth);
     const itemVanished = parent === undefined && typeof above.at(-1) === 'object';
     const fits =
-      typeof segment === 'string' ? isMap(parent ?? {}) : selectorsOf(parent, keysAt(draft, above));
+      typeof segment === 'string'
+        ? isMap(parent ?? {})
+        : draft.policy.lists?.selectors(draft.server, above, parent);
     if (itemVanished || !fits) return above;
     parent = child(parent, segment);
   }

@@ -9,6 +9,9 @@ export interface JsonMap {
   readonly [key: string]: Json;
 }
 
+/** A field's value, or `undefined` where it is absent. */
+export type Field = Json | undefined;
+
 /** `T` with every property and array read-only, at every depth. */
 export type DeepReadonly<T> = T extends readonly (infer Item)[]
   ? readonly DeepReadonly<Item>[]

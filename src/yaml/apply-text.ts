@@ -1,14 +1,14 @@
 import type { KrmObject } from '../api/object.js';
 import { setField } from '../draft/actions.js';
 import { editsBetween } from '../draft/diff.js';
-import { type Draft, type Edit, type Field, related, theirs } from '../draft/edit.js';
+import { type Draft, type Edit, related, theirs } from '../draft/edit.js';
 import { groupBy, overlay } from '../draft/overlay.js';
 import { whyReadOnly } from '../draft/protection.js';
 import { lostFooting } from '../draft/reconcile.js';
 import { storedValue } from '../draft/string-data.js';
 import { equal } from '../json/equal.js';
 import { readPath, startsWith, upToList } from '../json/path.js';
-import { type Json, type JsonMap, isList, isMap, member } from '../json/value.js';
+import { type Field, type Json, type JsonMap, isList, isMap, member } from '../json/value.js';
 
 /** What a text was printed from. */
 export interface Printed {
@@ -84,8 +84,7 @@ function widened(draft: Draft, changes: readonly Edit[], shown: JsonMap, typed: 
 
 /** A list without keys is one value, so the text's copy of it would undo what a form has edited there since. */
 function withFormEdits(draft: Draft, change: Edit): Edit {
-  const edited =
-    !change.orderBy && draft.edits.find((edit) => !edit.orderBy && equal(edit.path, change.path));
+  const edited = !change.order && draft.edits.find((edit) => !edit.order && equal(edit.path, change.path));
   return edited ? { ...change, value: mergeByPosition(change.base, change.value, edited.value) } : change;
 }
 

@@ -28,7 +28,7 @@ const topLevelNames = (code) =>
 const EDITING = /^src\/(editor|draft)\//;
 const LARGE_PAGES = /pool|merged-snapshot|watch-scopes|websocket|metadata-source|shared-editors/;
 const CONSOLES =
-  /commit|autosave|typing-on-top|asked-|console-|preview|(create|delete)-object|write-once|native-access|-schema|openapi|secret-values/;
+  /commit|autosave|typing-on-top|asked-|console-|preview|(create|delete)-object|write-once|native-access|-schema|openapi|secret-values|keyed-lists/;
 
 test('an app that only watches has no editing code, and nothing for large pages', async () => {
   const files = await filesIn('LiveResourceStore, nativeSource');

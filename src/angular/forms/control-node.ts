@@ -1,6 +1,7 @@
 import { equal } from '../../json/equal.js';
 import type { Path } from '../../json/path.js';
-import type { DraftView, Field } from '../draft-view.js';
+import type { DraftView } from '../draft-view.js';
+import type { Field } from '../../json/value.js';
 import type { BindableControl, KrmControlErrors } from './controls.js';
 
 /** One round of bringing a form up to date. */

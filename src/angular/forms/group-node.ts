@@ -1,6 +1,6 @@
 import { type Path, child } from '../../json/path.js';
-import { type Json, isMap, setMember } from '../../json/value.js';
-import { type Field, unlessBlank } from '../draft-view.js';
+import { type Field, type Json, isMap, setMember } from '../../json/value.js';
+import { unlessBlank } from '../draft-view.js';
 import { ControlNode, type NodeOf, type Round } from './control-node.js';
 import type { BindableGroup } from './controls.js';
 

@@ -1,7 +1,8 @@
 import { copyJson } from '../../draft/input.js';
 import { equal } from '../../json/equal.js';
 import type { Path } from '../../json/path.js';
-import { type Field, unlessBlank } from '../draft-view.js';
+import { unlessBlank } from '../draft-view.js';
+import type { Field } from '../../json/value.js';
 import { ControlNode, type Round } from './control-node.js';
 import type { KrmControlErrors } from './controls.js';
 import { conversions } from './declarations.js';

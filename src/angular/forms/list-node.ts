@@ -1,6 +1,6 @@
 import type { Path } from '../../json/path.js';
-import { type Json, isList } from '../../json/value.js';
-import { type Field, pairByKeys, unlessBlank } from '../draft-view.js';
+import { type Field, type Json, isList } from '../../json/value.js';
+import { pairByKeys, unlessBlank } from '../draft-view.js';
 import { ControlNode, type NodeOf, type Round } from './control-node.js';
 import type { BindableArray, BindableControl } from './controls.js';
 import type { RowOptions } from './declarations.js';

@@ -1,3 +1,5 @@
+import { regionPolicy, withKeyedLists } from '../../../src/index.js';
+
 export const configMaps = { version: 'v1', resource: 'configmaps', namespace: 'app' };
 export const settings = { ...configMaps, name: 'settings' };
 export const web = { group: 'apps', version: 'v1', resource: 'deployments', namespace: 'app', name: 'web' };
@@ -37,7 +39,6 @@ export const sent = (cluster, verb) => cluster.requests.filter((request) => requ
 export const names = (list) => list.map((object) => object.metadata.name);
 
 /** The spec is editable, and containers and their env are keyed by name. */
-export const keyedByName = {
-  isEditable: ([root]: readonly string[]) => root === 'spec',
-  listKeys: (path) => (['containers', 'env'].includes(path.at(-1)) ? ['name'] : undefined),
-};
+export const keyedByName = withKeyedLists(regionPolicy([['spec']]), (path) =>
+  ['containers', 'env'].includes(path.at(-1) as string) ? ['name'] : undefined,
+);

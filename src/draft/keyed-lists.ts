@@ -1,0 +1,97 @@
+import { KrmError } from '../api/error.js';
+import type { KrmObject } from '../api/object.js';
+import { equal } from '../json/equal.js';
+import { type ItemSelector, type Path, child, readPath } from '../json/path.js';
+import { type Field, type Json, type JsonList, isList, member } from '../json/value.js';
+import type { ListOrder, ListRules } from './list-rules.js';
+import { groupBy } from './overlay.js';
+import type { EditPolicy } from './policy.js';
+
+/** The fields that identify the items of the list at `path`, or `undefined` for a list that is one value. */
+export type ListKeys = (
+  path: Path,
+  object: { readonly apiVersion: string; readonly kind: string },
+) => readonly string[] | undefined;
+
+/** Makes a policy merge lists by key. Where `listKeys` has no answer, the keys that the policy had still apply. */
+export function withKeyedLists(policy: EditPolicy, listKeys: ListKeys): EditPolicy {
+  if (typeof listKeys !== 'function') {
+    throw new KrmError(
+      'INVALID_ARGUMENT',
+      "Expected a function from a list's path to its keys, such as ['name'].",
+    );
+  }
+  return {
+    isEditable: (path) => policy.isEditable(path),
+    lists: listRules((object, path) => listKeys(path, object) ?? policy.lists?.keysAt(object, path)),
+  };
+}
+
+function listRules(keysAt: ListRules['keysAt']): ListRules {
+  const selectors: ListRules['selectors'] = (object, path, list) => selectorsOf(list, keysAt(object, path));
+  return {
+    keysAt,
+    selectors,
+    parts(object, path, base, value) {
+      const keys = keysAt(object, path) ?? [];
+      const [before, after] = [selectorsOf(base, keys), selectorsOf(value, keys)];
+      if (!before || !after) return undefined;
+      const segments = groupBy([...before, ...after], (selector) => selector).map(([selector]) => selector);
+      const unmoved = segments.filter((selector) => child(value, selector) !== undefined);
+      return { segments, order: equal(unmoved, after) ? undefined : orderBy(keys) };
+    },
+    keyedPath: (server: KrmObject, draft: KrmObject, path: Path) =>
+      path.reduce<Path>((parent, segment) => {
+        if (typeof segment === 'string') return [...parent, segment];
+        const item = readPath(draft, [...parent, segment]) ?? readPath(server, [...parent, segment]);
+        const keyed = item !== undefined && selectors(server, parent, readPath(draft, parent));
+        return [...parent, (keyed ? selectors(server, parent, [item])?.[0] : undefined) ?? segment];
+      }, []),
+  };
+}
+
+/** An absent list counts as empty. */
+function selectorsOf(list: Json = [], keys: readonly string[] = []): ItemSelector[] | undefined {
+  if (!isList(list) || keys.length === 0) return undefined;
+  const selectors = list.map((item) =>
+    Object.fromEntries(keys.map((key) => [key, member(item, key) ?? null])),
+  );
+  const complete = selectors.every((selector) =>
+    Object.values(selector).every((key) => typeof key !== 'object'),
+  );
+  return complete && new Set(idsOf(list, keys)).size === list.length
+    ? (selectors as ItemSelector[])
+    : undefined;
+}
+
+function orderBy(keys: readonly string[]): ListOrder {
+  return {
+    same: (a, b) => equal(selectorsOf(a, keys), selectorsOf(b, keys)),
+    keeps(a, b) {
+      const [left, right] = [idsOf(a, keys), idsOf(b, keys)];
+      return equal(
+        left.filter((id) => right.includes(id)),
+        right.filter((id) => left.includes(id)),
+      );
+    },
+    arrange: (items, model) => arrange(items, idsOf(items, keys), idsOf(model, keys)),
+  };
+}
+
+/**
+ * An item that is not `wanted` anywhere comes after all that preceded it, since later items, such as environment
+ * variables, can refer to earlier ones.
+ */
+function arrange(items: JsonList, ids: readonly string[], wanted: readonly string[]): JsonList {
+  let latest = -1;
+  const ranked = items.map((item, index) => {
+    const rank = wanted.indexOf(ids[index] ?? '');
+    latest = Math.max(latest, rank);
+    return { item, rank: rank < 0 ? latest + 0.5 : rank };
+  });
+  return ranked.sort((a, b) => a.rank - b.rank).map(({ item }) => item);
+}
+
+function idsOf(list: Field, keys: readonly string[]): string[] {
+  return isList(list) ? list.map((item) => JSON.stringify(keys.map((key) => member(item, key)))) : [];
+}

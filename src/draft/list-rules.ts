@@ -1,0 +1,34 @@
+import type { KrmObject } from '../api/object.js';
+import type { ItemSelector, Path, PathSegment } from '../json/path.js';
+import type { Field, JsonList } from '../json/value.js';
+
+// Drafts reach keyed lists only through these two interfaces, so a page without any bundles none of that code.
+
+/** How two values can be compared piece by piece. */
+export interface Parts {
+  readonly segments: readonly PathSegment[];
+  /** Present when adding and removing items would not give the new order. */
+  readonly order?: ListOrder | undefined;
+}
+
+/** What a policy knows of the keyed lists of an object. */
+export interface ListRules {
+  /** The fields that identify the items of the list at `path`. */
+  keysAt(object: KrmObject, path: Path): readonly string[] | undefined;
+  /** The selector of each item, or `undefined` when keys are unknown, missing or repeated. */
+  selectors(object: KrmObject, path: Path, list: Field): ItemSelector[] | undefined;
+  /** The items of two lists, or `undefined` when either has no usable keys. */
+  parts(object: KrmObject, path: Path, base: Field, value: Field): Parts | undefined;
+  /** A path with each keyed item named as edits name it, by all of its keys. An index counts in `draft`. */
+  keyedPath(server: KrmObject, draft: KrmObject, path: Path): Path;
+}
+
+/** Compares and arranges lists of one kind by the order of their items alone. */
+export interface ListOrder {
+  /** True when both lists have the same items in the same order. */
+  same(a: Field, b: Field): boolean;
+  /** True when the items that both lists hold are in the same order in each. */
+  keeps(a: Field, b: Field): boolean;
+  /** The items in the order that they have in `model`. */
+  arrange(items: JsonList, model: Field): JsonList;
+}
