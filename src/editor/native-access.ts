@@ -2,7 +2,7 @@ import { KrmError } from '../api/error.js';
 import type { Http } from '../api/http.js';
 import type { KrmObject, Resource } from '../api/object.js';
 import type { Scope } from '../api/scope.js';
-import { nativeObjectURL } from '../api/urls.js';
+import { proxyBase } from '../api/urls.js';
 import type { LiveResourceStore } from '../store/live-resource-store.js';
 import { CORE, coreOf } from '../store/store-core.js';
 import { type ResourceSource, portOf } from '../streams/source.js';
@@ -22,8 +22,5 @@ export function nativeAccess<T extends Resource>(from: SourceOrStore<T>, caller:
   const port = CORE in Object(from) ? coreOf(from).port : portOf(from as ResourceSource<T>);
   if (port.protocol !== 'native')
     throw new KrmError('INVALID_ARGUMENT', `${caller}() needs a native source.`);
-  // A port keeps no proxy of its own, but each of its URLs begins with it.
-  const sample = { namespace: undefined, name: 'x' };
-  const path = nativeObjectURL('', { ...from.scope, ...sample });
-  return { proxy: port.objectURL(sample).slice(0, -path.length), http: port.http, scope: from.scope };
+  return { proxy: proxyBase(port.proxy ?? ''), http: port.http, scope: from.scope };
 }

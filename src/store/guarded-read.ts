@@ -1,12 +1,11 @@
 import { type Observable, catchError, defer, map, of, timeout } from 'rxjs';
 import { KrmError, toKrmError } from '../api/error.js';
 import { getRequest, noAnswerWithin } from '../api/http.js';
-import { type KrmObject, type Redaction, isKrmObject } from '../api/object.js';
+import { isKrmObject } from '../api/object.js';
 import { jsonBody } from '../api/response.js';
 import { isAtLeast, isOlder } from '../api/version.js';
-import { fromPointer } from '../json/pointer.js';
-import { isList, member } from '../json/value.js';
-import type { SourcePort } from '../streams/source.js';
+import { member } from '../json/value.js';
+import type { ReadAnswer } from '../streams/source.js';
 import { type Row, withRevisions } from './object-table.js';
 import type { StoreCore } from './store-core.js';
 
@@ -19,11 +18,6 @@ export type ReadResult =
   /** The server has no object with this UID. */
   | { readonly type: 'gone' }
   | { readonly type: 'failed'; readonly error: KrmError };
-
-interface Answer {
-  readonly object: KrmObject;
-  readonly redacted: readonly Redaction[];
-}
 
 /**
  * Reads one object from the store's own source and applies the answer, unless the watch has overtaken it.
@@ -42,7 +36,7 @@ export function guardedRead<Result>(
     const { cycle } = table;
     const { updates } = row;
 
-    const settle = (answer: Answer): ReadResult => {
+    const settle = (answer: ReadAnswer): ReadResult => {
       if (answer.object.metadata.uid !== uid) return { type: 'gone' };
       if (!core.live || table.cycle !== cycle || table.rows.get(uid) !== row) return { type: 'dropped' };
       return applyAnswer(core, row, answer, row.updates !== updates);
@@ -50,7 +44,7 @@ export function guardedRead<Result>(
     return port.http(getRequest('read', port.objectURL(row.object.metadata))).pipe(
       jsonBody(),
       timeout({ first: timeoutMs, with: () => noAnswerWithin(timeoutMs) }),
-      map((body) => decodeAnswer(body, port.protocol)),
+      map(port.decodeRead ?? decodeNativeRead),
       map((answer) => queue.batch(() => conclude(settle(answer)))),
       catchError((thrown: unknown) => {
         const error = toKrmError(thrown);
@@ -63,7 +57,7 @@ export function guardedRead<Result>(
 function applyAnswer(
   core: StoreCore,
   row: Row,
-  { object, redacted }: Answer,
+  { object, redacted }: ReadAnswer,
   overtaken: boolean,
 ): ReadResult {
   const held = row.object.metadata.resourceVersion;
@@ -79,19 +73,8 @@ function applyAnswer(
   return { type: 'current' };
 }
 
-/** A projected answer must never enter a native store, nor a native one, with its secrets, a projected store. */
-function decodeAnswer(body: unknown, protocol: SourcePort['protocol']): Answer {
-  const object: unknown = member(body, 'object');
-  const pointers = member(body, 'redactedPaths');
-  if (protocol === 'native' && isKrmObject(body)) return { object: body, redacted: [] };
-  if (protocol === 'projected' && isKrmObject(object) && !isKrmObject(body)) {
-    const paths = (isList(pointers) ? pointers : []).filter((pointer) => typeof pointer === 'string');
-    return { object, redacted: paths.map((pointer) => ({ path: fromPointer(pointer), rev: 1 })) };
-  }
-  const got = isKrmObject(body)
-    ? 'a native object'
-    : isKrmObject(object)
-      ? 'a projected object'
-      : 'no object';
-  throw new KrmError('UNEXPECTED_RESPONSE', `A read through a ${protocol} source was answered with ${got}.`);
+function decodeNativeRead(body: unknown): ReadAnswer {
+  if (isKrmObject(body)) return { object: body, redacted: [] };
+  const got = member(body, 'object') ? 'a projected object' : 'no object';
+  throw new KrmError('UNEXPECTED_RESPONSE', `A read through a native source was answered with ${got}.`);
 }

@@ -2,6 +2,7 @@ import { type GatewayScope, projectedObjectURL, resourceStreamURL } from '../api
 import { createHttp } from '../api/http.js';
 import type { KrmObject, Resource } from '../api/object.js';
 import type { Scope } from '../api/scope.js';
+import { decodeProjectedRead } from './gateway-read.js';
 import { type ResourceStreamOptions, connectResourceStream } from './resource-stream.js';
 import { type ResourceSource, defineSource } from './source.js';
 
@@ -24,6 +25,7 @@ export function gatewaySource<T extends Resource = KrmObject>(
     protocol: 'projected',
     events$: connectResourceStream(resourceStreamURL(url, asked), options),
     http: createHttp(options),
+    decodeRead: decodeProjectedRead,
     objectURL: ({ namespace, name }) => projectedObjectURL(url, { ...asked, namespace, name }),
   });
 }

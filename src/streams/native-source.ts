@@ -20,6 +20,7 @@ export function nativeSource<T extends Resource = KrmObject>(
   const scope = Object.freeze({ ...options.scope });
   return defineSource(scope, {
     protocol: 'native',
+    proxy,
     events$: connectNativeWatch(nativeCollectionURL(proxy, scope), options),
     http: createHttp(options),
     objectURL: ({ namespace, name }) => nativeObjectURL(proxy, { ...scope, namespace, name }),

@@ -1,7 +1,7 @@
 import type { Observable } from 'rxjs';
 import { KrmError } from '../api/error.js';
 import type { Http } from '../api/http.js';
-import type { KrmObject, ObjectName } from '../api/object.js';
+import type { KrmObject, ObjectName, Redaction } from '../api/object.js';
 import type { Scope } from '../api/scope.js';
 import type { StreamEvent } from './events.js';
 
@@ -22,6 +22,16 @@ export interface SourcePort {
   readonly events$: Observable<StreamEvent>;
   readonly http: Http;
   readonly objectURL: (object: ObjectName) => string;
+  /** Where the Kubernetes API is served. A gateway has none. */
+  readonly proxy?: string;
+  /** Decodes the answer to a read, where that is not the bare object. */
+  readonly decodeRead?: (body: unknown) => ReadAnswer;
+}
+
+/** One object as a read found it. */
+export interface ReadAnswer {
+  readonly object: KrmObject;
+  readonly redacted: readonly Redaction[];
 }
 
 // A registered symbol, so that a source from the ESM build works in the CommonJS one.

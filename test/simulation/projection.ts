@@ -1,5 +1,6 @@
 import { map } from 'rxjs';
 import type { ResourceSource } from '../../src/index.js';
+import { decodeProjectedRead } from '../../src/streams/gateway-read.js';
 import { defineSource, portOf } from '../../src/streams/source.js';
 
 /** A Secret as a gateway would show it: while it has the label `hide`, the value of `a` is withheld. */
@@ -20,6 +21,7 @@ export function projectedSource(native: ResourceSource<any>): ResourceSource<any
   return defineSource(native.scope, {
     ...port,
     protocol: 'projected',
+    decodeRead: decodeProjectedRead,
     events$: port.events$.pipe(
       map((event) => ('object' in event ? { ...event, ...project(event.object) } : event)),
     ),
