@@ -50,6 +50,8 @@ export function sendWrite(
 
 /** Several Warning headers arrive joined by commas, each as `299 - "text"`. */
 function warningsOf({ headers }: TextResponse): string[] {
-  const found = (headers.warning ?? '').matchAll(/\d{3} \S+ "((?:[^"\\]|\\.)*)"/g);
+  // A header is bytes, so its UTF-8 arrives as one character for each.
+  const bytes = Uint8Array.from(headers.warning ?? '', (byte) => byte.charCodeAt(0));
+  const found = new TextDecoder().decode(bytes).matchAll(/\d{3} \S+ "((?:[^"\\]|\\.)*)"/g);
   return Array.from(found, ([, text = '']) => text.replace(/\\(.)/g, '$1'));
 }

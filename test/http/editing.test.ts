@@ -95,9 +95,9 @@ test('a save is a merge patch with both preconditions and no machinery', async (
 });
 
 test('the written object is not adopted, its warnings are reported, and the echo settles it', async () => {
-  const warning = '299 - "unknown field \\"spec.a, b\\"", 299 - "deprecated"';
+  const warning = '299 - "unknown field \\"spec.a, b\\"", 299 - "d\xc3\xa9pr\xc3\xa9ci\xc3\xa9"';
   const page = await typed([json(blue, 200, { warning })]);
-  expect(await page.save()).toEqual({ type: 'saved', warnings: ['unknown field "spec.a, b"', 'deprecated'] });
+  expect(await page.save()).toEqual({ type: 'saved', warnings: ['unknown field "spec.a, b"', 'déprécié'] });
   expect(page.editor.state).toMatchObject({ server: red, phase: 'awaiting-echo' });
   page.push(blue);
   expect(await page.until(({ phase }) => phase === 'idle')).toMatchObject({ server: blue, changes: [] });
