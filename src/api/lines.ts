@@ -5,21 +5,15 @@ import { KrmError } from './error.js';
 export const MAX_LINE_CHARS = 2 ** 24;
 
 /**
- * Regroups pieces of text into lines without their endings, which may be LF, CRLF or CR. Other values pass
- * through. It errors when a line is too long, or when the text ends inside one.
+ * Regroups pieces of text into lines at each LF. Other values pass through.
+ * It errors when a line is too long, or when the text ends inside one.
  */
 export function splitLines<Other extends object = never>(): OperatorFunction<string | Other, string | Other> {
   return (pieces$) =>
     new Observable((subscriber) => {
       let partial = '';
-      let afterReturn = false;
 
-      const take = (piece: string): void => {
-        // A CRLF that was split between two pieces is one ending.
-        let text = afterReturn && piece.startsWith('\n') ? piece.slice(1) : piece;
-        afterReturn = piece ? piece.endsWith('\r') : afterReturn;
-        if (text.includes('\r')) text = text.replace(/\r\n?/g, '\n');
-
+      const take = (text: string): void => {
         for (let start = 0; !subscriber.closed;) {
           const end = text.indexOf('\n', start);
           const line = partial + text.slice(start, end < 0 ? undefined : end);

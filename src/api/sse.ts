@@ -1,4 +1,4 @@
-import { type MonoTypeOperatorFunction, defer, filter, map } from 'rxjs';
+import { type MonoTypeOperatorFunction, type Observable, defer, filter, map } from 'rxjs';
 import { KrmError } from './error.js';
 import { MAX_LINE_CHARS, splitLines } from './lines.js';
 
@@ -27,9 +27,25 @@ export function readServerSentEvents(): MonoTypeOperatorFunction<string> {
       };
 
       return pieces$.pipe(
+        withLineFeeds,
         splitLines() as MonoTypeOperatorFunction<string>,
         map(take),
         filter((event): event is string => Boolean(event)),
       );
     });
+}
+
+/** Turns each CRLF and CR into LF. A CRLF that is split between two pieces is still one ending. */
+export function withLineFeeds(pieces$: Observable<string>): Observable<string> {
+  return defer(() => {
+    let afterReturn = false;
+    return pieces$.pipe(
+      filter((piece) => piece !== ''),
+      map((piece) => {
+        const text = afterReturn && piece.startsWith('\n') ? piece.slice(1) : piece;
+        afterReturn = piece.endsWith('\r');
+        return text.replace(/\r\n?/g, '\n');
+      }),
+    );
+  });
 }

@@ -17,11 +17,15 @@ export function regionPolicy(roots: readonly (readonly string[])[]): EditPolicy 
   if (!Array.isArray(roots) || !roots.every(isKeys)) {
     throw new KrmError('INVALID_ARGUMENT', "Each root must be an array of map keys, such as ['spec'].");
   }
-  return { isEditable: (path) => roots.some((root: Path) => startsWith(path, root)) };
+  return allowing(roots);
+}
+
+function allowing(roots: readonly Path[]): EditPolicy {
+  return { isEditable: (path) => roots.some((root) => startsWith(path, root)) };
 }
 
 /** `spec`, labels, annotations, `data` and `stringData` are editable. */
-export const defaultPolicy: EditPolicy = /* @__PURE__ */ regionPolicy([
+export const defaultPolicy: EditPolicy = /* @__PURE__ */ allowing([
   ['spec'],
   ['metadata', 'labels'],
   ['metadata', 'annotations'],

@@ -1,15 +1,4 @@
-import {
-  type Observable,
-  concat,
-  distinctUntilChanged,
-  filter,
-  ignoreElements,
-  map,
-  merge,
-  of,
-  switchMap,
-  takeWhile,
-} from 'rxjs';
+import { type Observable, distinctUntilChanged, map, merge, of, switchMap, takeWhile } from 'rxjs';
 import type { KrmError } from '../api/error.js';
 import type { KrmObject } from '../api/object.js';
 import type { LiveResourceStore } from '../store/live-resource-store.js';
@@ -35,13 +24,11 @@ export function lookUp<T>(
     if (connection.status === 'terminal') return { status: 'failed', error: connection.error };
     return { status: coreOf(store).synced ? 'not-found' : 'loading' };
   };
-  return merge(store.connection$, store.objectEvents$.pipe(filter(({ type }) => type === 'added'))).pipe(
+  return merge(store.connection$, store.objectEvents$).pipe(
     map(lookup),
-    distinctUntilChanged((a, b) => a.status === b.status),
     takeWhile(({ status }) => status !== 'ready', true),
     // Staying subscribed keeps the recovery copy from expiring under a page that shows it.
-    switchMap((found) =>
-      found.status === 'ready' ? concat(of(found), found.editor.state$.pipe(ignoreElements())) : of(found),
-    ),
+    switchMap((found) => (found.status === 'ready' ? found.editor.state$.pipe(map(() => found)) : of(found))),
+    distinctUntilChanged((a, b) => a.status === b.status),
   );
 }

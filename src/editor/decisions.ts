@@ -103,19 +103,18 @@ export function readStarted(machine: Machine): Machine {
 /** The machine after a guarded read, whose answer the store has already applied. */
 export function readEnded(machine: Machine, result: ReadResult, rejection?: Rejection): Concluded {
   const { progress } = machine;
-  if (result.type !== 'current') {
+  if (result.type !== 'confirmed') {
     const owed = progress.phase === 'reading' && progress.owed;
-    const next: Machine = {
+    return {
       ...machine,
       progress: owed ? { phase: 'unconfirmed', receipt: progress.receipt } : IDLE,
+      outcome: result,
     };
-    if (result.type === 'failed') return { ...next, outcome: { type: 'read-failed', error: result.error } };
-    return { ...next, outcome: { type: result.type === 'gone' ? 'unavailable' : 'recovering' } };
   }
 
   const next = reconciled(progress.receipt ? settle(machine, progress.receipt) : machine, IDLE);
   if (openConflicts(next).length > 0) return { ...next, outcome: { type: 'draft-conflict' } };
-  if (!rejection) return { ...next, outcome: { type: 'confirmed' } };
+  if (!rejection) return { ...next, outcome: result };
   const { sent, error } = rejection;
   const unexplained =
     error.httpStatus === 422 && error.causes.length === 0 && guardsHold(sent, next.draft.server);

@@ -5,6 +5,8 @@ import {
   Subject,
   defer,
   distinctUntilChanged,
+  endWith,
+  ignoreElements,
   map,
   of,
   switchMap,
@@ -52,7 +54,6 @@ export class EditSession implements MachineOwner {
   readonly #states: Channel<EditorState>;
   readonly #outcomes: Channel<SaveOutcome>;
   readonly #machines$ = new Subject<Machine>();
-  readonly #closed$ = new AsyncSubject<true>();
 
   constructor(host: SessionHost, object: KrmObject) {
     const { core, settings } = (this.#host = host);
@@ -65,7 +66,7 @@ export class EditSession implements MachineOwner {
     this.#outcomes = new Channel(core.queue);
     this.state$ = this.#attended(this.#states);
     this.outcome$ = this.#attended(this.#outcomes);
-    this.closed$ = this.#closed$.asObservable();
+    this.closed$ = this.#machines$.pipe(ignoreElements(), endWith(true));
 
     this.#machines$.pipe(echoTimeoutToConfirm(settings.echoWaitMs), takeUntil(this.closed$)).subscribe(() => {
       if (settings.autoConfirm) this.confirm();
@@ -112,12 +113,12 @@ export class EditSession implements MachineOwner {
   }
 
   /** Saves the draft, or `part`, which must stand on the same server object. */
-  save(part: Draft = this.machine.draft): Observable<SaveOutcome> {
-    return this.#run(planSave(this.machine), () => writeFlow(this, { ...part, edits: changedEdits(part) }));
+  save(part?: Draft): Observable<SaveOutcome> {
+    return this.#run(planSave(this.machine), part);
   }
 
   confirm(): Observable<SaveOutcome> {
-    return this.#run(planConfirm(this.machine), () => EMPTY);
+    return this.#run(planConfirm(this.machine));
   }
 
   update(machine: Machine): void {
@@ -135,18 +136,17 @@ export class EditSession implements MachineOwner {
   close(): void {
     this.update({ ...this.machine, live: false });
     this.closed = true;
-    this.#closed$.next(true);
-    this.#closed$.complete();
+    this.#machines$.complete();
     this.#states.complete();
     this.#outcomes.complete();
   }
 
   /** Starts a plan at once, and returns a replay of its outcome, so that no subscriber can repeat it. */
-  #run(plan: Plan, write: () => Observable<SaveOutcome>): Observable<SaveOutcome> {
+  #run(plan: Plan, part = this.machine.draft): Observable<SaveOutcome> {
     const { queue } = this.core;
     const replay$ = new AsyncSubject<SaveOutcome>();
     const flow$ = defer(() => {
-      if (plan === 'write') return write();
+      if (plan === 'write') return writeFlow(this, { ...part, edits: changedEdits(part) });
       if (plan === 'read') return readFlow(this);
       return of(this.conclude({ ...this.machine, outcome: { type: plan } }));
     });

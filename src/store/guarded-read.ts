@@ -12,12 +12,12 @@ import type { StoreCore } from './store-core.js';
 /** How a guarded read ended. */
 export type ReadResult =
   /** The store holds the server's state as of the read, or a later one. */
-  | { readonly type: 'current' }
+  | { readonly type: 'confirmed' }
   /** The answer could not be placed in the watch's history, so nothing was learned. */
-  | { readonly type: 'dropped' }
+  | { readonly type: 'recovering' }
   /** The server has no object with this UID. */
-  | { readonly type: 'gone' }
-  | { readonly type: 'failed'; readonly error: KrmError };
+  | { readonly type: 'unavailable' }
+  | { readonly type: 'read-failed'; readonly error: KrmError };
 
 /**
  * Reads one object from the store's own source and applies the answer, unless the watch has overtaken it.
@@ -32,13 +32,13 @@ export function guardedRead<Result>(
   return defer(() => {
     const { table, port, queue } = core;
     const row = table.rows.get(uid);
-    if (!row || !core.live) return of(conclude({ type: row ? 'dropped' : 'gone' }));
+    if (!row || !core.live) return of(conclude({ type: row ? 'recovering' : 'unavailable' }));
     const { cycle } = table;
     const { updates } = row;
 
     const settle = (answer: ReadAnswer): ReadResult => {
-      if (answer.object.metadata.uid !== uid) return { type: 'gone' };
-      if (!core.live || table.cycle !== cycle || table.rows.get(uid) !== row) return { type: 'dropped' };
+      if (answer.object.metadata.uid !== uid) return { type: 'unavailable' };
+      if (!core.live || table.cycle !== cycle || table.rows.get(uid) !== row) return { type: 'recovering' };
       return applyAnswer(core, row, answer, row.updates !== updates);
     };
     return port.http(getRequest('read', port.objectURL(row.object.metadata))).pipe(
@@ -48,7 +48,9 @@ export function guardedRead<Result>(
       map((answer) => queue.batch(() => conclude(settle(answer)))),
       catchError((thrown: unknown) => {
         const error = toKrmError(thrown);
-        return of(conclude(error.code === 'NOT_FOUND' ? { type: 'gone' } : { type: 'failed', error }));
+        return of(
+          conclude(error.code === 'NOT_FOUND' ? { type: 'unavailable' } : { type: 'read-failed', error }),
+        );
       }),
     );
   });
@@ -63,14 +65,14 @@ function applyAnswer(
   const held = row.object.metadata.resourceVersion;
   const answered = object.metadata.resourceVersion;
   if (overtaken && !isOlder(held, answered))
-    return { type: isAtLeast(held, answered) ? 'current' : 'dropped' };
+    return { type: isAtLeast(held, answered) ? 'confirmed' : 'recovering' };
   if (isOlder(answered, held)) {
     // A fresh read is behind the watch only when the server's history was rewound, as by an etcd restore.
     core.connect();
-    return { type: 'dropped' };
+    return { type: 'recovering' };
   }
   core.table.put(object, withRevisions(redacted, row.redacted));
-  return { type: 'current' };
+  return { type: 'confirmed' };
 }
 
 function decodeNativeRead(body: unknown): ReadAnswer {

@@ -32,7 +32,7 @@ export function watchOnce(
     return requestCollection(collection, 'watch', query).pipe(
       failWhenOverdue(timeoutSeconds * 1000 + OVERDUE_MS),
       splitLines<ResponseHead>(),
-      filter((line) => line !== ''),
+      filter((line) => line !== '' && line !== '\r'),
       map((line): WatchSignal =>
         typeof line === 'string' ? decodeFrame(line, collection.parse) : { type: 'accepted' },
       ),

@@ -1,13 +1,14 @@
 import fc from 'fast-check';
-import { from } from 'rxjs';
+import { from, identity } from 'rxjs';
 import { expect, test } from 'vitest';
 import { MAX_LINE_CHARS, splitLines } from '../../src/api/lines.js';
+import { withLineFeeds } from '../../src/api/sse.js';
 
 /** The lines of some pieces, and last the code of the error, if there is one. */
-function linesOf(pieces) {
+function linesOf(pieces, before = identity) {
   const seen = [];
   from<any[]>(pieces)
-    .pipe(splitLines())
+    .pipe(before, splitLines())
     .subscribe({ next: (line) => seen.push(line), error: (error: any) => seen.push({ code: error.code }) });
   return seen;
 }
@@ -25,7 +26,9 @@ const seeded = { seed: 20_240_101, numRuns: 1000 };
 test('the lines are the same wherever the text is cut, whatever their ending', () => {
   fc.assert(
     fc.property(fc.array(line), ending, cuts, (lines, end, positions) => {
-      expect(linesOf(cutAt(lines.map((text) => text + end).join(''), positions))).toEqual(lines);
+      expect(linesOf(cutAt(lines.map((text) => text + end).join(''), positions), withLineFeeds)).toEqual(
+        lines,
+      );
     }),
     seeded,
   );
@@ -36,7 +39,7 @@ test('any mix of endings splits as the whole text would, and an unfinished line 
     fc.property(fc.string({ unit: fc.constantFrom('a', '\r', '\n') }), cuts, (text, positions) => {
       const lines: unknown[] = text.split(/\r\n|\r|\n/);
       if (lines.pop()) lines.push({ code: 'DISCONNECTED' });
-      expect(linesOf(cutAt(text, positions))).toEqual(lines);
+      expect(linesOf(cutAt(text, positions), withLineFeeds)).toEqual(lines);
     }),
     seeded,
   );
