@@ -5,7 +5,7 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
-  { ignores: ['**/dist', '**/.cache', 'coverage'] },
+  { ignores: ['**/dist', '**/.cache', 'coverage', 'docs/reference'] },
   js.configs.recommended,
   { languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   {

@@ -29,7 +29,6 @@ export default defineConfig([
     platform: 'browser',
     noExternal: ['rxjs'],
     minify: true,
-    dts,
     esbuildOptions(options) {
       // This condition selects the build of rxjs that needs no ES5 helpers.
       options.conditions = ['es2015'];

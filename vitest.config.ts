@@ -24,7 +24,7 @@ export default defineConfig({
           name: 'default',
           alias,
           include: ['test/**/*.test.ts'],
-          exclude: ['test/cluster/**', 'test/browser/**'],
+          exclude: ['test/cluster/**', 'test/browser/**', 'test/package/**'],
         },
       },
       {
@@ -44,6 +44,15 @@ export default defineConfig({
           include: ['test/browser/**/*.test.ts'],
           globalSetup: 'test/browser/support/global-setup.ts',
           fileParallelism: false,
+        },
+      },
+      {
+        test: {
+          ...common,
+          name: 'package',
+          include: ['test/package/**/*.test.ts'],
+          // Installing from git fetches every development dependency and builds.
+          hookTimeout: 900_000,
         },
       },
     ],

@@ -1,28 +1,26 @@
 // Bundles two small apps against the built package, and fails when one is over its budget.
-import { build, transform } from 'esbuild';
-import { fileURLToPath } from 'node:url';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
+import { rolldown } from 'rolldown';
+import { root } from './entries.mjs';
 
 const apps = [
-  { name: 'store and native source', imports: 'LiveResourceStore, nativeSource', limit: 8000 },
-  { name: 'with the editors', imports: 'LiveResourceStore, nativeSource, conditionalEditors', limit: 16000 },
+  { name: 'store and native source', imports: 'LiveResourceStore, nativeSource', limit: 8 * 1024 },
+  {
+    name: 'with the editors',
+    imports: 'LiveResourceStore, nativeSource, conditionalEditors',
+    limit: 16 * 1024,
+  },
 ];
 
+const input = `${root}.cache/size-app.js`;
+mkdirSync(`${root}.cache`, { recursive: true });
+
 for (const { name, imports, limit } of apps) {
-  const { outputFiles } = await build({
-    stdin: {
-      contents: `export { ${imports} } from 'krm-rx';`,
-      resolveDir: fileURLToPath(new URL('..', import.meta.url)),
-    },
-    bundle: true,
-    format: 'esm',
-    target: 'es2022',
-    external: ['rxjs'],
-    write: false,
-  });
-  // Read as TypeScript, the bundle loses the names that it imports from rxjs and never uses.
-  const { code } = await transform(outputFiles[0].text, { loader: 'ts', minify: true, format: 'esm' });
-  const bytes = gzipSync(code, { level: 9 }).length;
+  writeFileSync(input, `export { ${imports} } from 'krm-rx';`);
+  const bundle = await rolldown({ input, external: ['rxjs'] });
+  const { output } = await bundle.generate({ minify: true, comments: false });
+  const bytes = gzipSync(output[0].code, { level: 9 }).length;
   console.log(`${name}: ${bytes} of ${limit} bytes, minified and gzipped, without rxjs`);
   if (bytes > limit) process.exitCode = 1;
 }

@@ -1,0 +1,77 @@
+// Compiles every TypeScript and JavaScript sample in the Markdown files, and follows every relative link.
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import ts from 'typescript';
+import { root } from './entries.mjs';
+
+const FENCE = /^```(\w*)\n(.*?)^```$/gms;
+const listed = execFileSync('git', ['ls-files', '-co', '--exclude-standard', '*.md', ':!api'], { cwd: root });
+const pages = String(listed).trim().split('\n');
+const read = (page) => readFileSync(join(root, page), 'utf8');
+const lineAt = (text, offset) => text.slice(0, offset).split('\n').length;
+
+const problems = [...pages.flatMap(brokenLinks), ...compileSamples()];
+for (const problem of problems) console.error(problem);
+process.exitCode = problems.length > 0 ? 1 : 0;
+
+function brokenLinks(page) {
+  const links = read(page)
+    .replace(FENCE, '')
+    .matchAll(/\]\((?!\w+:)([^)#]*)(?:#([^)]*))?\)/g);
+  return [...links].flatMap(([link, file, anchor]) => {
+    const target = file ? join(dirname(page), file) : page;
+    const found = existsSync(join(root, target)) && (!anchor || anchorsOf(target).includes(anchor));
+    return found ? [] : `${page}: the link ${link.slice(1)} leads nowhere`;
+  });
+}
+
+function anchorsOf(page) {
+  const headings = read(page).match(/(?<=^#+ ).*/gm) ?? [];
+  return headings.map((text) =>
+    text
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+}
+
+// The samples are written inside the package, where 'krm-rx' resolves to the built entries as it does for users.
+function compileSamples() {
+  const folder = join(root, '.cache/samples');
+  rmSync(folder, { recursive: true, force: true });
+  const origins = new Map();
+  for (const page of pages) {
+    const text = read(page);
+    for (const { 1: language, 2: code, index } of text.matchAll(FENCE)) {
+      if (language !== 'ts' && language !== 'js') continue;
+      // A sample that begins with a file name in a comment can be imported by the others on its page.
+      const name = /^\/\/ ([\w.-]+\.ts)\n/.exec(code)?.[1] ?? `sample-${index}.${language}`;
+      const file = join(folder, page, name);
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(file, code);
+      origins.set(file, { page, line: lineAt(text, index) + 1 });
+    }
+  }
+
+  const { options } = ts.convertCompilerOptionsFromJson(
+    {
+      strict: true,
+      target: 'ES2022',
+      module: 'NodeNext',
+      moduleDetection: 'force',
+      types: ['node'],
+      checkJs: true,
+      skipLibCheck: true,
+      noEmit: true,
+    },
+    root,
+  );
+  const diagnostics = ts.getPreEmitDiagnostics(ts.createProgram([...origins.keys()], options));
+  console.log(`Compiled ${origins.size} samples from ${pages.length} pages.`);
+  return diagnostics.map(({ file, start, messageText }) => {
+    const origin = origins.get(file?.fileName);
+    const place = origin ? `${origin.page}:${origin.line + lineAt(file.text, start) - 1}` : file?.fileName;
+    return `${place}: ${ts.flattenDiagnosticMessageText(messageText, '\n')}`;
+  });
+}
