@@ -33,6 +33,8 @@ answer({
     );
     return listen(
       createServer((request, response) => {
+        // Without chunks, as the gateway sends it.
+        response.setHeader('connection', 'close').removeHeader('transfer-encoding');
         response.writeHead(200, { 'content-type': 'text/event-stream' }).write(snapshot);
         responses.push(response);
       }),
