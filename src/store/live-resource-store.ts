@@ -80,9 +80,7 @@ export class LiveResourceStore<T extends Resource = KrmObject> {
   /** The objects and the connection as they are now, which can be ahead of `snapshot$`. */
   get snapshot(): Snapshot<T> {
     const { table, synced, connection } = this.#core;
-    this.#objects ??= Object.freeze(
-      Array.from(table.rows.values(), (row) => row.object as unknown as DeepReadonly<T>),
-    );
+    this.#objects ??= Object.freeze(table.objects()) as unknown as Snapshot<T>['objects'];
     return (this.#snapshot ??= Object.freeze({ objects: this.#objects, synced, connection }));
   }
 

@@ -11,6 +11,8 @@ export interface Row {
   cycle: number;
   /** Counts what was applied to this row, so that a read can tell that it was overtaken. */
   updates: number;
+  /** Its place in the table's ordered list, while there is one. */
+  index: number;
 }
 
 /** What happened to one row. For a deletion, `object` is the last one held. */
@@ -30,9 +32,20 @@ export class ObjectTable {
   readonly #uidByName = new Map<string, string>();
   readonly #onChange: (change: RowChange) => void;
   #lastAdded: KrmObject | undefined;
+  // Copying this is many times cheaper than walking the rows. It lasts until a row comes or goes.
+  #ordered: KrmObject[] | undefined;
 
   constructor(onChange: (change: RowChange) => void) {
     this.#onChange = onChange;
+  }
+
+  /** A new array of the objects, in arrival order. */
+  objects(): KrmObject[] {
+    this.#ordered ??= [...this.rows.values()].map((row, index) => {
+      row.index = index;
+      return row.object;
+    });
+    return this.#ordered.slice();
   }
 
   /** The UID of the object that took this name last. */
@@ -55,6 +68,7 @@ export class ObjectTable {
       row.redacted = share(redactedBefore, withRevisions(redactedBefore, redacted));
     } else {
       row.object = share(previous, object);
+      if (this.#ordered) this.#ordered[row.index] = row.object;
       row.redacted = share(redactedBefore, redacted);
       row.cycle = this.cycle;
       row.updates++;
@@ -68,6 +82,7 @@ export class ObjectTable {
     const object = this.rows.get(uid)?.object;
     if (!object) return;
     this.rows.delete(uid);
+    this.#ordered = undefined;
     if (this.uidOf(object.metadata) === uid) this.#uidByName.delete(nameKey(object.metadata));
     this.#onChange({ type: 'deleted', object });
   }
@@ -86,7 +101,9 @@ export class ObjectTable {
       redacted: share(undefined, redacted),
       cycle: this.cycle,
       updates: 0,
+      index: 0,
     });
+    this.#ordered = undefined;
     this.#uidByName.set(nameKey(metadata), metadata.uid);
     this.#onChange({ type: 'added', object });
   }

@@ -113,6 +113,7 @@ describe('objects', () => {
         later.forEach(([name, stays], index) => {
           if (stays) send(modified(server.set(name, `${name}@${51 + index}`).get(name)));
           else if (server.delete(name)) send(deleted(name));
+          expect(store.snapshot.objects).toEqual([...mirror.values()]);
         });
         expect(store.snapshot.objects.map(shortForm).sort()).toEqual([...server.values()].sort());
         expect([...mirror.values()]).toEqual(store.snapshot.objects);
