@@ -87,7 +87,7 @@ describe('the Deployment editor', () => {
     await expect
       .poll(() => invalid.evaluateAll((inputs: HTMLInputElement[]) => inputs.map(({ value }) => value)))
       .toEqual(['-1']);
-    expect(await tab.page.locator('.problem:not(:empty)').innerText()).toContain(
+    expect(await tab.page.locator('.field + .problem:not(:empty)').innerText()).toContain(
       'must be greater than or equal to 0',
     );
 
