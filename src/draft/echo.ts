@@ -3,7 +3,7 @@ import { overlaps, type Path, readPath, startsWith, upToList } from '../json/pat
 import { isMap } from '../json/value.js';
 import { editsBetween } from './diff.js';
 import { withEdits } from './draft.js';
-import { type Draft, type Edit, agree, isChange, related, theirs } from './edit.js';
+import { type Draft, type Edit, agree, clashes, isChange, related, theirs } from './edit.js';
 import { isStringData, storedPath, storedValue } from './string-data.js';
 
 /** What becomes of typing in a field while its save is under way. */
@@ -59,7 +59,9 @@ export function settleEcho(
       notKept.push(edit.path);
       return [edit];
     }
-    if (wasIgnored(edit)) return [edit];
+    // Typing that was made against a later version than the write is not moved back onto its echo.
+    const later = !clashes(draft.server, edit) || !agree(edit, edit.base, theirs(sent.server, edit.path));
+    if (later || wasIgnored(edit)) return [edit];
     const submitted = readPath(sent.value, edit.path);
     // The parts of an item that has gone since would have nothing to stand on.
     if (!edit.order && isMap(submitted) && isMap(edit.value) && !theirs(draft.server, edit.path))

@@ -76,3 +76,16 @@ test("late typing that is kept does not take somebody else's key in the echo as 
   push(configMap(3, { colour: 'blue', size: 'large' }));
   expect(editor.state.conflicts).toMatchObject([{ path: ['data'], base: { colour: 'blue' } }]);
 });
+
+test('typing made against a version after the echo is not rebased when the response comes', () => {
+  const options = { policy: keyedPolicy, lateTyping: 'keep' };
+  const { editor, push, answer } = openRig(widget(1, { containers: [app, log] }), options);
+  editor.remove([...list, { name: 'log' }]);
+  editor.save();
+  push(widget(2, { containers: [app] }));
+  push(widget(3, { containers: [app, log] }));
+  editor.set([...list, { name: 'log' }], { name: 'log' });
+  answer(200, widget(2, {}));
+  expect(editor.state.changes).toEqual([{ path: logImage, kind: 'delete', base: 'log:1' }]);
+  expect(editor.state.conflicts).toEqual([]);
+});
