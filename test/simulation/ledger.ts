@@ -152,8 +152,8 @@ export class Ledger {
 
   /** Within an item that the server has dropped, typing the old value takes an edit back and makes none. */
   #isBaseOfVanished(id: string, text: string | undefined): boolean {
-    return this.state.conflicts.some(({ path, base, theirs }) => {
-      if (theirs !== undefined || !base || !id.startsWith(`${idOf(path)}/`)) return false;
+    return this.state.changes.some(({ path, base, kind }) => {
+      if (kind !== 'add' || !base || !id.startsWith(`${idOf(path)}/`)) return false;
       const old = new Map<string, string>();
       collect(base, idOf(path), old);
       return old.get(id) === text;
