@@ -35,8 +35,3 @@ export function checkOptions({ proxy, gateway, identity, lingerMs, batchMs }: Kr
     (identity !== undefined && typeof identity !== 'function' && 'takes identity as a signal, not its value');
   if (problem) throw new KrmError('INVALID_ARGUMENT', `provideKrm() ${problem}.`);
 }
-
-/** True for a scope of core Secrets. */
-export function holdsSecrets({ group, resource }: Scope): boolean {
-  return !group && resource === 'secrets';
-}

@@ -1,14 +1,14 @@
 import { NgZone, PLATFORM_ID, TransferState, inject, makeStateKey } from '@angular/core';
 import type { Resource } from '../api/object.js';
 import { scopeKey } from '../api/scope-key.js';
-import type { Scope } from '../api/scope.js';
+import { type Scope, holdsSecrets } from '../api/scope.js';
 import type { Transport } from '../api/transport.js';
 import type { SourceFactory } from '../store/store-pool.js';
 import { gatewaySource } from '../streams/gateway-source.js';
 import { nativeSource } from '../streams/native-source.js';
 import { type ResourceSource, defineSource, portOf } from '../streams/source.js';
 import { injectInterceptedTransport } from './http/intercepted-transport.js';
-import { type KrmOptions, holdsSecrets } from './options.js';
+import type { KrmOptions } from './options.js';
 import { type Handover, afterHandover, firstSnapshot, withoutWatches } from './server-rendering.js';
 import { outsideZone } from './zone.js';
 

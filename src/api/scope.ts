@@ -46,3 +46,8 @@ export function checkScope(scope: Scope): void {
     );
   }
 }
+
+/** True for core Secrets. A custom resource may share their plural. */
+export function holdsSecrets({ group, resource }: Pick<Scope, 'group' | 'resource'>): boolean {
+  return !group && resource === 'secrets';
+}

@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util';
 
 /** The cluster that the command serves. */
-export type ClusterChoice =
+type ClusterChoice =
   | { readonly type: 'demo'; readonly pods: number }
   | { readonly type: 'kubeconfig'; readonly file: string; readonly context: string | undefined };
 

@@ -1,3 +1,4 @@
+import { utf8Bytes } from '../api/bytes.js';
 import type { KrmObject } from '../api/object.js';
 import type { Path } from '../json/path.js';
 import type { Json } from '../json/value.js';
@@ -19,10 +20,5 @@ export function storedPath(object: KrmObject, path: Path): Path {
 
 /** The form in which the server keeps what is written at `path`. */
 export function storedValue(object: KrmObject, path: Path, value: Json | undefined): Json | undefined {
-  return isStringData(object, path) && typeof value === 'string' ? textToBase64(value) : value;
-}
-
-/** Text as the base64 of its UTF-8 bytes. */
-export function textToBase64(text: string): string {
-  return btoa(Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join(''));
+  return isStringData(object, path) && typeof value === 'string' ? btoa(utf8Bytes(value)) : value;
 }

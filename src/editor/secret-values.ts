@@ -1,8 +1,9 @@
+import { byteString, fromByteString, utf8Bytes } from '../api/bytes.js';
 import { KrmError } from '../api/error.js';
 import type { KrmObject } from '../api/object.js';
 import { revertField, setField } from '../draft/actions.js';
 import { cannotSet } from '../draft/input.js';
-import { isSecret, textToBase64 } from '../draft/string-data.js';
+import { isSecret } from '../draft/string-data.js';
 import { isMap, member } from '../json/value.js';
 import { type Editor, sessionOf } from './editor.js';
 
@@ -69,17 +70,17 @@ function bytesOf(base64: unknown): Uint8Array | undefined {
   if (typeof base64 !== 'string') return undefined;
   const digits = base64.replace(/[\r\n]/g, '');
   if (digits.length % 4 !== 0 || /[^A-Za-z\d+/]/.test(digits.replace(/==?$/, ''))) return undefined;
-  return Uint8Array.from(atob(digits), (character) => character.charCodeAt(0));
+  return fromByteString(atob(digits));
 }
 
 function encode(key: string, value: string | Uint8Array): string {
   if (typeof value === 'string') {
-    if (!/\p{Cs}/u.test(value)) return textToBase64(value);
+    if (!/\p{Cs}/u.test(value)) return btoa(utf8Bytes(value));
     throw cannotSet(['data', key], 'the text holds half of a surrogate pair, which UTF-8 cannot carry');
   }
   // Unlike instanceof, the tag also fits an array from another frame.
   if ((value as Uint8Array | undefined)?.[Symbol.toStringTag] !== 'Uint8Array') {
     throw cannotSet(['data', key], 'the value must be text or a Uint8Array');
   }
-  return btoa(Array.from(value, (byte) => String.fromCharCode(byte)).join(''));
+  return btoa(byteString(value));
 }

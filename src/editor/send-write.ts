@@ -11,6 +11,7 @@ import {
   throwError,
   timer,
 } from 'rxjs';
+import { fromByteString } from '../api/bytes.js';
 import { type KrmError, toKrmError } from '../api/error.js';
 import { type Http, noAnswerWithin } from '../api/http.js';
 import { type TextResponse, collectResponse } from '../api/response.js';
@@ -51,7 +52,7 @@ export function sendWrite(
 /** Several Warning headers arrive joined by commas, each as `299 - "text"`. */
 function warningsOf({ headers }: TextResponse): string[] {
   // A header is bytes, so its UTF-8 arrives as one character for each.
-  const bytes = Uint8Array.from(headers.warning ?? '', (byte) => byte.charCodeAt(0));
+  const bytes = fromByteString(headers.warning ?? '');
   const found = new TextDecoder().decode(bytes).matchAll(/\d{3} \S+ "((?:[^"\\]|\\.)*)"/g);
   return Array.from(found, ([, text = '']) => text.replace(/\\(.)/g, '$1'));
 }

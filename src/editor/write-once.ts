@@ -2,7 +2,7 @@ import { AsyncSubject, type Observable, map } from 'rxjs';
 import type { KrmError } from '../api/error.js';
 import type { Http } from '../api/http.js';
 import type { KrmObject } from '../api/object.js';
-import type { Scope } from '../api/scope.js';
+import { type Scope, holdsSecrets } from '../api/scope.js';
 import type { TransportRequest } from '../api/transport.js';
 import { emptyDraft } from '../draft/draft.js';
 import { defaultPolicy } from '../draft/policy.js';
@@ -22,7 +22,7 @@ export function writeOnce<Outcome>(
 }
 
 /** `explainRefusal` for a write without a draft. What is sent as a Secret is guarded as one, whatever its kind. */
-export function explainFor(error: KrmError, object: KrmObject, { group, resource }: Scope): KrmError {
-  const sent = !group && resource === 'secrets' ? { ...object, apiVersion: 'v1', kind: 'Secret' } : object;
+export function explainFor(error: KrmError, object: KrmObject, scope: Scope): KrmError {
+  const sent = holdsSecrets(scope) ? { ...object, apiVersion: 'v1', kind: 'Secret' } : object;
   return explainRefusal(error, emptyDraft(defaultPolicy, sent, []));
 }

@@ -6,7 +6,7 @@ import type { Transport, TransportRequest } from '../api/transport.js';
 import { type StreamEvent, connectionEvent } from '../streams/events.js';
 import { nativeSource } from '../streams/native-source.js';
 import { type ResourceSource, defineSource, portOf } from '../streams/source.js';
-import { copyJson } from './server/admission.js';
+import { cloneJson } from './server/admission.js';
 import { Refusal } from './server/refusal.js';
 import { type Response$, jsonResponse, refusalResponse } from './server/response.js';
 
@@ -68,7 +68,7 @@ export function marbleSource<T extends Resource = KrmObject>(
 function toStreamEvents(event: MarbleEvent): StreamEvent[] {
   switch (event.type) {
     case 'snapshot': {
-      const added = copyJson(event.objects).map((object): StreamEvent => ({ type: 'added', object }));
+      const added = cloneJson(event.objects).map((object): StreamEvent => ({ type: 'added', object }));
       return [
         connectionEvent('syncing'),
         { type: 'reset' },
@@ -85,7 +85,7 @@ function toStreamEvents(event: MarbleEvent): StreamEvent[] {
       return [connectionEvent('live')];
     case 'added':
     case 'modified':
-      return [copyJson(event)];
+      return [cloneJson(event)];
     case 'reset':
     case 'synced':
     case 'deleted':

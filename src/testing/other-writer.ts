@@ -4,7 +4,7 @@ import { type Scope, checkScope } from '../api/scope.js';
 import { statusError } from '../api/status.js';
 import { type JsonMap, MAX_DEPTH, isMap, nestsDeeperThan } from '../json/value.js';
 import { type ResourceType, findType } from './resource-types.js';
-import { copyJson } from './server/admission.js';
+import { cloneJson } from './server/admission.js';
 import { decodeObject } from './server/decode.js';
 import { merged } from './server/patch.js';
 import { Refusal, notFound } from './server/refusal.js';
@@ -126,7 +126,7 @@ function unknownType(what: string): never {
 }
 
 function jsonMap(value: unknown): JsonMap {
-  if (isMap(value) && !nestsDeeperThan(value, MAX_DEPTH)) return copyJson(value);
+  if (isMap(value) && !nestsDeeperThan(value, MAX_DEPTH)) return cloneJson(value);
   throw new KrmError(
     'INVALID_ARGUMENT',
     `Expected a JSON object, without cycles and at most ${MAX_DEPTH} levels deep.`,

@@ -3,7 +3,7 @@ import type { KrmObject, ObjectMeta } from '../../api/object.js';
 import type { DeepReadonly } from '../../json/value.js';
 
 /** What the demo reads of a container. */
-export interface Container {
+interface Container {
   name: string;
   image: string;
 }

@@ -1,5 +1,6 @@
-import { type Scope, checkScope } from '../../api/scope.js';
+import type { Scope } from '../../api/scope.js';
 import { refusal } from '../shared/refusal.js';
+import { NAMESPACE_SUBRESOURCES, VERB_SEGMENTS, checkedScope } from '../shared/scope-rules.js';
 
 /** What a request's parameters ask for. An absent target or projection is empty. */
 export interface Asked {
@@ -12,8 +13,7 @@ const SCOPE_FIELDS = ['group', 'version', 'resource', 'namespace', 'name', 'labe
 
 const ADDRESS_OR_CREDENTIAL = /^(server|api-?server|url|endpoint|kubeconfig|token)$/i;
 
-// Where a URL has its resource, the API server reads these as a verb or as a Namespace's subresource.
-const NOT_RESOURCES = ['watch', 'proxy', 'status', 'finalize'];
+const NOT_RESOURCES = [...VERB_SEGMENTS, ...NAMESPACE_SUBRESOURCES];
 
 /** Reads a request's parameters, or throws a refusal. Unknown ones are ignored. */
 export function parseQuery(query: URLSearchParams): Asked {
@@ -25,12 +25,7 @@ export function parseQuery(query: URLSearchParams): Asked {
   if (query.has('fieldSelector')) throw refusal(400, 'The gateway takes no fieldSelector.');
 
   const given = SCOPE_FIELDS.map((field) => [field, parameter(query, field)]).filter(([, value]) => value);
-  const scope = Object.freeze(Object.fromEntries(given)) as Scope;
-  try {
-    checkScope(scope);
-  } catch (error) {
-    throw refusal(400, (error as Error).message);
-  }
+  const scope = checkedScope(Object.freeze(Object.fromEntries(given)) as Scope);
   if (NOT_RESOURCES.includes(scope.resource)) throw refusal(400, `"${scope.resource}" is not a resource.`);
   return { target: parameter(query, 'target'), scope, projection: parameter(query, 'projection') };
 }

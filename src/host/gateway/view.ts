@@ -1,7 +1,7 @@
 import { KrmError } from '../../api/error.js';
 import type { Projection } from '../../api/gateway-protocol.js';
 import { MACHINERY_PATHS, SERVER_OWNED_PATHS } from '../../api/machinery.js';
-import type { Scope } from '../../api/scope.js';
+import { type Scope, holdsSecrets } from '../../api/scope.js';
 import { fromPointer } from '../../json/pointer.js';
 
 /** The keys that lead to a field. List indexes are text, as in a JSON Pointer. */
@@ -17,7 +17,7 @@ export interface View {
 }
 
 /** Every projection, from the one that shows most. */
-export const PROJECTIONS: readonly Projection[] = ['krm-raw/v1', 'krm-full/v1', 'krm-spec/v1'];
+const PROJECTIONS: readonly Projection[] = ['krm-raw/v1', 'krm-full/v1', 'krm-spec/v1'];
 
 const SECRET_VALUES: readonly Keys[] = [
   ['data', '*'],
@@ -29,12 +29,12 @@ const SECRET_VALUES: readonly Keys[] = [
  * a custom resource can call itself anything. `redact` holds the host's further pointers.
  */
 export function viewOf(
-  { group, resource }: Pick<Scope, 'group' | 'resource'>,
+  scope: Pick<Scope, 'group' | 'resource'>,
   projection: Projection,
   redact: readonly string[] = [],
 ): View {
   checkProjection(projection);
-  const hidesSecret = !group && resource === 'secrets' && projection !== 'krm-raw/v1';
+  const hidesSecret = holdsSecrets(scope) && projection !== 'krm-raw/v1';
   return {
     projection,
     removed: projection === 'krm-spec/v1' ? [...MACHINERY_PATHS, ['status']] : MACHINERY_PATHS,

@@ -1,5 +1,6 @@
-import { type Scope, checkScope } from '../../api/scope.js';
+import type { Scope } from '../../api/scope.js';
 import { refusal } from '../shared/refusal.js';
+import { NAMESPACE_SUBRESOURCES, VERB_SEGMENTS, checkedScope } from '../shared/scope-rules.js';
 
 /** What a path below the proxy names. */
 export type ApiPath =
@@ -10,12 +11,6 @@ const NAME = String.raw`[a-z\d][a-z\d.-]*`;
 const DISCOVERY = new RegExp(
   `^/(version|api(/${NAME})?|apis(/${NAME}){0,2}|openapi/v2|openapi/v3(/api(/${NAME})?|/apis(/${NAME}){0,2})?)$`,
 );
-
-// Kubernetes reads these as verbs where a resource would stand: /api/v1/watch/secrets watches every Secret.
-const VERB_SEGMENTS = ['watch', 'proxy'];
-
-// After /namespaces/NAME these are subresources of the Namespace, and not resources within it.
-const NAMESPACE_SUBRESOURCES = ['status', 'finalize'];
 
 /** Reads a path as Kubernetes would, or throws a refusal. Nothing of its spelling is forwarded. */
 export function parseApiPath(path: string): ApiPath {
@@ -35,16 +30,6 @@ export function parseApiPath(path: string): ApiPath {
   }
   const scope = { ...(group && { group }), version, resource, ...(namespace && { namespace }) };
   return { type: 'resource', scope: checkedScope({ ...scope, ...(name && { name }) }) };
-}
-
-/** The scope itself, or a refusal that says which part of it is malformed. */
-export function checkedScope(scope: Scope): Scope {
-  try {
-    checkScope(scope);
-    return scope;
-  } catch (error) {
-    throw refusal(400, (error as Error).message.slice(0, 600));
-  }
 }
 
 function decodeSegment(segment: string): string {

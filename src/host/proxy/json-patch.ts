@@ -1,4 +1,4 @@
-import type { Scope } from '../../api/scope.js';
+import { type Scope, holdsSecrets } from '../../api/scope.js';
 import { equal } from '../../json/equal.js';
 import { formatPath, overlaps } from '../../json/path.js';
 import { fromPointer } from '../../json/pointer.js';
@@ -6,7 +6,6 @@ import { type Json, MAX_DEPTH, isList, isMap, member } from '../../json/value.js
 import { parseBody } from '../shared/body.js';
 import { checkMachinery, checkUid, leafPaths } from '../shared/patch-rules.js';
 import { refusal } from '../shared/refusal.js';
-import { isSecrets } from './options.js';
 
 interface Operation {
   readonly op: string;
@@ -54,7 +53,7 @@ export function checkJsonPatch(patch: Json, scope: Pick<Scope, 'group' | 'resour
   const paths = leafPaths(
     writes.map(({ path, value }) => ({ path, value: demandTest(tested, path) === 'absence' ? value : null })),
   );
-  for (const [root, key] of isSecrets(scope) ? paths : []) {
+  for (const [root, key] of holdsSecrets(scope) ? paths : []) {
     // A Secret never holds stringData, so a test of it always passes. What it overwrites is in data.
     if (root === 'stringData') demandTest(tested, key === undefined ? ['data'] : ['data', key]);
   }

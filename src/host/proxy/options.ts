@@ -1,6 +1,6 @@
 import { KrmError } from '../../api/error.js';
 import { checkNumbers } from '../../api/options.js';
-import type { Scope } from '../../api/scope.js';
+import { type Scope, holdsSecrets } from '../../api/scope.js';
 import type { Identity } from '../shared/identity.js';
 import type { HostOptions } from '../shared/options.js';
 import { refusal } from '../shared/refusal.js';
@@ -49,18 +49,13 @@ export function checkProxyOptions<I extends Identity>(options: HostProxyOptions<
   checkNumbers({ maxWatchMs: options.maxWatchMs }, 1000);
 }
 
-/** True for core Secrets. A custom resource may share their plural. */
-export function isSecrets({ group, resource }: ProxiedResource): boolean {
-  return !group && resource === 'secrets';
-}
-
 /** Throws a refusal unless the proxy forwards this resource. */
 export function checkListed(
   scope: Scope,
   resources: readonly ProxiedResource[] = [{ group: '*', resource: '*' }],
 ): void {
-  if (isSecrets(scope)) {
-    if (resources.some(isSecrets)) return;
+  if (holdsSecrets(scope)) {
+    if (resources.some(holdsSecrets)) return;
     throw refusal(403, "The host does not forward Secrets, unless the proxy's resources list them.");
   }
   const matches = ({ group = '', resource }: ProxiedResource): boolean =>

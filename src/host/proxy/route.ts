@@ -2,7 +2,8 @@ import type { Scope } from '../../api/scope.js';
 import { nativeCollectionURL, nativeObjectURL, withQuery } from '../../api/urls.js';
 import type { Address } from '../shared/mount.js';
 import { refusal } from '../shared/refusal.js';
-import { checkedScope, parseApiPath } from './api-path.js';
+import { checkedScope } from '../shared/scope-rules.js';
+import { parseApiPath } from './api-path.js';
 import { type Query, parseQuery, withSelectors } from './query.js';
 
 interface ResourceRoute<V extends string> {

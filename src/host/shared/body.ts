@@ -5,7 +5,7 @@ import { refusal } from './refusal.js';
 import { parseStrictJson } from './strict-json.js';
 
 /** The API server's own limit for a request body. */
-export const MAX_BODY_BYTES = 3 * 2 ** 20;
+const MAX_BODY_BYTES = 3 * 2 ** 20;
 
 /** A checked request body. `text` is what gets forwarded, since `value` rounds large integers. */
 export interface JsonBody {

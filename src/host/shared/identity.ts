@@ -1,3 +1,4 @@
+import { utf8Bytes } from '../../api/bytes.js';
 import { refusal } from './refusal.js';
 
 /** A signed-in person. An application may add fields of its own, which `authorize` then sees. */
@@ -53,12 +54,8 @@ export function actorHeaders(actor: Actor): Record<string, string | string[]> {
   if (actor.as === 'host') return {};
   if (actor.as === 'token') return { authorization: `Bearer ${actor.token}` };
   return {
+    // Node writes one byte for each character of a header, and Kubernetes reads those bytes as UTF-8.
     'impersonate-user': utf8Bytes(actor.user),
     ...(actor.groups.length > 0 && { 'impersonate-group': actor.groups.map(utf8Bytes) }),
   };
-}
-
-/** Node writes one byte for each character of a header, and Kubernetes reads those bytes as UTF-8. */
-function utf8Bytes(text: string): string {
-  return Buffer.from(text).toString('latin1');
 }

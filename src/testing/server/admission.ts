@@ -13,7 +13,7 @@ export function admission(
 ): NonNullable<Write['admit']> {
   const { type, request, dryRun, warnings } = context;
   return (operation, proposed, oldObject) => {
-    const object = copyJson(proposed);
+    const object = cloneJson(proposed);
     const result: unknown = (hook as (...review: Parameters<AdmissionHook>) => unknown)({
       ...{ operation, object, oldObject, dryRun, request },
       warn: (text) => void warnings.push(text),
@@ -27,13 +27,13 @@ export function admission(
       },
     });
     if (result instanceof Promise) throw new Error('the admission hook must not be async');
-    const decoded = decodeObject(type, copyJson(object) as unknown as JsonMap);
+    const decoded = decodeObject(type, cloneJson(object) as unknown as JsonMap);
     if (decoded.malformed) throw new Error(`after the admission hook, ${decoded.malformed}`);
     return decoded.object;
   };
 }
 
 /** A deep copy that holds only what JSON can carry. */
-export function copyJson<T>(value: T): T {
+export function cloneJson<T>(value: T): T {
   return JSON.parse(JSON.stringify(value)) as T;
 }

@@ -1,3 +1,4 @@
+import { utf8Bytes } from '../../api/bytes.js';
 import type { KrmObject } from '../../api/object.js';
 import { type Json, type JsonMap, isList, isMap } from '../../json/value.js';
 import type { ResourceType } from '../resource-types.js';
@@ -86,10 +87,4 @@ function withSecretDefaults({ stringData, ...secret }: JsonMap): JsonMap {
     ([key, text]) => [key, btoa(utf8Bytes(text as string))] as const,
   );
   return { ...typed, data: { ...(secret.data as JsonMap | undefined), ...Object.fromEntries(encoded) } };
-}
-
-/** The UTF-8 of a text, with one character for each byte. */
-export function utf8Bytes(text: string): string {
-  if (!/\P{ASCII}/u.test(text)) return text;
-  return Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join('');
 }

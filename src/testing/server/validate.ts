@@ -1,8 +1,8 @@
+import { utf8Bytes } from '../../api/bytes.js';
 import { isDnsSubdomain, isLabelKey, isLabelValue } from '../../api/label-selector.js';
 import type { KrmObject } from '../../api/object.js';
 import { equal } from '../../json/equal.js';
 import type { ResourceType } from '../resource-types.js';
-import { utf8Bytes } from './decode.js';
 import { type FieldError, forbiddenValue, invalidValue } from './refusal.js';
 
 type Strings = Readonly<Record<string, string>>;

@@ -1,10 +1,11 @@
+import { utf8Bytes } from '../../api/bytes.js';
 import type { KrmObject } from '../../api/object.js';
 import { type Json, isList, isMap, member } from '../../json/value.js';
 import type { Hooks } from '../hooks.js';
 import { type FakeRequest, mediaType } from '../request.js';
 import type { ResourceType } from '../resource-types.js';
 import { admission } from './admission.js';
-import { decodeObject, utf8Bytes } from './decode.js';
+import { decodeObject } from './decode.js';
 import { PATCH_TYPES, patched } from './patch.js';
 import {
   Refusal,
