@@ -48,7 +48,8 @@ export class Ledger {
     }
 
     for (const [id, typing] of this.#typed) {
-      if (server.get(stored(id)) === typing.value) typing.reachedAt = version;
+      const reached = server.get(stored(id)) === typing.value || this.#isBaseOfVanished(id, typing.value);
+      if (reached) typing.reachedAt = version;
       if (isOrder(id) && !(draft.has(id) && server.has(id))) this.#typed.delete(id);
       else if (draft.get(id) !== typing.value) {
         if (!this.#gotThrough(id, typing)) {
@@ -83,8 +84,7 @@ export class Ledger {
       if (draft.get(leaf) === server.get(leaf)) this.#see(leaf, server.get(leaf));
       // Taking text out of stringData asks nothing of the server.
       if (text === undefined && path[0] === 'stringData') continue;
-      const reachedAt = this.#isBaseOfVanished(leaf, text) ? ordinal(this.state.server) : undefined;
-      this.#typed.set(leaf, { value: text, during, after: this.writes.length, reachedAt });
+      this.#typed.set(leaf, { value: text, during, after: this.writes.length });
       this.#texts.add(text);
       const overtyped = during.find((write) => write.changes(leaf) && write.mine.get(leaf) !== text);
       if (overtyped)
