@@ -46,6 +46,7 @@ for (const { name, types } of entries) {
     (!update &&
       apiReportChanged &&
       `differs from api/${reportFileName}. If that is meant, run: npm run api`) ||
+    (report.includes('(undocumented)\nexport') && 'has an export without a doc comment') ||
     (!succeeded && 'could not be analysed') ||
     (/\bany\b/.test(code) && 'has `any` in its types');
   console.log(`${name}: ${problem || 'matches its report'}`);
