@@ -41,6 +41,7 @@ export function mergeSnapshots<T extends Resource>(
 }
 
 function distinctObjects<T>(scopes: readonly Snapshot<T>[]): Snapshot<T>['objects'] {
+  if (scopes.length === 1 && scopes[0]) return scopes[0].objects;
   const byUid = new Map<string, KrmObject>();
   for (const { objects } of scopes) {
     for (const object of objects as unknown as readonly KrmObject[]) {

@@ -25,6 +25,12 @@ describe('injectCollection', () => {
     ]);
   });
 
+  it("gives one scope's objects as its store holds them, without a copy for each batch", () => {
+    app();
+    const maps = use(() => injectCollection(() => configMaps));
+    expect(maps.objects()).toBe(maps.scopes()[0].store.snapshot.objects);
+  });
+
   it('keeps one watch while a signal gives an equal scope 100 times', () => {
     const cluster = app({ lingerMs: 0 });
     const scope = signal(configMaps);
