@@ -5,7 +5,7 @@ import type { Conflict } from '../draft/review.js';
 import { type Editor, sessionOf } from '../editor/editor.js';
 import { equal } from '../json/equal.js';
 import { type Path, child, indexOfItem, overlaps, readPath, startsWith } from '../json/path.js';
-import { type Field, type Json, isList, member } from '../json/value.js';
+import { type Field, isList, member } from '../json/value.js';
 
 /** What controls and field signals ask of an editor's state. Paths may name list items by index or by key. */
 export class DraftView {
