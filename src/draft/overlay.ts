@@ -1,5 +1,5 @@
-import { type PathSegment, child, indexOfItem } from '../json/path.js';
-import { type Field, type Json, type JsonList, isList, isMap } from '../json/value.js';
+import { type PathSegment, indexOfItem } from '../json/path.js';
+import { type Field, type Json, type JsonList, type JsonMap, isList, isMap } from '../json/value.js';
 import type { Edit } from './edit.js';
 
 /** A value to put at a path. `undefined` removes what is there. */
@@ -44,16 +44,23 @@ export function groupBy<Item, Key>(items: readonly Item[], keyOf: (item: Item) =
 
 type Groups = [PathSegment, Placement[]][];
 
-function overlayMap(target: Field, groups: Groups, depth: number): Record<string, Json> {
+// Listing the keys of a large map costs as much as copying it, and typing leaves them as they are.
+const keysOfCopies = /* @__PURE__ */ new WeakMap<JsonMap, string[]>();
+
+function overlayMap(target: Field, groups: Groups, depth: number): JsonMap {
+  const source = isMap(target) ? target : {};
+  const keys = keysOfCopies.get(source) ?? Object.keys(source);
   // Without a prototype to consult for each key, a large map is copied in a third of the time of a spread.
   const map = Object.create(null) as Record<string, Json>;
-  if (isMap(target)) for (const key of Object.keys(target)) map[key] = target[key] as Json;
+  for (const key of keys) map[key] = source[key] as Json;
+  keysOfCopies.set(map, keys);
   for (const [key, group] of groups as [string, Placement[]][]) {
-    const value = overlay(child(target, key), group, depth + 1);
+    const value = overlay(map[key], group, depth + 1);
+    if (value === undefined || !(key in map)) keysOfCopies.delete(map);
     if (value === undefined) Reflect.deleteProperty(map, key);
     else map[key] = value;
   }
-  return Object.setPrototypeOf(map, Object.prototype) as typeof map;
+  return Object.setPrototypeOf(map, Object.prototype) as JsonMap;
 }
 
 function overlayList(target: Field, groups: Groups, depth: number): Json[] {
