@@ -1,5 +1,9 @@
 import { Observable, type Subscriber } from 'rxjs';
+import { nextTask } from './next-task.js';
 import type { Transport, TransportEvent } from './transport.js';
+
+// A page that has fallen behind is handed megabytes at once. This much is a few milliseconds of work.
+const PIECE_CHARS = 2 ** 18;
 
 /** The part of `fetch` that this library uses. */
 export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
@@ -36,7 +40,10 @@ async function relay(response: Response, subscriber: Subscriber<TransportEvent>)
   while (reader && !subscriber.closed) {
     const { done, value } = await reader.read();
     const text = decoder.decode(value, { stream: !done });
-    if (text) subscriber.next(text);
+    for (let at = 0; at < text.length; at += PIECE_CHARS) {
+      subscriber.next(text.slice(at, at + PIECE_CHARS));
+      await nextTask();
+    }
     if (done) return;
   }
 }

@@ -1,5 +1,6 @@
-import { type Observable, defer, ignoreElements, mergeMap, repeat, takeWhile } from 'rxjs';
+import { type Observable, concatMap, defer, ignoreElements, mergeMap, repeat, takeWhile } from 'rxjs';
 import { KrmError } from '../api/error.js';
+import { nextTask } from '../api/next-task.js';
 import { isKrmObject } from '../api/object.js';
 import { jsonBody } from '../api/response.js';
 import { isList, member } from '../json/value.js';
@@ -15,6 +16,9 @@ interface Page {
   readonly continueToken: string;
 }
 
+// Taking in a whole page costs about as much as parsing it, and both in one task would freeze a slow tab.
+const PER_TASK = 100;
+
 /** Lists a collection page by page. The snapshot begins only once the first page is in. */
 export function listInPages(collection: Collection): Observable<ListSignal> {
   return defer(() => {
@@ -23,13 +27,16 @@ export function listInPages(collection: Collection): Observable<ListSignal> {
       requestCollection(collection, 'list', { limit: collection.pageSize, continue: continueToken }),
     ).pipe(
       jsonBody(collection.parse),
-      repeat(),
       mergeMap((body): ListSignal[] => {
         const page = decodePage(body);
         const opening: ListSignal[] = continueToken ? [] : [connectionEvent('syncing'), { type: 'reset' }];
         continueToken = page.continueToken;
         return opening.concat(page.added, continueToken ? [] : { type: 'listed', version: page.version });
       }),
+      concatMap(
+        (signal, index) => (index % PER_TASK === PER_TASK - 1 && nextTask()?.then(() => signal)) || [signal],
+      ),
+      repeat(),
       takeWhile((signal) => signal.type !== 'listed', true),
     );
   });
