@@ -50,9 +50,12 @@ function listRules(keysAt: ListRules['keysAt']): ListRules {
   };
 }
 
+// Items are found by searching, so merging a list by key takes the square of its length.
+const MAX_KEYED_ITEMS = 1000;
+
 /** An absent list counts as empty. */
 function selectorsOf(list: Json = [], keys: readonly string[] = []): ItemSelector[] | undefined {
-  if (!isList(list) || keys.length === 0) return undefined;
+  if (!isList(list) || keys.length === 0 || list.length > MAX_KEYED_ITEMS) return undefined;
   const selectors = list.map((item) =>
     Object.fromEntries(keys.map((key) => [key, member(item, key) ?? null])),
   );
