@@ -70,7 +70,7 @@ function checkEditable(draft: Draft, path: Path): void {
 }
 
 /** Puts a value in the draft, and works out anew the edits of the region around it. */
-function place(draft: Draft, submitted: readonly Edit[], path: Path, value: Field): Draft {
+export function place(draft: Draft, submitted: readonly Edit[], path: Path, value: Field): Draft {
   if (equal(readPath(draft.value, path), value)) return draft;
   const region = upToList(draft.edits.find((edit) => startsWith(path, edit.path))?.path ?? path);
   const inRegion = (edit: Edit): boolean => startsWith(edit.path, region);
@@ -99,8 +99,8 @@ function place(draft: Draft, submitted: readonly Edit[], path: Path, value: Fiel
 /** True for an empty map or list that came about only to hold what has now been removed from it. */
 function isLeftOver(edit: Edit, changed: Path, earlier: readonly Edit[]): boolean {
   const empty = equal(edit.value, {}) || equal(edit.value, []);
-  const implied = !earlier.some(({ path, order }) => !order && startsWith(edit.path, path));
-  return empty && implied && edit.base === undefined && edit.path.length < changed.length;
+  if (!empty || edit.base !== undefined || edit.path.length >= changed.length) return false;
+  return !earlier.some(({ path, order }) => !order && startsWith(edit.path, path));
 }
 
 interface Retyping {

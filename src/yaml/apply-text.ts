@@ -1,14 +1,16 @@
 import type { KrmObject } from '../api/object.js';
-import { setField } from '../draft/actions.js';
-import { editsBetween } from '../draft/diff.js';
-import { type Draft, type Edit, related, theirs } from '../draft/edit.js';
+import { place } from '../draft/actions.js';
+import { type Draft, type Edit, agree, clashes, editKey, theirs } from '../draft/edit.js';
 import { groupBy, overlay } from '../draft/overlay.js';
-import { whyReadOnly } from '../draft/protection.js';
 import { lostFooting } from '../draft/reconcile.js';
 import { storedValue } from '../draft/string-data.js';
 import { equal } from '../json/equal.js';
-import { readPath, startsWith, upToList } from '../json/path.js';
-import { type Field, type Json, type JsonMap, isList, isMap, member } from '../json/value.js';
+import { type Path, overlaps, readPath, startsWith, upToList } from '../json/path.js';
+import type { Json, JsonMap } from '../json/value.js';
+import { UNMERGEABLE, merge } from './merge.js';
+
+// Setting a field costs a pass over the draft's edits, so a paste that changes more sets the object at once.
+const MAX_SINGLE_FIELDS = 8;
 
 /** What a text was printed from. */
 export interface Printed {
@@ -17,54 +19,47 @@ export interface Printed {
   readonly server: KrmObject;
 }
 
-/** What a person changed in a text, split by whether it can be edited. */
-export function changesInText(
-  draft: Draft,
-  shown: JsonMap,
-  typed: JsonMap,
-): { allowed: Edit[]; refused: Edit[] } {
-  const isAllowed = ({ path }: Edit): boolean => !whyReadOnly(draft, path);
-  // A map that cannot be removed whole, as the annotations cannot, may still lose each of its keys.
-  const split = (change: Edit): Edit[] => {
-    if (isAllowed(change) || change.value !== undefined || !isMap(change.base)) return [change];
-    const parts = editsBetween(draft, change.path, change.base, {}).flatMap(split);
-    return parts.some(isAllowed) ? parts : [change];
-  };
-  const changes = editsBetween(draft, [], shown, typed).flatMap(split);
-  const addsNothing = ({ base, value }: Edit): boolean => base === undefined && equal(value, {});
-  return {
-    allowed: changes.filter(isAllowed),
-    refused: changes.filter((change) => !isAllowed(change) && !addsNothing(change)),
-  };
-}
-
 /**
- * Makes the changes of a text in the draft, which may have moved on since the text was printed. Where the server
- * has changed a field that the text still showed as it was, the edit is a conflict.
+ * Makes the changes of a text in the draft, which may have moved on since the text was printed. Those that would
+ * undo a form's edit come back as `outdated`.
  */
 export function applyChanges(
   draft: Draft,
   submitted: readonly Edit[],
-  { shown, server }: Printed,
+  printed: Printed,
   typed: JsonMap,
   given: readonly Edit[],
-): Draft {
-  const changes = widened(draft, given, shown, typed).map((change) => withFormEdits(draft, change));
+): { draft: Draft; outdated: Edit[] } {
+  const changes: Edit[] = [];
+  const outdated: Edit[] = [];
+  for (const change of widened(draft, given, printed.shown, typed)) {
+    const value = withFormEdits(draft, change);
+    if (value === UNMERGEABLE) outdated.push(change);
+    else changes.push({ ...change, value });
+  }
   const wanted = overlay(draft.value as Json, changes);
-  const next = groupBy(changes, ({ path }) => upToList(path)).reduce(
-    (result, [region]) => setField(result, submitted, region, readPath(wanted, region) ?? null),
+  const regions = groupBy(changes, ({ path }) => upToList(path)).map(([region]): Path => region);
+  const next = (regions.length > MAX_SINGLE_FIELDS ? [[]] : regions).reduce(
+    (result, region) => place(result, submitted, region, readPath(wanted, region)),
     draft,
   );
-  if (server === draft.server) return next;
+  return { draft: printed.server === draft.server ? next : againstPrinted(draft, next, printed), outdated };
+}
 
+/** Where the server has changed what the text still showed as it was, the text's edit becomes a conflict. */
+function againstPrinted(before: Draft, next: Draft, { shown, server }: Printed): Draft {
+  const earlier = new Set(before.edits.map(editKey));
   const edits = next.edits.map((edit) => {
-    const isNew = !draft.edits.some((earlier) => related(edit, earlier));
-    // The text may have shown an edit that has been saved since.
-    const wasShown = equal(
-      theirs(draft.server, edit.path),
-      storedValue(server, edit.path, readPath(shown, edit.path)),
-    );
-    return isNew && !wasShown ? { ...edit, base: theirs(server, edit.path) } : edit;
+    const { path } = edit;
+    const current = theirs(next.server, path);
+    const untouched = agree(edit, readPath(before.value, path), edit.value);
+    // The text may have shown an edit that has been saved since, and a form shows a single field whole.
+    const wasSeen =
+      equal(current, storedValue(server, path, readPath(shown, path))) ||
+      (earlier.has(editKey(edit)) && typeof current !== 'object');
+    return untouched || wasSeen || clashes(next.server, edit)
+      ? edit
+      : { ...edit, base: theirs(server, path) };
   });
   return { ...next, edits };
 }
@@ -82,26 +77,9 @@ function widened(draft: Draft, changes: readonly Edit[], shown: JsonMap, typed: 
   ];
 }
 
-/** A list without keys is one value, so the text's copy of it would undo what a form has edited there since. */
-function withFormEdits(draft: Draft, change: Edit): Edit {
-  const edited = !change.order && draft.edits.find((edit) => !edit.order && equal(edit.path, change.path));
-  return edited ? { ...change, value: mergeByPosition(change.base, change.value, edited.value) } : change;
-}
-
-/** Both sides are one person's, so where they differ the text, which was typed last, wins. */
-function mergeByPosition(base: Field, text: Field, form: Field): Field {
-  if (equal(base, text)) return form;
-  if (
-    isList(base) &&
-    isList(text) &&
-    isList(form) &&
-    base.length === text.length &&
-    base.length === form.length
-  ) {
-    return text.map((item, index) => mergeByPosition(base[index], item, form[index]) ?? null);
-  }
-  if (!isMap(base) || !isMap(text) || !isMap(form)) return text;
-  const merge = (key: string): Json =>
-    mergeByPosition(member(base, key), member(text, key), member(form, key)) ?? null;
-  return Object.fromEntries(Object.keys({ ...text, ...form }).map((key) => [key, merge(key)]));
+/** A list or an item that changes as one value would undo what a form has edited inside it since. */
+function withFormEdits(draft: Draft, { path, base, value, order }: Edit): ReturnType<typeof merge> {
+  const held = readPath(draft.value, path);
+  if (order || typeof value !== 'object' || equal(held, base)) return value;
+  return draft.edits.some((edit) => overlaps(edit.path, path)) ? merge(base, value, held) : value;
 }

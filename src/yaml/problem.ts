@@ -2,8 +2,11 @@ import type { Path } from '../json/path.js';
 
 /** Why some or all of a text did not reach the draft. */
 export interface YamlProblem {
-  /** `syntax`: none of the text was applied. `read-only`: the field at `path` was not. */
-  readonly kind: 'syntax' | 'read-only';
+  /**
+   * `syntax`: none of the text was applied. `read-only`: the field at `path` was not. `outdated`: nor was the list
+   * at `path`, because that would undo a form's edit which the text has not shown yet.
+   */
+  readonly kind: 'syntax' | 'read-only' | 'outdated';
   /** Names the cause, and quotes no value. */
   readonly message: string;
   /** Counts from 1. */

@@ -18,9 +18,19 @@ export interface Parsed extends Cleaned {
   readonly value: JsonMap;
 }
 
+const TABS = 'YAML cannot be indented with tabs. Use spaces.';
+const NO_BREAK_SPACE = 'This line has a no-break space. Replace it with an ordinary one.';
+
+// On a line that does not parse, these are a likelier cause than what the parser stumbled over.
+const PASTING_MARKS: readonly (readonly [RegExp, string])[] = [
+  [/^ *\t/, TABS],
+  [/[:-]\u00a0/, NO_BREAK_SPACE],
+  [/^ *```/, 'This is a Markdown code fence. Remove the lines that begin with backticks.'],
+];
+
 // The parser's own messages can quote the text, which may be a Secret's.
 const MESSAGES: Partial<Record<ErrorCode, string>> = {
-  TAB_AS_INDENT: 'YAML cannot be indented with tabs. Use spaces.',
+  TAB_AS_INDENT: TABS,
   BAD_INDENT: 'This line is not indented like its neighbours, or a bracket is not closed.',
   BAD_DQ_ESCAPE: 'This backslash starts no escape. Double it, or use single quotes.',
   BAD_SCALAR_START: 'Text that begins with this character needs quotes.',
@@ -76,8 +86,8 @@ function parseRoot(text: string): unknown {
   const [error] = documents.flatMap(({ errors }) => errors);
   if (error) {
     const [offset] = error.pos;
-    const line = text.slice(text.lastIndexOf('\n', offset - 1) + 1, offset + 1);
-    const message = MESSAGES[/^ *\t/.test(line) ? 'TAB_AS_INDENT' : error.code];
+    const [line = ''] = text.slice(text.lastIndexOf('\n', offset - 1) + 1).split('\n', 1);
+    const message = PASTING_MARKS.find(([mark]) => mark.test(line))?.[1] ?? MESSAGES[error.code];
     throw new Unreadable(message ?? 'This is not valid YAML. Check the indentation and the quotes.', offset);
   }
 
@@ -97,7 +107,7 @@ function* tokensOf(text: string): Generator<CST.Token> {
   for (const lexeme of new Lexer().lex(text)) {
     // Copied from a web page, indentation can be no-break spaces, which YAML would take for part of a key.
     if (lexeme.startsWith('\u00a0') && parser.stack.at(-1)?.type !== 'block-scalar') {
-      throw new Unreadable('This is a no-break space. Replace it with an ordinary one.', parser.offset);
+      throw new Unreadable(NO_BREAK_SPACE, parser.offset);
     }
     yield* parser.next(lexeme);
     if (parser.stack.length > MAX_DEPTH + 2) throw tooDeep(parser.offset);

@@ -1,6 +1,7 @@
 import { type YAMLMap, type YAMLSeq, isMap, isNode, isScalar, isSeq } from 'yaml';
 import { equal } from '../json/equal.js';
 import { type Json, type JsonList, type JsonMap, isList, isMap as isJsonMap, member } from '../json/value.js';
+import { changedRange } from './merge.js';
 import { printYaml } from './print.js';
 import { type Parsed, readYaml } from './read.js';
 import { keyOf, offsetOf } from './to-json.js';
@@ -29,19 +30,42 @@ export function replaceAll(previous: string, text: string): Rewritten {
  */
 export function rewrite(original: string, value: JsonMap): Rewritten {
   const parsed = readYaml(original);
-  const replacements = 'value' in parsed ? inNode(parsed.text, parsed.root, parsed.value, value) : undefined;
-  if (replacements) {
-    const source = (parsed as Parsed).text;
+  const found = 'value' in parsed && inNode(parsed.text, parsed.root, parsed.value, value);
+  if (found) {
+    const replacements = parsed.text === original ? found : inOriginal(original, parsed, found);
     const kept = replacements.map(
-      ({ from, insert }, index) => source.slice(replacements[index - 1]?.to, from) + insert,
+      ({ from, insert }, index) => original.slice(replacements[index - 1]?.to, from) + insert,
     );
-    const text = kept.join('') + source.slice(replacements.at(-1)?.to);
+    const text = kept.join('') + original.slice(replacements.at(-1)?.to);
     const check = readYaml(text);
-    if ('value' in check && equal(check.value, value)) {
-      return source === original ? { text, replacements } : replaceAll(original, text);
-    }
+    if ('value' in check && equal(check.value, value)) return { text, replacements };
   }
   return replaceAll(original, printYaml(value));
+}
+
+/** Carries replacements from the cleaned text over to the original, in its indent and with its line endings. */
+function inOriginal(
+  original: string,
+  { text, indent }: Parsed,
+  replacements: readonly TextReplacement[],
+): TextReplacement[] {
+  const breaks = [...original.matchAll(/\r\n?|\n/g)];
+  const lengths = text.split('\n').map(({ length }) => length);
+  let [line, start] = [0, 0];
+  // Offsets come in order. Cleaning only shortens a line at its start, so they are counted from its end.
+  const moved = (offset: number): number => {
+    while (offset > start + (lengths[line] ?? Infinity)) start += (lengths[line++] ?? 0) + 1;
+    const above = breaks[line - 1];
+    if (offset === start) return above ? above.index + above[0].length : Number(original[0] === '\ufeff');
+    return (breaks[line]?.index ?? original.length) - (start + (lengths[line] ?? 0) - offset);
+  };
+  return replacements.map(({ from, to, insert }) => ({
+    from: moved(from),
+    to: moved(to),
+    insert: insert
+      .replace(from === 0 || text[from - 1] === '\n' ? /^(?=.)/gm : /(?<=\n)(?=.)/g, ' '.repeat(indent))
+      .replaceAll('\n', breaks[0]?.[0] ?? '\n'),
+  }));
 }
 
 /** The replacements within a node, in order, or `undefined` when its whole entry has to be printed anew. */
@@ -72,7 +96,8 @@ function inMap(
     const [was, is] = [member(before, key), member(after, key)];
     end = lineEnd(text, pair.value ?? pair.key);
     if (is !== undefined) {
-      replacements.push(...(inNode(text, pair.value, was, is) ?? [entry(start, end, { [key]: is }, column)]));
+      for (const one of inNode(text, pair.value, was, is) ?? [entry(start, end, { [key]: is }, column)])
+        replacements.push(one);
     } else if (was !== undefined) {
       // The first key of a list item shares its line with the dash.
       if (text.slice(start - column, start).trim()) return undefined;
@@ -104,11 +129,8 @@ function inList(
       (item, index) => inNode(text, items[index], before[index], item) ?? replaced(index, index + 1, [item]),
     );
   }
-  const shorter = Math.min(before.length, after.length);
-  let [head, tail] = [0, 0];
-  while (head < shorter && equal(before[head], after[head])) head++;
-  while (head + tail < shorter && equal(before.at(-1 - tail), after.at(-1 - tail))) tail++;
-  return [replaced(head, before.length - tail, after.slice(head, after.length - tail))];
+  const { from, to, items: changed } = changedRange(before, after);
+  return [replaced(from, to, changed)];
 }
 
 /** Prints over an entry that begins in the middle of its line. */

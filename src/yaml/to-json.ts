@@ -28,10 +28,14 @@ export function offsetOf(node: unknown): number {
 /** The value of a parsed node, as kubectl reads it. A member that is null is absent. */
 export function toJson(root: unknown): Json {
   const anchors = new Map<string, Measured>();
+  let aliasedChars = 0;
 
   const convert = (node: unknown): Measured => {
     if (isAlias(node)) {
       const anchored = anchors.get(node.source);
+      // Counted as they come, because "<<" copies a map before the size of its parent is known.
+      aliasedChars += anchored?.size ?? 0;
+      if (aliasedChars > MAX_TEXT_CHARS) throw tooLarge(node);
       if (anchored) return anchored;
       throw new Unreadable(
         'This alias has no anchor before it. Quote text that begins with "*".',
@@ -43,8 +47,7 @@ export function toJson(root: unknown): Json {
       : isSeq(node)
         ? convertList(node.items)
         : convertScalar(node);
-    if (result.size > MAX_TEXT_CHARS)
-      throw new Unreadable('Aliases expand to more than 3 MiB.', offsetOf(node));
+    if (result.size > MAX_TEXT_CHARS) throw tooLarge(node);
     if (result.depth > MAX_DEPTH) throw tooDeep(offsetOf(node));
     if (isNode(node) && node.anchor) anchors.set(node.anchor, result);
     return result;
@@ -86,6 +89,10 @@ export function tooDeep(offset: number): Unreadable {
   return new Unreadable(`The text is nested deeper than ${MAX_DEPTH} levels.`, offset);
 }
 
+function tooLarge(node: unknown): Unreadable {
+  return new Unreadable('Aliases expand to more than 3 MiB.', offsetOf(node));
+}
+
 /** A pair's key as kubectl spells it in JSON, where `on` becomes "true" and `0x10` becomes "16". */
 export function keyOf({ key }: Pair): string {
   const value = isScalar(key) ? readScalar(key) : null;
@@ -124,7 +131,7 @@ function convertScalar(node: unknown): Measured {
     );
   }
   const value = typeof read === 'bigint' || typeof read === 'number' ? Number(read) || 0 : read;
-  return { value, size: typeof value === 'string' ? value.length : 1, depth: 0 };
+  return { value, size: typeof value === 'string' ? value.length + 1 : 1, depth: 0 };
 }
 
 function readScalar(node: Scalar): ReturnType<typeof readPlainScalar> {

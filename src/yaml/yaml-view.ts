@@ -1,20 +1,22 @@
 import type { Observable } from 'rxjs';
 import { KrmError } from '../api/error.js';
 import { MACHINERY_PATHS } from '../api/machinery.js';
-import type { Draft } from '../draft/edit.js';
+import type { Draft, Edit } from '../draft/edit.js';
 import { checkPath } from '../draft/input.js';
 import { overlay } from '../draft/overlay.js';
-import { whyReadOnly } from '../draft/protection.js';
 import { type Editor, sessionOf } from '../editor/editor.js';
 import { equal } from '../json/equal.js';
-import { type Path, formatPath, readPath } from '../json/path.js';
+import { type Path, readPath, startsWith } from '../json/path.js';
 import { deepFreeze } from '../json/share.js';
 import type { JsonMap } from '../json/value.js';
 import { Channel } from '../store/emissions.js';
-import { type Printed, applyChanges, changesInText } from './apply-text.js';
+import { type Printed, applyChanges } from './apply-text.js';
+import { blanksAfter, withBlanks } from './blanks.js';
+import { changesInText } from './changes.js';
 import { printYaml } from './print.js';
 import type { YamlProblem } from './problem.js';
-import { type Parsed, locate, readYaml } from './read.js';
+import { type Parsed, readYaml } from './read.js';
+import { foreignProblems, outdatedProblems, readOnlyProblems } from './refusals.js';
 import { type Rewritten, type TextReplacement, replaceAll, rewrite } from './rewrite.js';
 import { visiblePart } from './visible.js';
 
@@ -27,7 +29,8 @@ export interface YamlState {
   readonly behind: boolean;
   /**
    * How the view made this text from that of the state before, in order, with offsets into that one. Applying
-   * them from last to first keeps an editor's caret. It is empty when the view did not change the text.
+   * them from last to first keeps an editor's caret. It is empty when the view did not change the text,
+   * and in the first state that a subscriber gets.
    */
   readonly replacements: readonly TextReplacement[];
 }
@@ -51,17 +54,18 @@ export interface YamlView {
   close(): void;
 }
 
-// A text that differs in one of these is another object, and none of it belongs in this draft.
-const IDENTITY: readonly Path[] = [['apiVersion'], ['kind'], ['metadata', 'name']];
-
 /** Shows an editor's draft as YAML and turns typing into edits, so that a form and a pane can be open together. */
 export function yamlView<T>(editor: Editor<T>, { hide = [] }: YamlViewOptions = {}): YamlView {
   const { queue } = sessionOf(editor).core;
   hide.forEach(checkPath);
   const hidden = [...MACHINERY_PATHS, ['metadata', 'resourceVersion'], ...hide];
   const draft = (): Draft => sessionOf(editor).machine.draft;
-  const current = (): Printed => ({ shown: visiblePart(draft().value, hidden), server: draft().server });
+  const visible = (): JsonMap => visiblePart(draft().value, hidden);
+  const current = (): Printed => ({ shown: withBlanks(draft(), visible(), blanks), server: draft().server });
 
+  let blanks: readonly Edit[] = [];
+  // The hidden fields of pasted text were right when it came. That they age is no change by the person.
+  const pasted = new Map<Path, unknown>();
   let printed = current();
   let state = deepFreeze<YamlState>({
     text: printYaml(printed.shown),
@@ -69,7 +73,10 @@ export function yamlView<T>(editor: Editor<T>, { hide = [] }: YamlViewOptions = 
     behind: false,
     replacements: [],
   });
-  const states = new Channel(queue, () => state);
+  // A new subscriber has no earlier text to apply replacements to.
+  const states = new Channel(queue, () =>
+    state.replacements.length > 0 ? deepFreeze({ ...state, replacements: [] }) : state,
+  );
 
   const show = (
     { text, replacements }: Rewritten,
@@ -90,28 +97,50 @@ export function yamlView<T>(editor: Editor<T>, { hide = [] }: YamlViewOptions = 
     if (moved) show(rewrite(text, now.shown), []);
   };
 
+  const changedHidden = (text: JsonMap): Path[] =>
+    hidden.filter((path) => {
+      const value = readPath(text, path);
+      if (equal(value, readPath(draft().value, path))) pasted.set(path, value);
+      return value !== undefined && !equal(value, pasted.get(path));
+    });
+
   /** Makes the edits that a text asks for, and returns what it may not change. */
   const apply = (parsed: Parsed): YamlProblem[] => {
-    const before = draft();
-    const problemAt = (path: Path, why = whyReadOnly(before, path) ?? 'this view hides it'): YamlProblem => ({
-      kind: 'read-only',
-      message: `${formatPath(path)} cannot be changed: ${why}.`,
-      path,
-      ...locate(parsed, path),
-    });
-    const differs = (path: Path): boolean =>
-      !equal(readPath(parsed.value, path), readPath(before.value, path));
-    const foreign = IDENTITY.filter((path) => readPath(printed.shown, path) !== undefined && differs(path));
-    if (foreign.length > 0)
-      return foreign.map((path) => problemAt(path, 'it names the object, so nothing was applied'));
+    const foreign = foreignProblems(parsed, printed.shown);
+    if (foreign.length > 0) return foreign;
 
     const typed = visiblePart(parsed.value, hidden);
-    const { allowed, refused } = changesInText(before, printed.shown, typed);
-    const upToDate = equal(current().shown, printed.shown);
-    sessionOf(editor).edit((latest, submitted) => applyChanges(latest, submitted, printed, typed, allowed));
-    printed = upToDate ? current() : { ...printed, shown: overlay(printed.shown, allowed) as JsonMap };
-    const typedHidden = hidden.filter((path) => readPath(parsed.value, path) !== undefined && differs(path));
-    return [...refused.map(({ path }) => path), ...typedHidden].map((path) => problemAt(path));
+    const { allowed, refused, blank } = changesInText(draft(), hidden, printed.shown, typed);
+    const server = equal(current().shown, printed.shown) ? draft().server : printed.server;
+    let outdated: readonly Edit[] = [];
+    try {
+      sessionOf(editor).edit((latest, submitted) => {
+        const applied = applyChanges(latest, submitted, { ...printed, server }, typed, allowed);
+        outdated = applied.outdated;
+        return applied.draft;
+      });
+    } catch (error) {
+      // A policy can allow a map and withhold a field inside it, which shows only when the map is set.
+      if (!(error instanceof KrmError)) throw error;
+      return [{ kind: 'read-only', message: error.message, line: 1, column: 1 }];
+    }
+
+    const taken = [...allowed, ...blank].filter(
+      ({ path }) => !outdated.some((left) => startsWith(path, left.path)),
+    );
+    const whole = refused.length + outdated.length === 0;
+    printed = { server, shown: whole ? typed : (overlay(printed.shown, taken) as JsonMap) };
+    blanks = blanksAfter(draft(), visible(), printed.shown, [...blanks, ...taken]);
+    return [
+      ...readOnlyProblems(parsed, draft(), [
+        ...refused.map(({ path }) => path),
+        ...changedHidden(parsed.value),
+      ]),
+      ...outdatedProblems(
+        parsed,
+        outdated.map(({ path }) => path),
+      ),
+    ];
   };
 
   const following = editor.state$.subscribe({
@@ -130,6 +159,7 @@ export function yamlView<T>(editor: Editor<T>, { hide = [] }: YamlViewOptions = 
       queue.batch(() => follow(text, 'value' in read ? apply(read) : [read]));
     },
     reset() {
+      blanks = [];
       printed = current();
       show(replaceAll(state.text, printYaml(printed.shown)), []);
     },

@@ -40,3 +40,7 @@ folded: >
     folded: 'one two\n',
   },
 };
+
+/** A text after the replacements of a view. */
+export const replaced = (text, replacements) =>
+  replacements.reduceRight((it, { from, to, insert }) => it.slice(0, from) + insert + it.slice(to), text);

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { printYaml } from '../../src/yaml/print.js';
 import { readYaml } from '../../src/yaml/read.js';
 import { rewrite } from '../../src/yaml/rewrite.js';
-import { awkwardStrings, plainScalars, structures } from './samples.js';
+import { awkwardStrings, plainScalars, replaced, structures } from './samples.js';
 
 const read = (text) => readYaml(text) as any;
 const runs = { seed: 7, numRuns: 1500 };
@@ -53,12 +53,12 @@ test('a rewritten text reads as the new value, and its replacements lead there',
       const original = printYaml(before);
       const { text, replacements } = rewrite(original, after);
       expect(read(text).value).toEqual(after);
-      expect(
-        replacements.reduceRight(
-          (it, { from, to, insert }) => it.slice(0, from) + insert + it.slice(to),
-          original,
-        ),
-      ).toBe(text);
+      expect(replaced(original, replacements)).toBe(text);
+
+      const pasted = (clean) => `\ufeff${clean.replace(/^(?=.)/gm, '  ').replaceAll('\n', '\r\n')}`;
+      const inPasted = rewrite(pasted(original), after);
+      expect(replaced(pasted(original), inPasted.replacements)).toBe(inPasted.text);
+      expect([pasted(text), printYaml(after)]).toContain(inPasted.text);
     }),
     runs,
   );
@@ -74,6 +74,8 @@ test.each([
   ['a tab', 'a:\n\tb: hunter2\n', 'tabs', 2, 1],
   ['a tab after spaces', 'a:\n  b: 1\n  \tc: hunter2\n', 'tabs', 3, 3],
   ['a no-break space', 'a:\n\u00a0\u00a0b: hunter2\n', 'no-break space', 2, 1],
+  ['a no-break space after a key', 'a:\u00a0hunter2\nb: 1\n', 'no-break space', 1, 1],
+  ['a code fence', '```yaml\na: hunter2\n```\n', 'code fence', 1, 1],
   ['a duplicate key', 'a: 1\nb: 2\na: hunter2\n', 'appears twice', 3, 1],
   ['two spellings of one key', 'on: 1\nyes: hunter2\n', 'appears twice', 2, 1],
   ['a duplicate key in indented text', '    a: 1\r\n    a: hunter2\r\n', 'appears twice', 2, 5],
@@ -91,7 +93,21 @@ test.each([
   ['a list', '- hunter2\n', 'must be a map', 1, 1],
   ['too much text', `a: ${'x'.repeat(3 * 2 ** 20)}`, 'longer than 3 MiB', 1, 1],
   ['too deep a text', `a: ${'['.repeat(1_000_000)}`, 'deeper than 256', 1, 261],
-  ['aliases that multiply', laughs.join('\n'), 'Aliases expand', 8, 9],
+  ['aliases that multiply', laughs.join('\n'), 'Aliases expand', 8, 10],
+  [
+    'aliases of empty text',
+    `a: &a [${'"",'.repeat(2000)}]\nb:\n${'- *a\n'.repeat(2000)}`,
+    'Aliases expand',
+    1575,
+    3,
+  ],
+  [
+    'merges that multiply',
+    `a: &a {k: ${'x'.repeat(2 ** 20)}}\nb:\n${'  <<: *a\n'.repeat(9)}`,
+    'Aliases expand',
+    5,
+    7,
+  ],
   ['aliases that nest', tower.join('\n'), 'deeper than 256', 258, 13],
 ])('%s is a problem with its cause and place', (_, text, cause, line, column) => {
   expect(read(text)).toEqual({ kind: 'syntax', message: expect.stringContaining(cause), line, column });

@@ -1,24 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { yamlView } from '../../src/yaml/index.js';
-import { configMap, keyedPolicy, widget } from '../support/objects.js';
-import { openRig } from '../support/open-rig.js';
+import { configMap, keyedPolicy } from '../support/objects.js';
+import { app, lastApplied, mesh, open, web } from './open-view.js';
 
-const lastApplied = 'kubectl.kubernetes.io/last-applied-configuration';
 const machinery = { managedFields: [{ manager: 'kubectl' }], annotations: { [lastApplied]: '{}' } };
-const app = { name: 'app', image: 'app:1' };
-const mesh = { name: 'mesh', image: 'mesh:1' };
-const web = (version, spec = {}, ready = 0) =>
-  widget(version, { replicas: 1, containers: [app], ...spec }, { status: { ready } });
-
-function open(object, options?, viewOptions?) {
-  const rig = openRig(object, options);
-  const view = yamlView(rig.editor, viewOptions);
-  const type = (from, to) => {
-    expect(view.state.text).toContain(from);
-    view.setText(view.state.text.replace(from, to));
-  };
-  return { ...rig, view, type };
-}
 
 test('the draft is printed without its machinery', () => {
   const { view } = open(configMap(1, { on: 'on', big: '123e4', file: 'a\nb\n' }, machinery));
@@ -185,14 +170,16 @@ test.each([
   ['a common indent', indent],
   ['all at once', (text) => `\ufeff# top\n\n${indent(`---\n${text}`)}`.replaceAll('\n', '\r\n')],
   ['JSON', () => JSON.stringify({ ...configMap(1, { file: 'a\n  c\n', size: 'm' }) }, null, '\t')],
-])('text pasted with %s gives the same edits, and still follows the server', (_, paste) => {
+])('text pasted with %s gives the same edits, and still follows the server', (how, paste) => {
   const { editor, view, push } = open(configMap(1, { file: 'a\n  b\n', size: 'm' }));
   const pasted = paste(view.state.text.replace('  b', '  c'));
   view.setText(pasted);
   expect(view.state).toMatchObject({ text: pasted, problems: [] });
   expect(editor.state.patch).toEqual({ data: { file: 'a\n  c\n' } });
   push(configMap(2, { file: 'a\n  b\n', size: 'xl' }));
-  expect(view.state.text).toContain('size: xl');
+  expect(view.state.text).toMatch(/size"?: "?xl/);
+  if (how !== 'JSON')
+    expect(view.state.replacements).toMatchObject([{ from: pasted.indexOf('size: m') + 6, insert: 'xl' }]);
 });
 
 test('typing during a save is kept', () => {
