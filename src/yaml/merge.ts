@@ -36,6 +36,9 @@ function mergeLists(base: JsonList, text: JsonList, form: JsonList): Merged {
   const [typed, set] = [changedRange(base, text), changedRange(base, form)];
   const [first, second] = typed.to <= set.from ? [typed, set] : [set, typed];
   if (first.to <= second.from) {
+    // Both sides may have added the same item.
+    const names = new Set(first.items.map(nameOf));
+    if (second.items.some((item) => names.has(nameOf(item)))) return UNMERGEABLE;
     const between = base.slice(first.to, second.from);
     return [base.slice(0, first.from), first.items, between, second.items, base.slice(second.to)].flat();
   }
@@ -49,4 +52,8 @@ function mergeLists(base: JsonList, text: JsonList, form: JsonList): Merged {
     return contested && !inPlace ? UNMERGEABLE : merge(item, sides[0], sides[1]);
   });
   return items.includes(UNMERGEABLE) ? UNMERGEABLE : (items as JsonList);
+}
+
+function nameOf(item: Json): string {
+  return JSON.stringify(member(item, 'name') ?? item);
 }

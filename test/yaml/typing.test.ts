@@ -90,6 +90,14 @@ describe('a list that a form edits while the text does not parse', () => {
     expect(editor.state.draft.spec.containers).toEqual([app, { image: 'new' }, { ...mesh, tty: true }]);
   });
 
+  test('does not get an item twice that both have added', () => {
+    const { editor, view, type } = broken();
+    editor.set(containers, [app, { name: 'logs', tty: true }, mesh]);
+    type('"app:2', 'app:1\n  - name: logs');
+    expect(editor.state.draft.spec.containers).toHaveLength(3);
+    expect(view.state.problems).toMatchObject([{ kind: 'outdated' }]);
+  });
+
   test('is not merged by position after a reorder, and says so until the change is undone', () => {
     const { editor, view, type, mend } = broken();
     editor.set(containers, [mesh, app]);

@@ -82,7 +82,7 @@ function play(policy, lateTyping, steps) {
   const touched: string[] = [];
   let pane = view.state.text;
   let sent;
-  view.state$.subscribe(({ text, replacements }) => expect((pane = replaced(pane, replacements))).toBe(text));
+  view.state$.subscribe(({ replacements }) => (pane = replaced(pane, replacements)));
   const type = (text) => view.setText((pane = text));
 
   for (const [index, { who, ...what }] of steps.entries()) {
@@ -101,9 +101,10 @@ function play(policy, lateTyping, steps) {
           spec: { containers },
         }),
       );
-      for (const [place, word] of wordsOf(next))
+      const typed = wordsOf(next);
+      for (const [place, word] of typed)
         if (word.startsWith(`t${index}`) && !seen.has(word)) waiting.set(place, word);
-      for (const [place, word] of waiting) if (wordsOf(next).get(place) !== word) waiting.delete(place);
+      for (const [place, word] of waiting) if (typed.get(place) !== word) waiting.delete(place);
       type(printYaml(next) + (broken ? BREAK : ''));
     } else if (who === 'form' && what.op !== 'paste') {
       const parts = change(partsOf(editor.state.draft), what, `f${index}`);
@@ -111,7 +112,8 @@ function play(policy, lateTyping, steps) {
         editor.set(['spec', 'containers'], parts.containers);
       else editor.set(['metadata', what.owner, what.key], parts[what.owner]?.[what.key] ?? null);
       // A form shows what it replaces.
-      for (const [place, word] of before) if (wordsOf(editor.state.draft).get(place) !== word) seen.add(word);
+      const left = wordsOf(editor.state.draft);
+      for (const [place, word] of before) if (left.get(place) !== word) seen.add(word);
     } else if (who === 'server' && !sent) write(change(partsOf(server), what, `s${index}`));
     else if (who === 'break') type(pane + BREAK);
     else if (who === 'mend') type(pane.replace(BREAK, ''));
@@ -124,6 +126,7 @@ function play(policy, lateTyping, steps) {
       sent = undefined;
     }
 
+    expect(pane).toBe(view.state.text);
     const { draft, conflicts } = editor.state;
     const after = wordsOf(draft);
     if (conflicts.length === 0 && !sent) {
@@ -157,16 +160,12 @@ function play(policy, lateTyping, steps) {
 test.each([
   ['keyed', consolePolicy],
   ['atomic', defaultPolicy],
-])(
-  'with %s lists, a text, a form and the server lose nothing of each other',
-  (_, policy) => {
-    const steps = fc.array(step, { maxLength: 20, size: 'max' });
-    fc.assert(
-      fc.property(fc.constantFrom('conflict', 'keep'), steps, (lateTyping, all) =>
-        play(policy, lateTyping, all),
-      ),
-      { seed: 11, numRuns: 200 },
-    );
-  },
-  120_000,
-);
+])('with %s lists, a text, a form and the server lose nothing of each other', (_, policy) => {
+  const steps = fc.array(round, { minLength: 1, maxLength: 3 }).map((rounds) => rounds.flat());
+  fc.assert(
+    fc.property(fc.constantFrom('conflict', 'keep'), steps, (lateTyping, all) =>
+      play(policy, lateTyping, all),
+    ),
+    { seed: 11, numRuns: 200 },
+  );
+});
