@@ -99,8 +99,12 @@ export function place(draft: Draft, submitted: readonly Edit[], path: Path, valu
 /** True for an empty map or list that came about only to hold what has now been removed from it. */
 function isLeftOver(edit: Edit, changed: Path, earlier: readonly Edit[]): boolean {
   const empty = equal(edit.value, {}) || equal(edit.value, []);
-  if (!empty || edit.base !== undefined || edit.path.length >= changed.length) return false;
-  return !earlier.some(({ path, order }) => !order && startsWith(edit.path, path));
+  return (
+    empty &&
+    edit.base === undefined &&
+    edit.path.length < changed.length &&
+    !earlier.some(({ path, order }) => !order && startsWith(edit.path, path))
+  );
 }
 
 interface Retyping {

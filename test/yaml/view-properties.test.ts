@@ -142,7 +142,12 @@ function play(policy, lateTyping, steps) {
       // What a form typed goes only when the text changes the same field, or removes its map or item.
       const gone = [...before].filter(([place, word]) => word[0] === 'f' && after.get(place) !== word);
       const lost = gone.filter(([place]) => !touched.some((start) => place.startsWith(start)));
-      expect(lost, 'typed in the form').toEqual([]);
+      // Once saved it is the server's value, which a conflict protects.
+      const held = conflicts.length > 0 ? [...wordsOf(server).values()] : [];
+      expect(
+        lost.filter(([, word]) => !held.includes(word)),
+        'typed in the form',
+      ).toEqual([]);
     }
     if (view.state.problems.length > 0) continue;
     expect(
