@@ -10,7 +10,7 @@ import { type Json, isList } from '../json/value.js';
 
 type Keys = readonly string[];
 
-/** A JSON Patch that tests the UID and the base of each field that it writes, and then writes them. */
+/** A draft as a JSON Patch that fails if the object is another one, or if an edited field has changed. */
 export function guardedJsonPatch(draft: Draft): Json {
   const tests = testedPaths(draft).map((path) => ({
     op: 'test',

@@ -9,7 +9,7 @@ import { openConflicts, planConfirm, planSave } from './decisions.js';
 import { type Machine, submittedEdits } from './machine.js';
 import type { SaveOutcome } from './outcome.js';
 
-/** All that a page needs to show one editor. It is frozen, and what did not change keeps its identity. */
+/** All that a page needs to show one editor. It is frozen, and shares its unchanged parts with the state before. */
 export interface EditorState<T = KrmObject> {
   /** The object as the store holds it, or held it last. */
   readonly server: DeepReadonly<T>;

@@ -20,7 +20,7 @@ export function waitOrWake(waitMs: number, leastMs: number | undefined): Observa
   return race(timer(waitMs), leastMs ? forkJoin([wake$, timer(leastMs)]) : wake$);
 }
 
-/** Emits when the browser comes online or the tab becomes visible. A worker has only the first. */
+/** Emits for an `online` event, and for a return to the tab. A worker has only the first. */
 function browserWakes(): Observable<unknown> {
   return merge(
     'addEventListener' in globalThis ? fromEvent(globalThis, 'online') : NEVER,

@@ -24,7 +24,7 @@ export interface HostProxyOptions<I extends Identity = Identity> extends HostOpt
   readonly allowDiscovery?: boolean | undefined;
   readonly allowCreate?: boolean | undefined;
   readonly allowDelete?: boolean | undefined;
-  /** Accepts a JSON Patch that tests the UID and every path it writes. */
+  /** Accepts the JSON Patches of `precondition: 'fields'`, as `validateGuardedJsonPatch` checks them. */
   readonly allowJsonPatch?: boolean | undefined;
   /** The longest that a watch stays open, and so outlives revoked access. Five minutes by default. */
   readonly maxWatchMs?: number | undefined;
