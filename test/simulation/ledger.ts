@@ -81,7 +81,8 @@ export class Ledger {
       const text = given.get(leaf);
       if (text === draft.get(leaf)) continue;
       this.#typed.delete(leaf);
-      if (draft.get(leaf) === server.get(leaf)) this.#see(leaf, server.get(leaf));
+      // The server's value has been seen if the field showed it, or if the person now types it.
+      if ([draft.get(leaf), text].includes(server.get(leaf))) this.#see(leaf, server.get(leaf));
       // Taking text out of stringData asks nothing of the server.
       if (text === undefined && path[0] === 'stringData') continue;
       this.#typed.set(leaf, { value: text, during, after: this.writes.length });
