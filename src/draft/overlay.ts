@@ -55,7 +55,7 @@ function overlayMap(target: Field, groups: Groups, depth: number): JsonMap {
   for (const key of keys) map[key] = source[key] as Json;
   keysOfCopies.set(map, keys);
   for (const [key, group] of groups as [string, Placement[]][]) {
-    const value = overlay(map[key], group, depth + 1);
+    const value = overlay(map[key] ?? undefined, group, depth + 1);
     if (value === undefined || !(key in map)) keysOfCopies.delete(map);
     if (value === undefined) Reflect.deleteProperty(map, key);
     else map[key] = value;

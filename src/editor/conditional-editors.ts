@@ -7,6 +7,7 @@ import { deepFreeze } from '../json/share.js';
 import type { DeepReadonly } from '../json/value.js';
 import { Channel } from '../store/emissions.js';
 import type { LiveResourceStore } from '../store/live-resource-store.js';
+import { nameKey } from '../store/object-table.js';
 import { type StoreListener, coreOf } from '../store/store-core.js';
 import { type EditorLookup, lookUp } from './by-name.js';
 import { EditSession, type SessionHost } from './edit-session.js';
@@ -90,11 +91,8 @@ export function conditionalEditors<T extends EditableResource = KrmObject>(
     return object && editorFor(object);
   };
 
-  const removedNamed = ({ namespace = '', name }: ObjectName): EditSession[] =>
-    [...removed].filter(
-      ({ state }) =>
-        state.server.metadata.name === name && (state.server.metadata.namespace ?? '') === namespace,
-    );
+  const removedNamed = (name: ObjectName): EditSession[] =>
+    [...removed].filter(({ state }) => nameKey(state.server.metadata) === nameKey(name));
 
   const close = (): void =>
     queue.batch(() => {

@@ -2,8 +2,6 @@ import type { KrmError } from '../api/error.js';
 import { isAsSubmitted, isSubmitted } from '../draft/echo.js';
 import type { Draft } from '../draft/edit.js';
 import { type Conflict, changedEdits, conflictsOf } from '../draft/review.js';
-import { equal } from '../json/equal.js';
-import { readPath } from '../json/path.js';
 import type { ReadResult } from '../store/guarded-read.js';
 import { guardsHold } from './field-guards.js';
 import {
@@ -14,6 +12,7 @@ import {
   reconciled,
   settle,
   settleIfEchoed,
+  sameAt,
 } from './machine.js';
 import type { SaveOutcome } from './outcome.js';
 
@@ -79,9 +78,7 @@ export function writeRefused(machine: Machine, sent: Draft, error: KrmError): Co
   const next = reconciled(machine, IDLE);
   if (error.code === 'NOT_FOUND') return { ...next, outcome: { type: 'unavailable' } };
   // A cause is about the value that was sent, not about what has been typed there since.
-  const causes = error.causes.filter(
-    ({ path }) => !path || equal(readPath(sent.value, path), readPath(next.draft.value, path)),
-  );
+  const causes = error.causes.filter(({ path }) => sameAt(path, sent, next.draft));
   return { ...next, causes, outcome: { type: 'refused', error } };
 }
 

@@ -14,7 +14,7 @@ import {
   timer,
 } from 'rxjs';
 import type { KrmObject } from '../api/object.js';
-import { emptyDraft } from '../draft/draft.js';
+import { emptyDraft, withEdits } from '../draft/draft.js';
 import type { Draft, Edit } from '../draft/edit.js';
 import { changedEdits } from '../draft/review.js';
 import { Channel } from '../store/emissions.js';
@@ -103,13 +103,7 @@ export class EditSession implements MachineOwner {
   }
 
   discard(): void {
-    const { draft } = this.machine;
-    this.#show({
-      ...this.machine,
-      draft: { ...draft, edits: [], value: draft.server },
-      causes: [],
-      notKept: [],
-    });
+    this.#show({ ...this.machine, draft: withEdits(this.machine.draft, []), causes: [], notKept: [] });
   }
 
   /** Saves the draft, or `part`, which must stand on the same server object. */

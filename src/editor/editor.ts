@@ -38,9 +38,6 @@ export interface Editor<T = KrmObject> {
   confirm(): Observable<SaveOutcome>;
 }
 
-// A registered symbol, so that an editor from the ESM build works with functions from the CommonJS one.
-const SESSION = /* @__PURE__ */ Symbol.for('krm-rx.editor');
-
 /** An editor on whichever session `current` gives, since an unused session of a removed object is let go. */
 export function createEditor<T>(current: () => EditSession): Editor<T> {
   const editor: Editor = {
@@ -63,12 +60,12 @@ export function createEditor<T>(current: () => EditSession): Editor<T> {
     save: () => current().save(),
     confirm: () => current().confirm(),
   };
-  return Object.defineProperty(editor, SESSION, { value: current }) as unknown as Editor<T>;
+  return Object.defineProperty(editor, 'session', { value: current }) as unknown as Editor<T>;
 }
 
 /** The session behind an editor, for the functions that build on one. */
 export function sessionOf(editor: object): EditSession {
-  const current = (editor as { [SESSION]?: () => EditSession } | undefined)?.[SESSION];
+  const current = (editor as { session?: () => EditSession } | undefined)?.session;
   if (!current) throw new KrmError('INVALID_ARGUMENT', 'Expected an editor from conditionalEditors().');
   return current();
 }

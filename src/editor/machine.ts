@@ -59,10 +59,14 @@ export function submittedEdits(machine: Machine): Edit[] {
   return [pendingWrite(machine), ...machine.doubted].flatMap((sent) => sent?.edits ?? []);
 }
 
+/** True when two drafts hold the same at a path, or there is no path to compare. */
+export function sameAt(path: Path | undefined, a: Draft, b: Draft): boolean {
+  return !path || equal(readPath(a.value, path), readPath(b.value, path));
+}
+
 /** The machine after a person's action. What the last save said about a field goes when that field changes. */
 export function edited(machine: Machine, draft: Draft): Machine {
-  const same = (path: Path = []): boolean =>
-    path.length === 0 || equal(readPath(machine.draft.value, path), readPath(draft.value, path));
+  const same = (path?: Path): boolean => sameAt(path, machine.draft, draft);
   return {
     ...machine,
     draft,

@@ -4,7 +4,7 @@ import type { KrmObject, Resource } from '../api/object.js';
 import type { Scope } from '../api/scope.js';
 import { proxyBase } from '../api/urls.js';
 import type { LiveResourceStore } from '../store/live-resource-store.js';
-import { CORE, coreOf } from '../store/store-core.js';
+import { coreOf } from '../store/store-core.js';
 import { type ResourceSource, portOf } from '../streams/source.js';
 
 /** A native source, or a store that has one. */
@@ -19,7 +19,7 @@ export interface NativeAccess {
 
 /** Lets a function send requests of its own under a source's login. Throws for a source that is not native. */
 export function nativeAccess<T extends Resource>(from: SourceOrStore<T>, caller: string): NativeAccess {
-  const port = CORE in Object(from) ? coreOf(from).port : portOf(from as ResourceSource<T>);
+  const port = 'core' in Object(from) ? coreOf(from).port : portOf(from as ResourceSource<T>);
   if (port.protocol !== 'native')
     throw new KrmError('INVALID_ARGUMENT', `${caller}() needs a native source.`);
   return { proxy: proxyBase(port.proxy ?? ''), http: port.http, scope: from.scope };

@@ -117,6 +117,7 @@ export function withRevisions(
   return records.map((record) => source.find(({ path }) => equal(path, record.path)) ?? record);
 }
 
-function nameKey({ namespace = '', name }: ObjectName): string {
+/** Equal for objects of one namespace and name. */
+export function nameKey({ namespace = '', name }: ObjectName): string {
   return `${namespace}/${name}`;
 }

@@ -85,12 +85,9 @@ export class StoreCore {
   }
 }
 
-/** The key under which a store keeps its core. It is registered, so that the two module formats agree. */
-export const CORE = Symbol.for('krm-rx.store');
-
 /** The core of a store. */
 export function coreOf(store: object): StoreCore {
-  const core = (store as { [CORE]?: StoreCore } | undefined)?.[CORE];
+  const core = (store as { core?: StoreCore } | undefined)?.core;
   if (!core) throw new KrmError('INVALID_ARGUMENT', 'Expected a LiveResourceStore.');
   return core;
 }

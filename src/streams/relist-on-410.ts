@@ -22,6 +22,5 @@ function losesHistory(error: KrmError): boolean {
 
 /** The server has not reached the checkpoint, as after an etcd restore. */
 function isFromTheFuture({ status }: KrmError): boolean {
-  const causes = status?.details?.causes;
-  return Array.isArray(causes) && JSON.stringify(causes).includes('"ResourceVersionTooLarge"');
+  return JSON.stringify(status?.details ?? {}).includes('"ResourceVersionTooLarge"');
 }

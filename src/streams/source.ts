@@ -34,17 +34,14 @@ export interface ReadAnswer {
   readonly redacted: readonly Redaction[];
 }
 
-// A registered symbol, so that a source from the ESM build works in the CommonJS one.
-const PORT = Symbol.for('krm-rx.source');
-
 /** Wraps a port as an opaque source. */
 export function defineSource<T>(scope: Scope, port: SourcePort): ResourceSource<T> {
-  return Object.freeze({ scope, [PORT]: port }) as unknown as ResourceSource<T>;
+  return Object.freeze({ scope, port }) as unknown as ResourceSource<T>;
 }
 
 /** The port of a source. */
 export function portOf(source: ResourceSource<unknown>): SourcePort {
-  const port = (source as { [PORT]?: SourcePort } | undefined)?.[PORT];
+  const port = (source as { port?: SourcePort } | undefined)?.port;
   if (!port)
     throw new KrmError('INVALID_ARGUMENT', 'Expected a source, such as nativeSource({ proxy, scope }).');
   return port;
