@@ -1,4 +1,4 @@
-import { type Observable, catchError, defer, identity, throwError, timeout } from 'rxjs';
+import { type MonoTypeOperatorFunction, type Observable, catchError, defer, identity, throwError, timeout } from 'rxjs';
 import { KrmError, toKrmError } from './error.js';
 import { type Fetch, fetchTransport } from './fetch-transport.js';
 import { type Reauthenticate, repeatAfterSignIn } from './reauthenticate.js';
@@ -21,27 +21,26 @@ export type Http = (request: TransportRequest, stillWanted?: () => boolean) => O
 // Above the API server's slowest honest start, and short enough to notice a dead link within a minute.
 const SILENCE_MS = 30_000;
 
-// A quiet watch is normal once it has headers. Reads and writes are timed as a whole by their caller.
-const SILENCE_LIMITS: Partial<Record<RequestKind, { first: number } | { each: number }>> = {
-  list: { each: SILENCE_MS },
-  probe: { each: SILENCE_MS },
-  watch: { first: SILENCE_MS },
-};
-
 /** Binds a transport and a login into one `Http`. */
 export function createHttp(options: HttpOptions): Http {
   const transport = options.transport ?? fetchTransport(options.fetch);
   return (request, stillWanted) => {
-    const limit = SILENCE_LIMITS[request.kind];
-    const hint = request.kind === 'watch' ? ' A proxy may be buffering the watch.' : '';
     return defer(() => transport(request)).pipe(
       rejectFailures(request),
       // A refusal emits nothing here, so one whose body never ends runs into the limit too.
-      limit ? timeout({ ...limit, with: () => noAnswerWithin(SILENCE_MS, hint) }) : identity,
+      failOnSilence(request.kind),
       catchError((error: unknown) => throwError(() => toKrmError(error))),
       repeatAfterSignIn(options.reauthenticate, stillWanted),
     );
   };
+}
+
+function failOnSilence(kind: RequestKind): MonoTypeOperatorFunction<TransportEvent> {
+  // Reads and writes are timed as a whole by their caller, and a quiet watch is normal once it has headers.
+  if (kind === 'read' || kind === 'write') return identity;
+  return kind === 'watch'
+    ? timeout({ first: SILENCE_MS, with: () => noAnswerWithin(SILENCE_MS, ' A proxy may be buffering the watch.') })
+    : timeout({ each: SILENCE_MS, with: () => noAnswerWithin(SILENCE_MS) });
 }
 
 /** A GET that asks for JSON. */

@@ -93,7 +93,7 @@ export function decodeJson(text: string, parse?: JsonParser): unknown {
   const value = tryParse(text, parse);
   if (value === undefined) {
     if (/^\s*</.test(text)) throw notKubernetes('an HTML page');
-    throw new KrmError('BAD_FRAME', 'The server sent something that is not valid JSON.');
+    throw new KrmError('BAD_FRAME', 'The server sent text that is not JSON.');
   }
   if (nestsDeeperThan(value, MAX_DEPTH)) {
     throw new KrmError('TOO_LARGE', `The server sent JSON nested deeper than ${MAX_DEPTH} levels.`);

@@ -63,12 +63,10 @@ export function settleEcho(
     const later = !clashes(draft.server, edit) || !agree(edit, edit.base, theirs(sent.server, edit.path));
     if (later || wasIgnored(edit)) return [edit];
     const submitted = readPath(sent.value, edit.path);
+    const whole = [{ ...edit, base: submitted }];
     // The parts of an item that has gone since would have nothing to stand on.
-    if (!edit.order && isMap(submitted) && isMap(edit.value) && !theirs(draft.server, edit.path))
-      return [{ ...edit, base: submitted }];
-    const typed = edit.order
-      ? [{ ...edit, base: submitted }]
-      : editsBetween(draft, edit.path, submitted, edit.value);
+    if (isMap(submitted) && isMap(edit.value) && !theirs(draft.server, edit.path)) return whole;
+    const typed = edit.order ? whole : editsBetween(draft, edit.path, submitted, edit.value);
     return typed.map((part) => ({ ...part, base: lateBase(edit, part) }));
   });
   return { edits, notKept };

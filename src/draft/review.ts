@@ -37,9 +37,9 @@ export function changesOf(draft: Draft): Change[] {
 }
 
 /** A draft's conflicts, apart from the edits that `excused` names. */
-export function conflictsOf(draft: Draft, excused: (edit: Edit) => boolean = () => false): Conflict[] {
+export function conflictsOf(draft: Draft, excused?: (edit: Edit) => boolean): Conflict[] {
   return changedEdits(draft)
-    .filter((edit) => (clashes(draft.server, edit) || whyReadOnly(draft, edit.path)) && !excused(edit))
+    .filter((edit) => (clashes(draft.server, edit) || whyReadOnly(draft, edit.path)) && !excused?.(edit))
     .map(({ path, base, value }) => ({ path, base, mine: value, theirs: theirs(draft.server, path) }));
 }
 

@@ -118,7 +118,7 @@ export function conditionalEditors<T extends EditableResource = KrmObject>(
   return {
     open(object) {
       if (isKrmObject(object)) return editorFor(object);
-      throw new KrmError('INVALID_ARGUMENT', 'open() takes an object from the store, with its metadata.');
+      throw new KrmError('INVALID_ARGUMENT', 'Expected an object from the store.');
     },
     get,
     byName$({ namespace = core.scope.namespace, name }) {

@@ -91,10 +91,11 @@ export class EditSession implements MachineOwner {
     const { table, live } = this.core;
     const row = table.rows.get(this.uid);
     const machine = { ...this.machine, live };
-    const { server, redacted } = machine.draft;
-    if (!row) this.update(objectRemoved(machine, table.uidOf(server.metadata)));
-    else if (row.object === server && row.redacted === redacted && !machine.removed) this.update(machine);
-    else this.update(serverChanged(machine, { server: row.object, redacted: row.redacted }));
+    this.update(
+      row
+        ? serverChanged(machine, { server: row.object, redacted: row.redacted })
+        : objectRemoved(machine, table.uidOf(machine.draft.server.metadata)),
+    );
   }
 
   /** Applies a person's action. It works after `close()` too, so that typing is never refused. */

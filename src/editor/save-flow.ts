@@ -41,14 +41,17 @@ export function writeFlow(owner: MachineOwner, sent: Draft): Observable<SaveOutc
   }).pipe(
     switchMap((answer) => {
       const { machine } = owner;
+      const end = (concluded: Concluded): Observable<SaveOutcome> => of(owner.conclude(concluded));
       if (answer.type === 'accepted') {
-        const receipt = { sent, version: writtenVersion(answer.response) };
-        return of(owner.conclude(writeAccepted(machine, receipt, answer.warnings)));
+        return end(
+          writeAccepted(machine, { sent, version: writtenVersion(answer.response) }, answer.warnings),
+        );
       }
       const error = explainRefusal(answer.error, sent);
-      if (answer.type === 'unknown') return of(owner.conclude(writeUnknown(machine, sent, error)));
-      if (failedPrecondition(machine, error)) return readFlow(owner, { sent, error });
-      return of(owner.conclude(writeRefused(machine, sent, error)));
+      if (answer.type === 'unknown') return end(writeUnknown(machine, sent, error));
+      return failedPrecondition(machine, error)
+        ? readFlow(owner, { sent, error })
+        : end(writeRefused(machine, sent, error));
     }),
   );
 }

@@ -11,9 +11,8 @@ import {
   repeat,
   startWith,
   takeWhile,
-  throwError,
 } from 'rxjs';
-import { KrmError, type KrmErrorCode, toKrmError } from '../api/error.js';
+import { type KrmError, type KrmErrorCode, toKrmError } from '../api/error.js';
 import { checkNumbers } from '../api/options.js';
 import { type BackoffOptions, backoffMs, waitOrWake } from './backoff.js';
 import { type StreamEvent, type StreamSignal, announcesLive, connectionEvent } from './events.js';
@@ -45,8 +44,9 @@ const FORBIDDEN_RETRIES = 3;
 const HEALTHY_MS = 30_000;
 
 /**
- * Subscribes again, with backoff, whenever an attempt ends, and reports `connecting`, `retrying` and
- * `terminal` in band. The result never errors, and completes after `terminal`.
+ * Subscribes again, with backoff, whenever an attempt fails, and reports `connecting`, `retrying` and
+ * `terminal` in band. An attempt must report even a clean end as an error. The result never errors,
+ * and completes after `terminal`.
  */
 export function reconnectWithBackoff(options: RetryOptions): OperatorFunction<StreamSignal, StreamEvent> {
   const { maxRetries = Infinity, backoff, random = Math.random } = options;
@@ -87,9 +87,7 @@ export function reconnectWithBackoff(options: RetryOptions): OperatorFunction<St
         return waitOrWake(retryInMs, error.retryAfterMs).pipe(ignoreElements(), startWith(retrying));
       };
 
-      // A clean end is a failure too, so that every ending takes one path.
-      const ended$ = throwError(() => new KrmError('DISCONNECTED', 'The server ended the stream.'));
-      return concat(of(connectionEvent('connecting')), attempt$, ended$).pipe(
+      return concat(of(connectionEvent('connecting')), attempt$).pipe(
         filter(observe),
         catchError((error: unknown) => recover(toKrmError(error))),
         repeat(),

@@ -24,7 +24,7 @@ export function decodeFrame(line: string, parse?: JsonParser): WatchFrame {
   const version = member(member(object, 'metadata'), 'resourceVersion');
   const signal = signalFor(type, object);
   if (!signal || typeof version !== 'string' || !version) {
-    throw new KrmError('BAD_FRAME', 'The watch sent a frame that is not a Kubernetes watch event.');
+    throw new KrmError('BAD_FRAME', 'The server sent a frame that is not a Kubernetes watch event.');
   }
   return { type: 'frame', signal, version };
 }
