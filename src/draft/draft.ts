@@ -3,10 +3,9 @@ import { type Path, child, readPath } from '../json/path.js';
 import { deepFreeze, share } from '../json/share.js';
 import type { Field, Json } from '../json/value.js';
 import { editsBetween } from './diff.js';
-import { type Draft, type Edit, editKey, isChange, theirs } from './edit.js';
+import { type Draft, type Edit, isChange, theirs } from './edit.js';
 import { basesOf, overlay } from './overlay.js';
 import type { EditPolicy } from './policy.js';
-import { isStringData } from './string-data.js';
 
 /** A draft without edits. */
 export function emptyDraft(policy: EditPolicy, server: KrmObject, redacted: readonly Redaction[]): Draft {
@@ -35,14 +34,8 @@ export function replaced({ value }: Draft, region: Path, part: Field): Field {
 
 /** Tells, for any place within `region`, which value the `earlier` edits there were made against. */
 export function baseFinder(server: KrmObject, region: Path, earlier: readonly Edit[]): (edit: Edit) => Field {
-  const byKey = new Map(earlier.map((edit) => [editKey(edit), edit]));
-  const seen = overlay(readPath(server, region), basesOf(earlier), region.length);
-  return (edit) => {
-    const same = byKey.get(editKey(edit));
-    if (same && !edit.order) return same.base;
-    if (isStringData(server, edit.path)) return theirs(server, edit.path);
-    return deepFreeze(readPath(seen, edit.path.slice(region.length)));
-  };
+  const seen = overlay(theirs(server, region), basesOf(earlier), region.length);
+  return (edit) => deepFreeze(readPath(seen, edit.path.slice(region.length)));
 }
 
 /** The edits that give `region` this value. Each keeps the base that the `earlier` edits there had for it. */

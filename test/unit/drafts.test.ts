@@ -282,6 +282,18 @@ describe("a Secret's stringData", () => {
     expect(editor.state.draft.stringData).toEqual({ token: 'old' });
   });
 
+  test('keeps the base of each key when it was edited as a whole', () => {
+    const { editor, push, answer } = openRig(secret(1, { token: 'old' }));
+    editor.set(['stringData'], {});
+    editor.save();
+    editor.set(token, 'mine');
+    push(secret(2, { token: 'rotated' }));
+    answer(403);
+    expect(editor.state.conflicts).toMatchObject([
+      { path: token, base: btoa('old'), theirs: btoa('rotated') },
+    ]);
+  });
+
   test('is dropped when data reaches it', () => {
     const { editor, push } = openRig(secret(1, { token: 'old' }));
     editor.set(token, 'süß');
