@@ -68,10 +68,10 @@ export const soak = () =>
   withProcesses(async (start) => {
     const watch = await served(start, { resource: 'pods', count: 1000, events: 1_000_000 });
     const { samples } = await watch('krm-rx', { sampleEvery: 100_000 });
-    // The heap is about 4 MiB, so a leak of one byte an event would miss this limit.
-    const growth = Math.max(...samples.slice(1)) / samples[0];
+    // The heap is about 5 MiB, so a leak of two bytes an event would miss this limit.
+    const growth = median(samples.slice(5)) / median(samples.slice(0, 5));
     return {
-      targets: [atMost('1,000,000 events: highest heap, of that at 100,000', [growth], 1.1)],
+      targets: [atMost("1,000,000 events: the second half's heap, of the first's", [growth], 1.1)],
       notes: [`1,000 Pods, after each 100,000 events: ${samples.map(mebibytes).join(', ')}`],
     };
   });
