@@ -9,9 +9,18 @@ import { isStringData, storedPath, storedValue } from './string-data.js';
 /** What becomes of typing in a field while its save is under way. */
 export type LateTyping = 'conflict' | 'keep';
 
-/** True when an edit holds what the write of `sent` submitted there. */
+/** True when an edit is still the one that the write of `sent` submitted. */
 export function isAsSubmitted(edit: Edit, sent: Draft): boolean {
-  return isSubmitted(edit, sent) && agree(edit, edit.value, readPath(sent.value, edit.path));
+  return (
+    isSubmitted(edit, sent) &&
+    sharesBase(edit, sent) &&
+    agree(edit, edit.value, readPath(sent.value, edit.path))
+  );
+}
+
+/** False for typing that was made against a later value than the write was. */
+function sharesBase(edit: Edit, sent: Draft): boolean {
+  return agree(edit, edit.base, theirs(sent.server, edit.path));
 }
 
 /** True when the write of `sent` submitted a value for an edit's field. */
@@ -54,13 +63,15 @@ export function settleEcho(
 
   const edits = draft.edits.flatMap((edit): Edit[] => {
     if (!isSubmitted(edit, sent)) return [edit];
+    // An edit that the echo equals was dropped then, so this one has been typed since.
+    if (agree(edit, theirs(written, edit.path), edit.value)) return [edit];
     if (isAsSubmitted(edit, sent)) {
       if (isStringData(written, edit.path) || !wasIgnored(edit) || !isChange(draft.server, edit)) return [];
       notKept.push(edit.path);
       return [edit];
     }
     // Typing that was made against a later version than the write is not moved back onto its echo.
-    const later = !clashes(draft.server, edit) || !agree(edit, edit.base, theirs(sent.server, edit.path));
+    const later = !clashes(draft.server, edit) || !sharesBase(edit, sent);
     if (later || wasIgnored(edit)) return [edit];
     const submitted = readPath(sent.value, edit.path);
     const whole = [{ ...edit, base: submitted }];

@@ -89,3 +89,21 @@ test('typing made against a version after the echo is not rebased when the respo
   expect(editor.state.changes).toEqual([{ path: logImage, kind: 'delete', base: 'log:1' }]);
   expect(editor.state.conflicts).toEqual([]);
 });
+
+test.each(['green', 'red'])(
+  'typing the saved value again, over a later %s, outlasts a slow response',
+  (colour) => {
+    const { editor, push, answer } = openRig(configMap(1, { colour: 'red' }));
+    editor.set(['data', 'colour'], 'blue');
+    editor.save();
+    push(configMap(2, { colour: 'blue' }));
+    push(configMap(3, { colour }));
+    editor.set(['data', 'colour'], 'blue');
+    answer(200, configMap(2, { colour: 'blue' }));
+    expect(editor.state).toMatchObject({
+      phase: 'idle',
+      conflicts: [],
+      changes: [{ base: colour, value: 'blue' }],
+    });
+  },
+);
