@@ -48,7 +48,7 @@ export class Ledger {
     }
 
     for (const [id, typing] of this.#typed) {
-      const reached = server.get(stored(id)) === typing.value || this.#isBaseOfVanished(id, typing.value);
+      const reached = server.get(stored(id)) === typing.value || this.#isBaseOfWhole(id, typing.value);
       if (reached) typing.reachedAt = version;
       if (isOrder(id) && !(draft.has(id) && server.has(id))) this.#typed.delete(id);
       else if (draft.get(id) !== typing.value) {
@@ -151,10 +151,11 @@ export class Ledger {
     );
   }
 
-  /** Within an item that the server has dropped, typing the old value takes an edit back and makes none. */
-  #isBaseOfVanished(id: string, text: string | undefined): boolean {
-    return this.state.changes.some(({ path, base, kind }) => {
-      if (kind !== 'add' || !base || !id.startsWith(`${idOf(path)}/`)) return false;
+  /** Within a whole item or list that is in conflict, typing the old value takes an edit back and makes none. */
+  #isBaseOfWhole(id: string, text: string | undefined): boolean {
+    const { changes, conflicts } = this.state;
+    return [...changes.filter(({ kind }) => kind === 'add'), ...conflicts].some(({ path, base }) => {
+      if (!base || !id.startsWith(`${idOf(path)}/`)) return false;
       const old = new Map<string, string>();
       collect(base, idOf(path), old);
       return old.get(id) === text;
