@@ -78,7 +78,7 @@ export class KrmError extends Error {
   declare readonly status: Status | undefined;
 
   constructor(code: KrmErrorCode, message: string, details: KrmErrorDetails = {}) {
-    super(message, details.cause === undefined ? {} : { cause: details.cause });
+    super(message, details.cause === undefined ? {} : details);
     this.code = code;
     this.httpStatus = details.httpStatus;
     this.causes = details.causes ?? [];

@@ -3,18 +3,19 @@ import { overlaps, type Path, readPath, startsWith, upToList } from '../json/pat
 import { isMap } from '../json/value.js';
 import { editsBetween } from './diff.js';
 import { withEdits } from './draft.js';
-import { type Draft, type Edit, agree, clashes, isChange, related, theirs } from './edit.js';
+import { type Draft, type Edit, agree, clashes, related, theirs } from './edit.js';
 import { isStringData, storedPath, storedValue } from './string-data.js';
 
 /** What becomes of typing in a field while its save is under way. */
 export type LateTyping = 'conflict' | 'keep';
 
-/** True when an edit is still the one that the write of `sent` submitted. */
+/** True when an edit is still the one that the write of `sent` submitted, and not that value typed again. */
 export function isAsSubmitted(edit: Edit, sent: Draft): boolean {
   return (
     isSubmitted(edit, sent) &&
-    sharesBase(edit, sent) &&
-    agree(edit, edit.value, readPath(sent.value, edit.path))
+    agree(edit, edit.value, readPath(sent.value, edit.path)) &&
+    // The edit of an item that has vanished takes its base from the last version that had it.
+    (sharesBase(edit, sent) || isMap(edit.path.at(-1)))
   );
 }
 
@@ -62,17 +63,15 @@ export function settleEcho(
   };
 
   const edits = draft.edits.flatMap((edit): Edit[] => {
-    if (!isSubmitted(edit, sent)) return [edit];
-    // An edit that the echo equals was dropped then, so this one has been typed since.
-    if (agree(edit, theirs(written, edit.path), edit.value)) return [edit];
+    // An edit that the echo equals was dropped when that came, so this one has been typed since.
+    if (!isSubmitted(edit, sent) || agree(edit, theirs(written, edit.path), edit.value)) return [edit];
     if (isAsSubmitted(edit, sent)) {
-      if (isStringData(written, edit.path) || !wasIgnored(edit) || !isChange(draft.server, edit)) return [];
+      if (isStringData(written, edit.path) || !wasIgnored(edit)) return [];
       notKept.push(edit.path);
       return [edit];
     }
     // Typing that was made against a later version than the write is not moved back onto its echo.
-    const later = !clashes(draft.server, edit) || !sharesBase(edit, sent);
-    if (later || wasIgnored(edit)) return [edit];
+    if (!sharesBase(edit, sent) || !clashes(draft.server, edit) || wasIgnored(edit)) return [edit];
     const submitted = readPath(sent.value, edit.path);
     const whole = [{ ...edit, base: submitted }];
     // The parts of an item that has gone since would have nothing to stand on.

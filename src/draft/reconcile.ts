@@ -21,13 +21,22 @@ export function reconcile(
   ended = submitted,
 ): Draft {
   const next = { ...draft, server, redacted };
-  const sent = new Map(groupBy(submitted, editKey));
+  const sent = new Map<string, readonly Edit[]>(groupBy(submitted, editKey));
 
   const carried = anchor(draft, next).flatMap((edit): Edit[] => {
-    const writes = sent.get(editKey(edit));
-    if (!hasReached(server, edit)) return writes ? [edit] : split(next, edit, ended);
-    const contested = writes?.some((write) => !agree(edit, write.value, edit.value));
-    return contested ? [{ ...edit, base: theirs(server, edit.path) }] : [];
+    const exact = sent.get(editKey(edit));
+    if (!hasReached(server, edit)) return exact ? [edit] : split(next, edit, ended);
+    const writes = exact ?? submitted;
+    // The server agrees for now, but a write of another value, here or further in, may still land.
+    const contested = writes.some(
+      (write) =>
+        related(write, edit) &&
+        startsWith(write.path, edit.path) &&
+        !agree(write, write.value, readPath(draft.value, write.path)),
+    );
+    if (!contested) return [];
+    sent.set(editKey(edit), writes);
+    return [{ ...edit, base: theirs(server, edit.path) }];
   });
 
   const edits = groupBy(carried, ({ path }) => upToList(path)).flatMap(([region, earlier]) => {

@@ -20,9 +20,9 @@ export function lookUp<T>(
   const lookup = (): EditorLookup<T> => {
     const editor = find();
     if (editor) return { status: 'ready', editor };
-    const { connection } = store;
+    const { connection, synced } = coreOf(store);
     if (connection.status === 'terminal') return { status: 'failed', error: connection.error };
-    return { status: coreOf(store).synced ? 'not-found' : 'loading' };
+    return { status: synced ? 'not-found' : 'loading' };
   };
   return merge(store.connection$, store.objectEvents$).pipe(
     map(lookup),

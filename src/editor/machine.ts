@@ -6,7 +6,7 @@ import { dropSubmitted, settleEcho } from '../draft/echo.js';
 import type { Draft, Edit } from '../draft/edit.js';
 import { reconcile } from '../draft/reconcile.js';
 import { equal } from '../json/equal.js';
-import { type Path, readPath } from '../json/path.js';
+import { type Path, readPath, startsWith } from '../json/path.js';
 import { guardsHold } from './field-guards.js';
 import type { Settings } from './options.js';
 import type { SaveOutcome } from './outcome.js';
@@ -82,13 +82,12 @@ export function reconciled(
   next: Pick<Draft, 'server' | 'redacted'> = before.draft,
 ): Machine {
   const machine = { ...before, progress };
-  const { settings } = machine;
   const owed = progress.phase === 'unconfirmed' || progress.phase === 'reading';
   // Under 'fields' a new version does not stop a write from landing, so there the doubt lasts until the read.
   const doubted = machine.doubted.filter(
     (sent) =>
       versionOf(sent.server) === versionOf(next.server) ||
-      (owed && settings.precondition === 'fields' && guardsHold(sent, next.server)),
+      (owed && machine.settings.precondition === 'fields' && guardsHold(sent, next.server)),
   );
   const draft = reconcile(
     machine.draft,
@@ -96,7 +95,9 @@ export function reconciled(
     next,
     submittedEdits(before),
   );
-  const notKept = machine.notKept.filter((path) => draft.edits.some((edit) => equal(edit.path, path)));
+  const notKept = draft.edits
+    .map(({ path }) => path)
+    .filter((path) => machine.notKept.some((whole) => startsWith(path, whole)));
   return { ...machine, draft, doubted, notKept };
 }
 

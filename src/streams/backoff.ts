@@ -9,8 +9,11 @@ export interface BackoffOptions {
 }
 
 /** The wait before attempt number `attempt`. Jitter takes up to half off, so that clients spread out. */
-export function backoffMs(attempt: number, jitter: number, options: BackoffOptions = {}): number {
-  const { initialMs = 500, maxMs = 30_000 } = options;
+export function backoffMs(
+  attempt: number,
+  jitter: number,
+  { initialMs = 500, maxMs = 30_000 }: BackoffOptions = {},
+): number {
   return Math.round(Math.min(initialMs * 2 ** (attempt - 1), maxMs) * (1 - jitter / 2));
 }
 

@@ -107,3 +107,14 @@ test.each(['green', 'red'])(
     });
   },
 );
+
+test("removing a map is held against a write of one of its keys, when the server's map goes and returns", () => {
+  const { editor, push } = openRig(configMap(1, { a: '1' }), { precondition: 'fields' });
+  editor.set(['data', 'c'], 'mine');
+  editor.save();
+  editor.remove(['data']);
+  push(configMap(2));
+  push(configMap(3, { c: 'mine' }));
+  expect(editor.state.draft.data).toBeUndefined();
+  expect(editor.state.conflicts).toMatchObject([{ path: ['data'], theirs: { c: 'mine' } }]);
+});
