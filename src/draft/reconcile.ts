@@ -41,7 +41,7 @@ export function reconcile(
 
   const edits = groupBy(carried, ({ path }) => upToList(path)).flatMap(([region, earlier]) => {
     // Submitted edits keep their shape until the write is settled, so that its echo can be matched to them.
-    if (earlier.some((edit) => sent.has(editKey(edit)))) return earlier;
+    if (earlier.some((edit) => sent.has(editKey(edit)))) return anchor({ ...draft, edits: earlier }, next);
     return editsFor(next, region, overlay(readPath(server, region), earlier, region.length), earlier);
   });
   return withEdits(next, edits);
@@ -71,17 +71,11 @@ function split(draft: Draft, edit: Edit, ended: readonly Edit[]): Edit[] {
 
 /** Joins edits that have lost their footing on the next server object into one edit of the nearest whole. */
 function anchor(draft: Draft, next: Draft): readonly Edit[] {
-  const lost = draft.edits.flatMap((edit) => {
-    const path = lostFooting(next, edit);
-    return path ? [path] : [];
+  return groupBy(draft.edits, (edit) => lostFooting(next, edit) ?? null).flatMap(([path, edits]) => {
+    if (!path) return edits;
+    const base = deepFreeze(overlay(readPath(draft.server, path), basesOf(edits), path.length));
+    return { path, base, value: readPath(draft.value, path) };
   });
-  if (lost.length === 0) return draft.edits;
-  const seen = deepFreeze(overlay(draft.server as Json, basesOf(draft.edits)));
-  const wholeFor = (edit: Edit): Path | undefined =>
-    lost.filter((path) => startsWith(edit.path, path)).sort((a, b) => a.length - b.length)[0];
-  return groupBy(draft.edits, (edit) => wholeFor(edit) ?? null).flatMap(([path, edits]) =>
-    path ? [{ path, base: readPath(seen, path), value: readPath(draft.value, path) }] : edits,
-  );
 }
 
 /** The place on an edit's path where the server now has no item, no usable keys or another type. */

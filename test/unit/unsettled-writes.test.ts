@@ -118,3 +118,16 @@ test("removing a map is held against a write of one of its keys, when the server
   expect(editor.state.draft.data).toBeUndefined();
   expect(editor.state.conflicts).toMatchObject([{ path: ['data'], theirs: { c: 'mine' } }]);
 });
+
+test('an inner item that is missing when its outer item returns during a write is listed whole', () => {
+  const web = { name: 'web', env: [{ name: 'a', value: 'old' }] };
+  const item = ['spec', 'containers', { name: 'web' }, 'env', { name: 'a' }];
+  const { editor, push } = openRig(widget(1, { containers: [web] }), { policy: keyedPolicy });
+  editor.set([...item, 'value'], 'mine');
+  editor.save();
+  push(widget(2, {}));
+  push(widget(3, { containers: [{ name: 'web' }] }));
+  expect(editor.state.changes).toMatchObject([
+    { path: item, kind: 'add', value: { name: 'a', value: 'mine' } },
+  ]);
+});
