@@ -131,3 +131,31 @@ test('an inner item that is missing when its outer item returns during a write i
     { path: item, kind: 'add', value: { name: 'a', value: 'mine' } },
   ]);
 });
+
+test('notKept names the field that the server put back in an item that was held whole', () => {
+  const containers = [{ name: 'web', pull: 'always' }];
+  const item = [...list, { name: 'web' }];
+  const { editor, push, answer } = openRig(widget(1, { containers }), { policy: keyedPolicy });
+  editor.remove(item);
+  editor.save();
+  answer(502);
+  editor.set(item, { name: 'web' });
+  editor.confirm();
+  answer(200, widget(1, { containers }));
+  editor.save();
+  answer(200, widget(2, { containers }));
+  push(widget(2, { containers }));
+  expect(editor.state.notKept).toEqual([[...item, 'pull']]);
+});
+
+test('the saved value, typed again over a later one, stays in the recovery copy', () => {
+  const { editor, push, answer } = openRig(configMap(1, { colour: 'red' }));
+  editor.set(['data', 'colour'], 'blue');
+  editor.save();
+  push(configMap(2, { colour: 'blue' }));
+  push(configMap(3, { colour: 'green' }));
+  editor.set(['data', 'colour'], 'blue');
+  push(configMap(3, { colour: 'green' }), 'DELETED');
+  answer(200, configMap(2, { colour: 'blue' }));
+  expect(editor.state).toMatchObject({ removed: {}, changes: [{ base: 'green', value: 'blue' }] });
+});
