@@ -1,4 +1,4 @@
-import { byteString } from '../api/bytes.js';
+import { utf8Bytes } from '../api/bytes.js';
 import type { KrmObject } from '../api/object.js';
 import type { Path } from '../json/path.js';
 import type { Json } from '../json/value.js';
@@ -20,7 +20,5 @@ export function storedPath(object: KrmObject, path: Path): Path {
 
 /** The form in which the server keeps what is written at `path`. */
 export function storedValue(object: KrmObject, path: Path, value: Json | undefined): Json | undefined {
-  return isStringData(object, path) && typeof value === 'string'
-    ? btoa(byteString(new TextEncoder().encode(value)))
-    : value;
+  return isStringData(object, path) && typeof value === 'string' ? btoa(utf8Bytes(value)) : value;
 }

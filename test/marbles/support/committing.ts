@@ -2,7 +2,7 @@ import { ReplaySubject, map } from 'rxjs';
 import { expect } from 'vitest';
 import { autosave, commit } from '../../../src/index.js';
 import { configMap } from '../../support/objects.js';
-import { editing } from './editing.js';
+import { editing, OUTCOMES as SAVE_OUTCOMES } from './editing.js';
 
 const objects = {
   1: configMap(1, { colour: 'red' }),
@@ -20,19 +20,7 @@ const objects = {
 };
 const failures = { C: 409, F: 403, M: 404, T: 429, U: 502 };
 
-const LETTERS = {
-  committed: 'C',
-  saved: 's',
-  unchanged: 'n',
-  busy: 'b',
-  'draft-conflict': 'd',
-  'version-stale': 'v',
-  recovering: 'r',
-  unavailable: 'g',
-  refused: 'f',
-  unknown: 'u',
-  'read-failed': 'e',
-};
+const LETTERS = { ...SAVE_OUTCOMES, committed: 'C' };
 
 /**
  * `editing` with one more diagram. In `calls`, c commits, a starts autosave with a debounce of 3 frames, z ends

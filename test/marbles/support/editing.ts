@@ -24,7 +24,7 @@ export const { marbles } = configure({
 
 const END_FRAME = 2_000_000;
 const PHASES = { idle: 'i', writing: 'w', 'awaiting-echo': 'a', unconfirmed: 'u', reading: 'r' };
-const OUTCOMES = {
+export const OUTCOMES = {
   saved: 's',
   unchanged: 'n',
   busy: 'b',
