@@ -1,9 +1,11 @@
-import { NEVER, Observable, Subject, catchError, ignoreElements, map, mergeMap, of, tap } from 'rxjs';
+import { EventEmitter } from 'node:events';
+import { NEVER, Observable, Subject, catchError, map, merge, mergeMap, of } from 'rxjs';
 import { describe, test } from 'vitest';
-import { coalesceWhileFull } from '../../src/host/gateway/coalesce-while-full.js';
 import { deliver } from '../../src/host/gateway/deliver.js';
 import { failWhenUpstreamLost } from '../../src/host/gateway/fail-when-upstream-lost.js';
+import { Outlet } from '../../src/host/gateway/outlet.js';
 import { projectEvents } from '../../src/host/gateway/project-events.js';
+import { sendCoalescing } from '../../src/host/gateway/send-coalescing.js';
 import { sharedWatches } from '../../src/host/gateway/shared-watches.js';
 import { viewOf } from '../../src/host/gateway/view.js';
 import { bodyOf } from '../../src/host/gateway/wire.js';
@@ -112,13 +114,14 @@ test(
 describe('a slow subscriber', () => {
   /** In `room`, f is the outlet filling up and d is it draining. */
   function through(m, upstream, room) {
-    const outlet = { full: false, drained$: new Subject<void>() };
+    const sent$ = new Subject();
+    const outlet = { full: false, drained$: new Subject<void>(), send: (update) => sent$.next(update) };
     m.hot(room).subscribe((letter) => {
       outlet.full = letter === 'f';
       if (!outlet.full) outlet.drained$.next();
     });
     const updates$ = m.cold(upstream, UPSTREAM, new KrmError('FORBIDDEN', 'revoked')).pipe(projected);
-    return inWords(updates$.pipe(coalesceWhileFull(outlet, 20, () => undefined)));
+    return inWords(merge(sent$, updates$.pipe(sendCoalescing(outlet, 20, () => undefined))));
   }
 
   test(
@@ -165,12 +168,20 @@ describe('delivery', () => {
       let text = '';
       const write = (piece) => {
         text += Buffer.from(piece).toString();
-        if (!text.endsWith('\n\n')) return;
-        subscriber.next(text);
-        text = '';
+        if (text.endsWith('\n\n')) {
+          subscriber.next(text);
+          text = '';
+        }
+        return true;
       };
-      const outlet = { full: false, drained$: NEVER, closed$, write, end: () => subscriber.complete() };
-      deliver(outlet, (send) => updates$.pipe(tap(send), ignoreElements()));
+      const end = () => {
+        subscriber.complete();
+        response.emit('close');
+      };
+      const response: any = Object.assign(new EventEmitter(), { write, end });
+      const outlet = new Outlet(response);
+      deliver(outlet, updates$.pipe(sendCoalescing(outlet, 20, () => undefined)));
+      return closed$.subscribe(() => response.emit('close'));
     }).pipe(
       mergeMap((text) =>
         text.startsWith(':') ? ['heartbeat'] : eventsIn(text).map((e) => `${e.seq} ${summary(e)}`),

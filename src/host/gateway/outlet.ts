@@ -2,24 +2,60 @@ import type { ServerResponse } from 'node:http';
 import { type Observable, fromEvent, of } from 'rxjs';
 import { PROTOCOL_HEADER, PROTOCOL_VERSION } from '../../api/gateway-protocol.js';
 import { UNCACHED } from '../shared/refusal.js';
-
-/** One subscriber's connection. */
-export interface Outlet {
-  /** True while the subscriber is too far behind to be sent more. */
-  readonly full: boolean;
-  /** Emits when it has caught up. */
-  readonly drained$: Observable<unknown>;
-  /** Emits when the connection has ended, from either side. */
-  readonly closed$: Observable<unknown>;
-  write(piece: string | Uint8Array): void;
-  end(): void;
-}
+import { HEARTBEAT, RESYNC, type Update, frameStart } from './wire.js';
 
 // Node asks for a pause after 16 KiB in one tick. A burst that small should reach a healthy reader unmerged.
 const SLACK_BYTES = 256 * 1024;
 
 // A subscriber that does not read would otherwise keep its socket for ever.
 const FAREWELL_MS = 5000;
+
+/**
+ * One subscriber's event stream, with its numbered frames. All that sending needs is in this one object,
+ * because whatever an event passes on its way is paid for once for every subscriber.
+ */
+export class Outlet {
+  /** Emits when the subscriber has caught up. */
+  readonly drained$: Observable<unknown>;
+  /** Emits when the connection has ended, from either side. */
+  readonly closed$: Observable<unknown>;
+  readonly #response: ServerResponse;
+  #seq = 0;
+  #excessBytes = 0;
+
+  constructor(response: ServerResponse) {
+    this.#response = response.on('drain', () => (this.#excessBytes = 0));
+    this.drained$ = fromEvent(response, 'drain');
+    this.closed$ = response.destroyed ? of(undefined) : fromEvent(response, 'close');
+  }
+
+  /** True while the subscriber is too far behind to be sent more. */
+  get full(): boolean {
+    return this.#excessBytes > SLACK_BYTES;
+  }
+
+  send(update: Update): void {
+    if (update.type === 'reset' && this.#seq > 0) this.send(RESYNC);
+    // Node joins both into one write to the socket. Copying the body for each subscriber costs far more.
+    this.#write(frameStart(++this.#seq, update));
+    this.#write(update.body);
+  }
+
+  sendHeartbeat(): void {
+    if (!this.full) this.#write(HEARTBEAT);
+  }
+
+  end(): void {
+    const response = this.#response;
+    if (response.destroyed) return;
+    const farewell = setTimeout(() => response.destroy(), FAREWELL_MS).unref();
+    response.once('close', () => clearTimeout(farewell)).end();
+  }
+
+  #write(piece: string | Uint8Array): void {
+    if (!this.#response.write(piece)) this.#excessBytes += piece.length;
+  }
+}
 
 /** Starts an event stream on a response. */
 export function openOutlet(response: ServerResponse): Outlet {
@@ -36,22 +72,5 @@ export function openOutlet(response: ServerResponse): Outlet {
     [PROTOCOL_HEADER]: PROTOCOL_VERSION,
   });
   response.flushHeaders();
-  let excessBytes = 0;
-  response.on('drain', () => (excessBytes = 0));
-
-  return {
-    get full() {
-      return excessBytes > SLACK_BYTES;
-    },
-    drained$: fromEvent(response, 'drain'),
-    closed$: response.destroyed ? of(undefined) : fromEvent(response, 'close'),
-    write(piece) {
-      if (!response.write(piece)) excessBytes += piece.length;
-    },
-    end() {
-      if (response.destroyed) return;
-      const farewell = setTimeout(() => response.destroy(), FAREWELL_MS).unref();
-      response.once('close', () => clearTimeout(farewell)).end();
-    },
-  };
+  return new Outlet(response);
 }

@@ -11,12 +11,12 @@ import {
 import { toKrmError } from '../../api/error.js';
 import type { Actor, Identity } from '../shared/identity.js';
 import { type Grant, admit, recheck } from './admission.js';
-import { coalesceWhileFull } from './coalesce-while-full.js';
 import type { Context } from './context.js';
-import { type Send, deliver } from './deliver.js';
+import { deliver } from './deliver.js';
 import type { GatewayTopic } from './diagnostics.js';
 import { openOutlet } from './outlet.js';
 import { isUpdate } from './project-events.js';
+import { sendCoalescing } from './send-coalescing.js';
 import { topicOf, watchUpstream } from './upstream-watch.js';
 import { type StreamErrorCode, type Update, streamErrorOf } from './wire.js';
 
@@ -33,7 +33,7 @@ export function serveStream<I extends Identity>(
   const outlet = openOutlet(response);
   const admit$ = admit(context, request, query);
 
-  const follow = (grant: Grant<I>, send: Send): Observable<never> => {
+  const follow = (grant: Grant<I>): Observable<never> => {
     const about = { ...topicOf(grant), user: grant.identity.user };
     // A session can outlive many tokens, so the watch is renewed with the latest.
     let { actor } = grant;
@@ -42,18 +42,17 @@ export function serveStream<I extends Identity>(
       ignoreElements(),
     );
     const sending$ = updatesFor(context, grant, () => actor).pipe(
-      coalesceWhileFull(outlet, maxStallMs, (count) => notify({ type: 'coalesced', ...about, count })),
-      tap(send),
-      ignoreElements(),
+      sendCoalescing(outlet, maxStallMs, (count) => notify({ type: 'coalesced', ...about, count })),
     );
     return merge(rechecks$, sending$).pipe(announce(context, about));
   };
-  deliver(outlet, (send) =>
+  deliver(
+    outlet,
     admit$.pipe(
       // The place is held until the socket has gone, since a subscriber that was cut off may still not read.
       tap(({ identity }) => response.once('close', guard.openStream(identity))),
       tap({ error: (error: unknown) => notify({ type: 'stream-refused', code: codeOf(error) }) }),
-      mergeMap((grant) => follow(grant, send)),
+      mergeMap(follow),
     ),
   );
 }

@@ -35,17 +35,27 @@ const ON_THE_WIRE: Partial<Record<KrmErrorCode, readonly [StreamErrorCode, termi
   UPSTREAM_UNAVAILABLE: ['UPSTREAM_UNAVAILABLE', false],
 };
 
-const encoder = new TextEncoder();
-
 /** The comment that keeps a quiet connection open. */
 export const HEARTBEAT = ': heartbeat\n\n';
 
 /** Ends a snapshot. */
-export const SYNCED: Update = { type: 'synced', body: encoder.encode('}\n\n') };
+export const SYNCED: Update = { type: 'synced', body: bytesOf('}\n\n') };
 
-/** Serialises an event's fields. The bytes are not from Buffer's pool, where each would pin a whole slab. */
+/** Goes before every snapshot but a connection's first. */
+export const RESYNC = errorUpdate({
+  code: 'RESYNC_REQUIRED',
+  message: 'The watch lost its place. A new snapshot follows.',
+  terminal: false,
+});
+
+/** Serialises an event's fields. */
 export function bodyOf(fields: object): Uint8Array {
-  return encoder.encode(`,${stringifyExact(fields).slice(1)}\n\n`);
+  return bytesOf(`,${stringifyExact(fields).slice(1)}\n\n`);
+}
+
+/** A Buffer, since Node wraps any other array at every write. Not from the pool, where it would pin a whole slab. */
+function bytesOf(text: string): Buffer {
+  return Buffer.from(new TextEncoder().encode(text).buffer);
 }
 
 /** What stands before an update's body in a frame. It is all that differs between subscribers. */

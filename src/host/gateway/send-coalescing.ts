@@ -1,18 +1,18 @@
-import { type MonoTypeOperatorFunction, Observable, type Subscription, asyncScheduler } from 'rxjs';
+import { Observable, type OperatorFunction, type Subscription, asyncScheduler } from 'rxjs';
 import { KrmError } from '../../api/error.js';
 import { Backlog } from './backlog.js';
 import type { Outlet } from './outlet.js';
 import type { Update } from './wire.js';
 
 /**
- * Passes updates on while the outlet has room, and holds only the latest for each object while it has none.
+ * Sends updates while the outlet has room, and holds only the latest for each object while it has none.
  * An error overtakes whatever is held, so that a subscriber who is cut off is sent nothing more.
  */
-export function coalesceWhileFull(
-  outlet: Pick<Outlet, 'full' | 'drained$'>,
+export function sendCoalescing(
+  outlet: Pick<Outlet, 'full' | 'drained$' | 'send'>,
   maxStallMs: number,
   coalesced: (count: number) => void,
-): MonoTypeOperatorFunction<Update> {
+): OperatorFunction<Update, never> {
   return (updates$) =>
     new Observable((subscriber) => {
       const backlog = new Backlog();
@@ -30,7 +30,7 @@ export function coalesceWhileFull(
         stall = undefined;
         backlog.drain(
           () => !outlet.full,
-          (update) => subscriber.next(update),
+          (update) => outlet.send(update),
         );
         watchForStall();
       };
@@ -42,7 +42,8 @@ export function coalesceWhileFull(
 
       subscriber.add(outlet.drained$.subscribe(resume));
       return updates$.subscribe({
-        next: (update) => (outlet.full || backlog.size > 0 ? hold(update) : subscriber.next(update)),
+        // `resume` stops only at an empty backlog or a full outlet, so an update cannot overtake a held one.
+        next: (update) => (outlet.full ? hold(update) : outlet.send(update)),
         error: (error: unknown) => subscriber.error(error),
         complete: () => subscriber.complete(),
       });
