@@ -4,11 +4,9 @@ import { groupBy } from '../draft/overlay.js';
 import { writtenPaths } from '../draft/review.js';
 import { storedPath } from '../draft/string-data.js';
 import { equal } from '../json/equal.js';
-import { readPath } from '../json/path.js';
+import { type Keys, readPath } from '../json/path.js';
 import { toPointer } from '../json/pointer.js';
 import { type Json, isList } from '../json/value.js';
-
-type Keys = readonly string[];
 
 /** A draft as a JSON Patch that fails if the object is another one, or if an edited field has changed. */
 export function guardedJsonPatch(draft: Draft): Json {

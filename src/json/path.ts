@@ -10,6 +10,9 @@ export type PathSegment = string | number | ItemSelector;
 /** The way from an object's root to one of its fields. Keys need no escaping. */
 export type Path = readonly PathSegment[];
 
+/** A path of plain keys. A list index is text in it, as in a JSON Pointer. */
+export type Keys = readonly string[];
+
 /** The position that an index or a selector names in a list. It is -1 when a selector matches nothing. */
 export function indexOfItem(list: JsonList, segment: number | ItemSelector): number {
   if (typeof segment === 'number') return segment;

@@ -25,6 +25,14 @@ test.each([
   expect(() => validateMergePatch(patch, context)).not.toThrow();
 });
 
+test('returns the paths that the patch writes', () => {
+  const patch = { metadata: { labels: null }, data: { other: 'eA==' } };
+  expect(validateMergePatch(patch, context)).toEqual([
+    ['metadata', 'labels'],
+    ['data', 'other'],
+  ]);
+});
+
 test.each([
   [{ data: { key: 'eA==' } }, 'data.key'],
   [{ data: { key: null } }, 'data.key'],
@@ -53,6 +61,14 @@ test('a key is compared as Kubernetes will read it', () => {
 
 test('the raw projection lets Secret values be written', () => {
   expect(() => validateMergePatch({ data: null }, { ...context, projection: 'krm-raw/v1' })).not.toThrow();
+});
+
+test('returns the paths that the patch writes', () => {
+  const patch = { metadata: { labels: null }, data: { other: 'eA==' } };
+  expect(validateMergePatch(patch, context)).toEqual([
+    ['metadata', 'labels'],
+    ['data', 'other'],
+  ]);
 });
 
 test('no accepted patch changes anything that its author could not see', () => {

@@ -1,6 +1,7 @@
 import { checkNumbers } from '../../api/options.js';
 import { type Guard, createGuard } from '../shared/guard.js';
 import type { ActAs, Identity } from '../shared/identity.js';
+import { checkTypes } from '../shared/option-checks.js';
 import { type Notify, notifier } from './diagnostics.js';
 import type { GatewayOptions } from './options.js';
 import { type Select, scopePolicy } from './policy.js';
@@ -26,6 +27,8 @@ export function createContext<I extends Identity>(options: GatewayOptions<I>): C
   const guard = createGuard(options);
   const { recheckMs = 60_000, upstreamGraceMs = 10_000, maxStallMs = 120_000 } = options;
   checkNumbers({ recheckMs, upstreamGraceMs, maxStallMs }, 1);
+  checkTypes({ sharedWatches: options.sharedWatches, editing: options.editing }, 'boolean');
+  checkTypes({ onEvent: options.onEvent }, 'function');
   const shared = options.sharedWatches === true ? sharedWatches() : undefined;
   return {
     guard,

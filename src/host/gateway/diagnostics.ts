@@ -14,10 +14,10 @@ export interface GatewayTopic {
 export type GatewayEvent =
   | { readonly type: 'stream-refused'; readonly code: StreamErrorCode }
   | (GatewayTopic & { readonly type: 'stream-opened'; readonly user: string })
-  /** Without a `code`, the client left. */
   | (GatewayTopic & {
       readonly type: 'stream-closed';
       readonly user: string;
+      /** Absent when the client left. */
       readonly code?: StreamErrorCode;
     })
   | (GatewayTopic & { readonly type: 'coalesced'; readonly user: string; readonly count: number })

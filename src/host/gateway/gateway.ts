@@ -12,7 +12,7 @@ import { serveStream } from './stream.js';
  * A handler that streams projected resources as server-sent events and, with `editing`, reads and saves them.
  * It speaks version 1 of the KRM resource stream protocol.
  */
-export function createGateway<I extends Identity>(options: GatewayOptions<I>): HostHandler {
+export function createGateway<I extends Identity = Identity>(options: GatewayOptions<I>): HostHandler {
   const context = createContext(options);
   const match = mountAt(options.path ?? '/resource-stream/v1');
 

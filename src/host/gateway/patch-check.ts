@@ -1,17 +1,21 @@
 import type { Projection } from '../../api/gateway-protocol.js';
 import type { KrmObject } from '../../api/object.js';
 import type { Scope } from '../../api/scope.js';
-import { formatPath } from '../../json/path.js';
+import { type Keys, formatPath } from '../../json/path.js';
 import { fromPointer } from '../../json/pointer.js';
 import { type Json, type JsonMap, MAX_DEPTH, isMap, member, nestsDeeperThan } from '../../json/value.js';
+import { invalidOption } from '../shared/option-checks.js';
+import { mergePatchPaths } from '../shared/patch-rules.js';
 import { refusal } from '../shared/refusal.js';
+import { keyAsRead } from '../shared/strict-json.js';
 import { project } from './project.js';
-import { type Keys, type View, viewOf } from './view.js';
+import { type View, viewOf } from './view.js';
 
 /** What a patch is checked against. */
 export interface MergePatchContext {
   /** The whole object as the cluster holds it, at the version that the write will be conditional on. */
   readonly object: object;
+  /** Says whether the object is a Secret. */
   readonly scope: Pick<Scope, 'group' | 'resource'>;
   /** Default `krm-full/v1`. */
   readonly projection?: Projection | undefined;
@@ -30,13 +34,18 @@ interface Fence {
 
 /**
  * Throws a `KrmError` unless a merge patch changes only what its author could see: no removed or redacted
- * path, no parent of one, and no `stringData` key that would overwrite a redacted `data` key.
+ * path, no parent of one, and no `stringData` key that would overwrite a redacted `data` key. Returns the
+ * paths that it writes.
  */
-export function validateMergePatch(patch: unknown, context: MergePatchContext): void {
+export function validateMergePatch(
+  patch: unknown,
+  context: MergePatchContext,
+): readonly (readonly string[])[] {
   const { object, scope, projection = 'krm-full/v1', redact } = context;
-  if (!isMap(object)) throw refusal(500, 'validateMergePatch needs the object that the patch is for.');
+  if (!isMap(object)) throw invalidOption('validateMergePatch needs the object that the patch is for.');
   checkPatchShape(patch);
   checkPatchAgainst(patch, viewOf(scope, projection, redact), object as unknown as KrmObject);
+  return mergePatchPaths(patch);
 }
 
 /** Throws a refusal for what is not a patch, or carries preconditions of its own. */
@@ -80,8 +89,7 @@ function firstTouched(patch: Json, current: unknown, fence: Fence): Keys | undef
   // Only a map merges, and only into a map. Over a list it replaces, as any other value does.
   if (!isMap(patch) || Array.isArray(current)) return fence.example;
   for (const [key, value] of Object.entries(patch)) {
-    // Kubernetes reads every lone surrogate as U+FFFD.
-    const read = key.replace(/\p{Cs}/gu, '\uFFFD');
+    const read = keyAsRead(key);
     const next = fence.below.get(read);
     const touched = next && firstTouched(value, member(current, read), next);
     if (touched) return touched;

@@ -1,9 +1,9 @@
-import { KrmError } from '../../api/error.js';
 import { type Scope, checkScope } from '../../api/scope.js';
 import { isList } from '../../json/value.js';
 import type { Identity } from '../shared/identity.js';
+import { checkResourceFields, checkTypes, invalidOption } from '../shared/option-checks.js';
 import { refusal } from '../shared/refusal.js';
-import type { Upstream } from '../shared/upstream.js';
+import { isUpstream } from '../shared/upstream.js';
 import type { GatewayOptions, GatewayResource } from './options.js';
 import { parseQuery } from './scope-query.js';
 import { type Target, createTarget } from './target.js';
@@ -20,7 +20,15 @@ export interface Selection<I extends Identity> {
 /** Matches a request's parameters against the allowlists, or throws a refusal. */
 export type Select<I extends Identity> = (query: URLSearchParams) => Selection<I>;
 
-const invalid = (message: string): KrmError => new KrmError('INVALID_ARGUMENT', message);
+const RULE_FIELDS = [
+  'group',
+  'version',
+  'resource',
+  'clusterScoped',
+  'allNamespaces',
+  'labelSelectors',
+  'redact',
+] satisfies (keyof GatewayResource)[];
 
 /** Binds the host's targets, resources and projection, or throws for ones that it cannot have meant. */
 export function scopePolicy<I extends Identity>(options: GatewayOptions<I>): Select<I> {
@@ -73,30 +81,34 @@ function covers(a: GatewayResource, b: GatewayResource): boolean {
 function checkResources(resources: readonly GatewayResource[]): void {
   const given: unknown = resources;
   if (!isList(given) || resources.length === 0) {
-    throw invalid(`resources is required: a list such as [{ resource: 'secrets' }], or 'any'.`);
+    throw invalidOption(`resources is required: a list such as [{ resource: 'secrets' }], or 'any'.`);
   }
+  checkResourceFields(resources, RULE_FIELDS);
   resources.forEach((rule, index) => {
+    const { clusterScoped, allNamespaces, labelSelectors } = rule;
+    checkTypes({ clusterScoped, allNamespaces, labelSelectors }, 'boolean');
     checkScope({ group: rule.group, version: rule.version ?? 'v1', resource: rule.resource });
     // The second entry's redactions would silently not apply.
     if (resources.findIndex((other) => covers(other, rule)) < index) {
-      throw invalid(`resources names ${rule.resource} more than once.`);
+      throw invalidOption(`resources names ${rule.resource} more than once.`);
     }
     const hidesLabel = parseRedactions(rule.redact ?? []).some((path) =>
       mayOverlap(path, ['metadata', 'labels']),
     );
-    if (hidesLabel && rule.labelSelectors) {
-      throw invalid(`${rule.resource} cannot have labelSelectors: a selector could guess a redacted label.`);
+    if (hidesLabel && labelSelectors) {
+      throw invalidOption(
+        `${rule.resource} cannot have labelSelectors: a selector could guess a redacted label.`,
+      );
     }
   });
 }
 
 function targetsOf({ upstream, targets }: Pick<GatewayOptions, 'upstream' | 'targets'>): Map<string, Target> {
   const all = Object.entries({ ...targets, ...(upstream && { '': upstream }) });
-  if (
-    all.length === 0 ||
-    all.some(([, given]) => (given as Partial<Upstream> | undefined)?.kind !== 'Upstream')
-  ) {
-    throw invalid('upstream or targets is required, such as upstream: await kubeconfigUpstream({ file }).');
+  if (all.length === 0 || all.some(([, given]) => !isUpstream(given))) {
+    throw invalidOption(
+      'upstream or targets is required, such as upstream: await kubeconfigUpstream({ file }).',
+    );
   }
   return new Map(all.map(([name, given]) => [name, createTarget(name, given)]));
 }

@@ -1,7 +1,8 @@
 import type { KrmObject } from '../../api/object.js';
+import type { Keys } from '../../json/path.js';
 import { toPointer } from '../../json/pointer.js';
 import { type Json, isList, isMap, setMember } from '../../json/value.js';
-import type { Keys, View } from './view.js';
+import type { View } from './view.js';
 
 /** A value that a projection withheld. It must never be sent. */
 export interface Withheld {

@@ -1,11 +1,9 @@
-import { KrmError } from '../../api/error.js';
 import type { Projection } from '../../api/gateway-protocol.js';
 import { MACHINERY_PATHS, SERVER_OWNED_PATHS } from '../../api/machinery.js';
 import { type Scope, holdsSecrets } from '../../api/scope.js';
+import type { Keys } from '../../json/path.js';
 import { fromPointer } from '../../json/pointer.js';
-
-/** The keys that lead to a field. List indexes are text, as in a JSON Pointer. */
-export type Keys = readonly string[];
+import { invalidOption } from '../shared/option-checks.js';
 
 /** What a projection takes out of the objects of one resource. */
 export interface View {
@@ -45,20 +43,23 @@ export function viewOf(
 /** Throws for a name that is not a projection, so that a misspelt one cannot show more than was meant. */
 export function checkProjection(name: unknown): void {
   if (PROJECTIONS.some((projection) => projection === name)) return;
-  throw new KrmError('INVALID_ARGUMENT', `projection must be one of ${PROJECTIONS.join(', ')}.`);
+  throw invalidOption(`projection must be one of ${PROJECTIONS.join(', ')}.`);
 }
 
 /** The keys of the host's pointers. Throws for one that would match nothing, or hide an object's identity. */
 export function parseRedactions(pointers: readonly string[]): Keys[] {
-  const invalid = (message: string): KrmError => new KrmError('INVALID_ARGUMENT', message);
-  if (!Array.isArray(pointers)) throw invalid('redact must be a list, such as ["/spec/password"].');
+  if (!Array.isArray(pointers)) throw invalidOption('redact must be a list, such as ["/spec/password"].');
   return pointers.map((pointer: unknown) => {
     if (typeof pointer !== 'string' || !/^(\/([^/~]|~[01])+)+$/.test(pointer)) {
-      throw invalid(`redact takes JSON Pointers such as "/spec/password", not ${JSON.stringify(pointer)}.`);
+      throw invalidOption(
+        `redact takes JSON Pointers such as "/spec/password", not ${JSON.stringify(pointer)}.`,
+      );
     }
     const pattern = fromPointer(pointer);
     if (SERVER_OWNED_PATHS.some((path) => mayOverlap(pattern, path))) {
-      throw invalid(`redact cannot take "${pointer}", which covers a field that identifies the object.`);
+      throw invalidOption(
+        `redact cannot take "${pointer}", which covers a field that identifies the object.`,
+      );
     }
     return pattern;
   });

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
-import { KrmError } from '../../api/error.js';
 import type { Json } from '../../json/value.js';
+import { invalidOption } from './option-checks.js';
 import { refusal } from './refusal.js';
 import { parseStrictJson } from './strict-json.js';
 
@@ -30,10 +30,7 @@ export async function readJsonBody(
 /** Parses a body that is already in memory, under the same rules. */
 export function parseBody(body: string | Uint8Array): Json {
   if (typeof body !== 'string' && !ArrayBuffer.isView(body)) {
-    throw new KrmError(
-      'INVALID_ARGUMENT',
-      'Pass the body as text or bytes. Parsing it hides duplicate keys.',
-    );
+    throw invalidOption('Pass the body as text or bytes. Parsing it hides duplicate keys.');
   }
   if (Buffer.byteLength(body) > MAX_BODY_BYTES) throw tooLarge();
   return parseStrictJson(typeof body === 'string' ? body : decodeUtf8(body));

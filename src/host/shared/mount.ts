@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { KrmError } from '../../api/error.js';
+import { invalidOption } from './option-checks.js';
 
 /** A request's address below a handler's path, still encoded. */
 export interface Address {
@@ -14,7 +14,7 @@ export interface Address {
  */
 export function mountAt(base: string): (request: IncomingMessage) => Address | undefined {
   if (typeof base !== 'string' || !/^(\/[^?#]*)?$/.test(base)) {
-    throw new KrmError('INVALID_ARGUMENT', 'path must start with a slash and have no query, such as "/k8s".');
+    throw invalidOption('path must start with a slash and have no query, such as "/k8s".');
   }
   const prefix = base.replace(/\/$/, '');
   return (request) => {

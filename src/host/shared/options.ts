@@ -1,8 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { KrmError } from '../../api/error.js';
+import type { KrmError } from '../../api/error.js';
 import { checkNumbers } from '../../api/options.js';
 import type { Scope } from '../../api/scope.js';
 import type { ActAs, Identity } from './identity.js';
+import { checkTypes, invalidOption } from './option-checks.js';
 import { checkOriginList } from './origin.js';
 
 /** A request handler for `node:http`, Express and servers like them. It calls `next` for other paths. */
@@ -18,12 +19,13 @@ export type Verb = 'get' | 'list' | 'watch' | 'create' | 'patch' | 'delete';
 
 /** What a person asks to do. */
 export interface Access<I extends Identity = Identity> {
+  /** What `authenticate` returned. */
   readonly identity: I;
   readonly verb: Verb;
   readonly scope: Scope;
   /** The fields that a write sets or removes, each with all below it. Preconditions are left out. */
   readonly paths: readonly (readonly string[])[];
-  /** The gateway's target. The proxy has none. */
+  /** The gateway's target, which is empty for its `upstream`. The proxy has none. */
   readonly target?: string | undefined;
 }
 
@@ -32,22 +34,27 @@ export type Authorize<I extends Identity = Identity> = (access: Access<I>) => bo
 
 /** One attempt to write. It holds paths, and never a value or a token. */
 export interface AuditEvent {
-  /** Absent when the request was refused before anybody was identified. */
+  /** `undefined` when the request was refused before anybody was identified. */
   readonly user: string | undefined;
   readonly groups: readonly string[];
-  readonly verb: Verb;
+  readonly verb: 'create' | 'patch' | 'delete';
   readonly scope: Scope;
+  /** As in `Access`. */
   readonly target?: string | undefined;
+  /** As in `Access`. Empty when the request was refused before its body had passed. */
   readonly paths: readonly (readonly string[])[];
   readonly dryRun: boolean;
   /** `refused` by the host, `rejected` or `accepted` by the cluster, or `unknown` when it may have landed. */
   readonly outcome: 'refused' | 'rejected' | 'accepted' | 'unknown';
+  /** The cluster's status, or the host's own when the cluster gave none. */
   readonly httpStatus: number;
 }
 
 /** What the proxy and the gateway both take. */
 export interface HostOptions<I extends Identity = Identity> {
+  /** Says who is signed in. */
   readonly authenticate: Authenticate<I>;
+  /** Says what they may do. */
   readonly authorize: Authorize<I>;
   /** Whose rights requests have in the cluster. It has no default. */
   readonly actAs: ActAs;
@@ -60,14 +67,14 @@ export interface HostOptions<I extends Identity = Identity> {
   /** Called once for every attempt to write. */
   readonly audit?: ((event: AuditEvent) => unknown) | undefined;
   /** Gets the failures whose cause the browser is not told. By default they go to `console.error`. */
-  readonly onError?: ((error: KrmError) => void) | undefined;
+  readonly onError?: ((error: KrmError) => unknown) | undefined;
 }
 
 /** Throws for options with which a handler must not start. */
 export function checkHostOptions<I extends Identity>(options: HostOptions<I>): void {
   const given = options as Partial<HostOptions<I>> | undefined;
   const demand = (holds: boolean, message: string): void => {
-    if (!holds) throw new KrmError('INVALID_ARGUMENT', message);
+    if (!holds) throw invalidOption(message);
   };
   demand(typeof given?.authenticate === 'function', 'authenticate is required: it says who is signed in.');
   demand(typeof given?.authorize === 'function', 'authorize is required: it says what they may do.');
@@ -76,5 +83,7 @@ export function checkHostOptions<I extends Identity>(options: HostOptions<I>): v
     "actAs must be 'token', 'impersonate' or 'host'.",
   );
   checkOriginList(options.origins);
+  checkTypes({ allowSystemIdentities: options.allowSystemIdentities }, 'boolean');
+  checkTypes({ audit: options.audit, onError: options.onError }, 'function');
   checkNumbers({ maxStreamsPerIdentity: options.maxStreamsPerIdentity }, 1);
 }

@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { KrmError } from '../../api/error.js';
+import { invalidOption } from './option-checks.js';
 import { refusal } from './refusal.js';
 
 /**
@@ -30,5 +30,5 @@ export function checkOriginList(origins: readonly string[] = []): void {
   const isOrigin = (entry: string): boolean => URL.canParse(entry) && new URL(entry).origin === entry;
   if (Array.isArray(origins) && origins.every(isOrigin)) return;
   const message = 'origins must be a list such as ["https://app.example"], with no path or final slash.';
-  throw new KrmError('INVALID_ARGUMENT', message);
+  throw invalidOption(message);
 }

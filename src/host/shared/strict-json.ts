@@ -13,6 +13,11 @@ export function parseStrictJson(text: string): Json {
   return value as Json;
 }
 
+/** A key as Kubernetes reads it, which is with U+FFFD for every lone surrogate. */
+export function keyAsRead(key: string): string {
+  return key.replace(/\p{Cs}/gu, '\uFFFD');
+}
+
 /** One pass without recursion, before any value is built. Syntax is left to the parser. */
 function checkStructure(text: string): void {
   const open: (Set<unknown> | undefined)[] = [];
@@ -32,8 +37,7 @@ function checkStructure(text: string): void {
       const key = tryParse(text.slice(start, end + 1));
       if (typeof key !== 'string' || open.length === 0) return;
       const keys = (open[open.length - 1] ??= new Set());
-      // Kubernetes reads every lone surrogate as U+FFFD.
-      const read = key.replace(/\p{Cs}/gu, '\uFFFD');
+      const read = keyAsRead(key);
       if (keys.has(read)) throw refusal(400, 'The body has a duplicate key in one object.');
       keys.add(read);
     }

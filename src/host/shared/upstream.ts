@@ -23,9 +23,15 @@ export interface UpstreamResponse {
 
 /** A cluster and the host's credentials for it. Get one from `kubeconfigUpstream` or its siblings. */
 export interface Upstream {
+  /** Only marks the type. The rest is private. */
   readonly kind: 'Upstream';
   /** @internal */
   readonly send: (request: UpstreamRequest, actor: Actor, signal: AbortSignal) => Promise<UpstreamResponse>;
+}
+
+/** True for what `kubeconfigUpstream` and its siblings give, and not for a promise of it. */
+export function isUpstream(value: unknown): value is Upstream {
+  return typeof (value as Partial<Upstream> | undefined)?.send === 'function';
 }
 
 // The API server gives up on a request after 60 s, and its own answer says more than ours.

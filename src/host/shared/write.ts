@@ -18,7 +18,7 @@ export interface CheckedWrite {
 
 /** What differs between one kind of write and another. */
 export interface WritePlan<I extends Identity> {
-  readonly verb: 'create' | 'patch' | 'delete';
+  readonly verb: AuditEvent['verb'];
   readonly scope: Scope;
   readonly target?: string | undefined;
   readonly upstream: Upstream;
