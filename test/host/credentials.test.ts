@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { KubeConfig } from '@kubernetes/client-node';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { inClusterUpstream, kubeconfigUpstream } from '../../src/host/index.js';
+import { inClusterUpstream, kubeconfigUpstream, serverUpstream } from '../../src/host/index.js';
 import { selfSigned } from './support/certificates.js';
 import { kubeconfigText, scratchFolder } from './support/files.js';
 import { SETTINGS, proxyRig, recordingServer, until } from './support/loopback.js';
@@ -45,6 +45,16 @@ function writeCertificate(folder, name) {
   folder.write('client.key', key);
   return { 'client-certificate': 'client.crt', 'client-key': 'client.key' };
 }
+
+const IMPERSONATION = {
+  as: 'admin',
+  'as-uid': '7',
+  'as-groups': ['a', 'b'],
+  'as-user-extra': { 'x/y': ['1'] },
+};
+
+const impersonationIn = ({ headersDistinct }) =>
+  Object.fromEntries(Object.entries(headersDistinct).filter(([name]) => name.startsWith('impersonate-')));
 
 const freezeClocks = () => vi.useFakeTimers({ toFake: ['Date', 'performance'] });
 
@@ -107,15 +117,41 @@ describe('a kubeconfig', () => {
 
   test("shows nothing of the host's beside a person's token", async () => {
     const folder = scratchFolder();
-    const user = { ...writeCertificate(folder, 'host'), token: 'host', as: 'admin' };
+    const user = { ...writeCertificate(folder, 'host'), token: 'host', ...IMPERSONATION };
     const authenticate = () => ({ user: 'alice', token: 'hers' });
     const host = await hostWith(user, { actAs: 'token', authenticate }, folder);
     expect(await host.shown()).toEqual({ authorization: 'Bearer hers' });
+    expect(impersonationIn(host.seen[0])).toEqual({});
+  });
+
+  test('makes the host the user that it names, with all that it says of them', async () => {
+    const host = await hostWith({ token: 'host', ...IMPERSONATION });
+    await host.shown();
+    expect(impersonationIn(host.seen[0])).toEqual({
+      'impersonate-user': ['admin'],
+      'impersonate-uid': ['7'],
+      'impersonate-group': ['a', 'b'],
+      'impersonate-extra-x%2fy': ['1'],
+    });
+  });
+
+  test('impersonates nobody when those fields are empty', async () => {
+    const host = await hostWith({
+      token: 'host',
+      as: '',
+      'as-uid': '',
+      'as-groups': [],
+      'as-user-extra': null,
+    });
+    await host.shown();
+    expect(impersonationIn(host.seen[0])).toEqual({});
   });
 
   test('impersonates the person in place of the user that it names', async () => {
-    const host = await hostWith({ token: 'host', as: 'admin' }, { actAs: 'impersonate' });
+    const options = { actAs: 'impersonate', authenticate: () => ({ user: 'alice' }) };
+    const host = await hostWith({ token: 'host', ...IMPERSONATION }, options);
     expect(await host.shown()).toEqual({ authorization: 'Bearer host', as: 'alice' });
+    expect(impersonationIn(host.seen[0])).toEqual({ 'impersonate-user': ['alice'] });
   });
 
   test('sends nothing to a server that its authority did not sign', async () => {
@@ -148,11 +184,33 @@ describe('a kubeconfig', () => {
     [kubeconfigText(server, {}, { clusters: [] }), /no cluster "test"/],
     [kubeconfigText(server, {}, { users: [] }), /no user "test"/],
     [kubeconfigText({ server: 'ftp://cluster.invalid' }), /must be an https/],
+    [kubeconfigText(server, { 'as-groups': ['a'] }), /as-groups needs as/],
+    [kubeconfigText(server, { 'as-uid': '7' }), /as-uid needs as/],
+    [kubeconfigText(server, { 'as-user-extra': { a: ['b'] } }), /as-user-extra needs as/],
+    [kubeconfigText(server, { as: ['a'] }), /as must be a name/],
+    [kubeconfigText(server, { as: 'a', 'as-uid': 7 }), /as-uid must be text/],
+    [kubeconfigText(server, { as: 'a', 'as-groups': 'b' }), /as-groups must be a list/],
+    [kubeconfigText(server, { as: 'a', 'as-groups': ['b\nc'] }), /as-groups must be a list/],
+    [kubeconfigText(server, { as: 'a', 'as-user-extra': { k: 'hunter2' } }), /as-user-extra must be a map/],
   ])('%j is refused, without quoting it', async (text, message) => {
     const error = await kubeconfigUpstream({ file: scratchFolder().write('config', text) }).catch((e) => e);
     expect(error.message).toMatch(message);
     expect(inspect(error)).not.toContain('hunter2');
   });
+
+  test.each([undefined, 'config', {}, { file: '' }])(
+    'must be named as { file }, not as %j',
+    async (options: any) => {
+      await expect(kubeconfigUpstream(options)).rejects.toThrow(/file is required/);
+    },
+  );
+});
+
+test("a server's token may end in a line break, as one read from a file does", async () => {
+  const cluster = await recordingServer();
+  const host = await proxyRig({ upstream: serverUpstream({ url: cluster.url, token: () => 'read\n' }) });
+  await host.get(SETTINGS);
+  expect(cluster.seen.map(({ headers }) => headers.authorization)).toEqual(['Bearer read']);
 });
 
 describe('in a cluster', () => {

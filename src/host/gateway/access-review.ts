@@ -29,8 +29,7 @@ function review(target: Target, identity: Identity, scope: Scope, verb: string):
   const { group = '', version, resource, namespace, name } = scope;
   const spec = {
     user: identity.user,
-    // The API server adds this group to everybody who signs in, but not to the subject of a review.
-    groups: [...new Set([...(identity.groups ?? []), 'system:authenticated'])],
+    groups: groupsInCluster(identity),
     resourceAttributes: { verb, group, version, resource, namespace, name },
   };
   return createHttp({ transport: target.transport({ as: 'host' }) })({
@@ -43,4 +42,10 @@ function review(target: Target, identity: Identity, scope: Scope, verb: string):
     jsonBody(),
     map((answer) => readPath(answer, ['status', 'allowed']) === true),
   );
+}
+
+/** The API server adds one of two groups to the maker of a request, but not to the subject of a review. */
+function groupsInCluster({ user, groups = [] }: Identity): string[] {
+  const anonymous = user === 'system:anonymous' || groups.includes('system:unauthenticated');
+  return [...new Set([...groups, anonymous ? 'system:unauthenticated' : 'system:authenticated'])];
 }

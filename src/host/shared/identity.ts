@@ -5,6 +5,7 @@ import { refusal } from './refusal.js';
 export interface Identity {
   /** The name by which Kubernetes, the audit trail and the stream cap know the person. */
   readonly user: string;
+  /** The person's groups, for impersonation and for the gateway's access reviews. */
   readonly groups?: readonly string[] | undefined;
   /** The person's own bearer token for the cluster. `actAs: 'token'` needs it. */
   readonly token?: string | undefined;
@@ -19,12 +20,18 @@ export type Actor =
   | { readonly as: 'impersonate'; readonly user: string; readonly groups: readonly string[] }
   | { readonly as: 'host' };
 
+/** Headers by lowercase name. A list is sent as one line for each value. */
+export type HeaderLines = Readonly<Record<string, string | string[]>>;
+
 // HTTP trims a header's value, so " system:admin" would arrive as another name than the one checked here.
 const NAME = /^(?!\s)[^\p{Cc}\p{Cs}]+(?<!\s)$/u;
 
 const TOKEN = /^[!-~]+$/;
 
-const isName = (value: unknown): boolean => typeof value === 'string' && NAME.test(value);
+/** True for text that a header carries unchanged. */
+export function isName(value: unknown): value is string {
+  return typeof value === 'string' && NAME.test(value);
+}
 
 /** Throws a refusal unless `authenticate` gave a person whom the host may act for. */
 export function checkIdentity<I extends Identity>(
@@ -50,7 +57,7 @@ export function actorFor({ user, groups = [], token }: Identity, actAs: ActAs): 
 }
 
 /** The headers that name an actor. Each group has its own, because Kubernetes reads "a, b" as one group. */
-export function actorHeaders(actor: Actor): Record<string, string | string[]> {
+export function actorHeaders(actor: Actor): HeaderLines {
   if (actor.as === 'host') return {};
   if (actor.as === 'token') return { authorization: `Bearer ${actor.token}` };
   return {

@@ -1,18 +1,19 @@
 import http from 'node:http';
 import https from 'node:https';
-import { KrmError } from '../../api/error.js';
-import { type Actor, actorHeaders } from './identity.js';
+import { type Actor, type HeaderLines, actorHeaders } from './identity.js';
+import { invalidOption } from './option-checks.js';
 import type { Upstream, UpstreamResponse } from './upstream.js';
 
 /** How to connect for one request. */
 export interface Connection {
   readonly agent: http.Agent;
-  /** Lowercase headers that carry the host's own credentials. */
-  readonly headers: Readonly<Record<string, string>>;
+  /** The headers that say who the host is. */
+  readonly headers: HeaderLines;
 }
 
 /** An API server by its address. */
 export interface ServerUpstreamOptions {
+  /** Such as `https://kubernetes.default.svc`. It may have a path. */
   readonly url: string;
   /** The certificate authority in PEM, when the system does not trust the server. */
   readonly ca?: string | undefined;
@@ -27,14 +28,14 @@ export function serverUpstream({ url, ca, token }: ServerUpstreamOptions): Upstr
   const agent = secure ? new https.Agent({ keepAlive: true, ca }) : new http.Agent({ keepAlive: true });
   return nodeUpstream(server, async (actor) => {
     const current = actor.as === 'token' ? undefined : typeof token === 'function' ? await token() : token;
-    return { agent, headers: { ...(current && { authorization: `Bearer ${current}` }) } };
+    return { agent, headers: { ...(current && { authorization: `Bearer ${current.trim()}` }) } };
   });
 }
 
 /** The address of an API server, which may have a path. */
 export function parseServerURL(url: string): URL {
   if (URL.canParse(url) && /^https?:/i.test(url)) return new URL(url);
-  throw new KrmError('INVALID_ARGUMENT', "The cluster's address must be an https:// or http:// URL.");
+  throw invalidOption("The cluster's address must be an https:// or http:// URL.");
 }
 
 /** An upstream on Node's own client, which unlike `fetch` can repeat a header and present a certificate. */
