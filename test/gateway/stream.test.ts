@@ -1,3 +1,4 @@
+import net from 'node:net';
 import express from 'express';
 import { describe, expect, test, vi } from 'vitest';
 import { createGateway } from '../../src/host/index.js';
@@ -126,6 +127,9 @@ describe('scope policy', () => {
     [{ resources: [{ resource: 'Secret' }] }, /lowercase plural/],
     [{ resources: [{ resource: 'pods' }, { resource: 'pods', version: 'v1' }] }, /more than once/],
     [{ resources: [{ resource: 'pods', redact: ['/metadata/labels/a'], labelSelectors: true }] }, /guess/],
+    [{ resources: [{ resource: 'pods', redacted: ['/spec'] }] }, /unknown field "redacted"/],
+    [{ resources: [{ resource: 'pods', allNamespaces: 'false' }] }, /allNamespaces must be true or false/],
+    [{ resources: ['pods'] }, /resources must list objects/],
     [{ upstream: undefined }, /upstream or targets/],
     [{ projection: 'full' }, /projection must be/],
     [{ recheckMs: 0 }, /recheckMs/],
@@ -246,6 +250,18 @@ describe('access', () => {
     admit(true);
     await (await gateway.stream(scope)).reaches('synced');
     expect(cluster.sent('list')).toHaveLength(1);
+  });
+
+  test('a stream that is queued on a pipelined connection ends with it, and frees its place', async () => {
+    const { cluster, gateway } = await setUp({ maxStreamsPerIdentity: 2 });
+    const { port, pathname } = new URL(gateway.url);
+    const socket = net.connect(Number(port), '127.0.0.1');
+    socket.write(`GET ${pathname}?${QUERY} HTTP/1.1\r\nHost: a\r\nX-User: alice\r\n\r\n`.repeat(2));
+    await until(() => expect(cluster.watches.size).toBe(2));
+    socket.destroy();
+    await until(() => expect([cluster.watches.size, gateway.count('stream-closed')]).toEqual([0, 2]));
+    for (const stream of [await gateway.stream(scope), await gateway.stream(scope)])
+      await stream.reaches('synced');
   });
 });
 

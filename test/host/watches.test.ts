@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import net from 'node:net';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import WebSocket from 'ws';
-import { CONFIGMAPS, SETTINGS, proxyRig, textOf, until } from './support/loopback.js';
+import { CONFIGMAPS, PATCH, SETTINGS, proxyRig, textOf, until } from './support/loopback.js';
 
 const WATCH = `${CONFIGMAPS}?watch=1`;
 
@@ -137,6 +137,18 @@ describe('a watch', () => {
     const socket = net.connect(Number(new URL(host.url).port), '127.0.0.1');
     socket.write(`GET ${WATCH} HTTP/1.1\r\nHost: a\r\n\r\n`.repeat(2));
     await until(() => expect(host.seen).toHaveLength(2));
+    socket.destroy();
+    await until(() => expect(host.seen.map(({ closed }) => closed)).toEqual([true, true]));
+  });
+
+  test('does not keep the answer to a write that is queued behind it', async () => {
+    const host = await proxyRig({}, (_, response) => response.write('x'.repeat(100_000)));
+    const socket = net.connect(Number(new URL(host.url).port), '127.0.0.1');
+    const body = JSON.stringify(PATCH);
+    const headers = `Content-Type: application/merge-patch+json\r\nContent-Length: ${body.length}`;
+    socket.write(`GET ${WATCH} HTTP/1.1\r\nHost: a\r\n\r\n`);
+    socket.write(`PATCH ${SETTINGS} HTTP/1.1\r\nHost: a\r\n${headers}\r\n\r\n${body}`);
+    await until(() => expect([host.seen.length, host.audited.length]).toEqual([2, 1]));
     socket.destroy();
     await until(() => expect(host.seen.map(({ closed }) => closed)).toEqual([true, true]));
   });

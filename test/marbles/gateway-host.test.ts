@@ -179,9 +179,8 @@ describe('delivery', () => {
         response.emit('close');
       };
       const response: any = Object.assign(new EventEmitter(), { write, end });
-      const outlet = new Outlet(response);
+      const outlet = new Outlet(response, closed$);
       deliver(outlet, updates$.pipe(sendCoalescing(outlet, 20, () => undefined)));
-      return closed$.subscribe(() => response.emit('close'));
     }).pipe(
       mergeMap((text) =>
         text.startsWith(':') ? ['heartbeat'] : eventsIn(text).map((e) => `${e.seq} ${summary(e)}`),

@@ -2,6 +2,7 @@ import type { ServerResponse } from 'node:http';
 import { type Observable, fromEvent, of } from 'rxjs';
 import { PROTOCOL_HEADER, PROTOCOL_VERSION } from '../../api/gateway-protocol.js';
 import { UNCACHED } from '../shared/refusal.js';
+import { whenGone } from '../shared/when-gone.js';
 import { HEARTBEAT, RESYNC, type Update, frameStart } from './wire.js';
 
 // Node asks for a pause after 16 KiB in one tick. A burst that small should reach a healthy reader unmerged.
@@ -23,10 +24,10 @@ export class Outlet {
   #seq = 0;
   #excessBytes = 0;
 
-  constructor(response: ServerResponse) {
+  constructor(response: ServerResponse, closed$: Observable<unknown>) {
     this.#response = response.on('drain', () => (this.#excessBytes = 0));
     this.drained$ = fromEvent(response, 'drain');
-    this.closed$ = response.destroyed ? of(undefined) : fromEvent(response, 'close');
+    this.closed$ = closed$;
   }
 
   /** True while the subscriber is too far behind to be sent more. */
@@ -72,5 +73,6 @@ export function openOutlet(response: ServerResponse): Outlet {
     [PROTOCOL_HEADER]: PROTOCOL_VERSION,
   });
   response.flushHeaders();
-  return new Outlet(response);
+  const gone = whenGone(response.req, response);
+  return new Outlet(response, gone.aborted ? of(undefined) : fromEvent(gone, 'abort'));
 }

@@ -33,6 +33,8 @@ export function serveStream<I extends Identity>(
   const outlet = openOutlet(response);
   const admit$ = admit(context, request, query);
 
+  // The place is held until the socket has gone, since a subscriber that was cut off may still not read.
+  const holdPlace = ({ identity }: Grant<I>): unknown => outlet.closed$.subscribe(guard.openStream(identity));
   const follow = (grant: Grant<I>): Observable<never> => {
     const about = { ...topicOf(grant), user: grant.identity.user };
     // A session can outlive many tokens, so the watch is renewed with the latest.
@@ -49,8 +51,7 @@ export function serveStream<I extends Identity>(
   deliver(
     outlet,
     admit$.pipe(
-      // The place is held until the socket has gone, since a subscriber that was cut off may still not read.
-      tap(({ identity }) => response.once('close', guard.openStream(identity))),
+      tap(holdPlace),
       tap({ error: (error: unknown) => notify({ type: 'stream-refused', code: codeOf(error) }) }),
       mergeMap(follow),
     ),

@@ -7,6 +7,7 @@ import { type Address, mountAt } from '../shared/mount.js';
 import type { HostHandler } from '../shared/options.js';
 import { refusal, sendRefusal } from '../shared/refusal.js';
 import { type UpstreamResponse, sendUpstream } from '../shared/upstream.js';
+import { whenGone } from '../shared/when-gone.js';
 import { performWrite } from '../shared/write.js';
 import { type HostProxyOptions, checkListed, checkProxyOptions } from './options.js';
 import { relay, requestHeaders } from './relay.js';
@@ -59,17 +60,15 @@ export function createHostProxy<I extends Identity = Identity>(options: HostProx
     route: Exclude<Route, WriteRoute>,
     headers: Readonly<Record<string, string>>,
     browser: Writable,
+    gone: AbortSignal,
   ): Promise<UpstreamResponse | undefined> {
     const { identity, actor } = await admit(request, route);
-    if (request.socket.destroyed) return undefined;
-    const gone = whenGone(request, browser);
+    if (gone.aborted) return undefined;
     const path = upstreamPath(route.verb === 'watch' ? limitWatch(route, identity, browser, gone) : route);
-    try {
-      return await sendUpstream(upstream, { method: 'GET', path, headers }, actor, gone);
-    } catch (error) {
+    return sendUpstream(upstream, { method: 'GET', path, headers }, actor, gone).catch((error: unknown) => {
       if (gone.aborted) return undefined;
       throw error;
-    }
+    });
   }
 
   async function handle(request: IncomingMessage, response: ServerResponse, address: Address): Promise<void> {
@@ -81,11 +80,12 @@ export function createHostProxy<I extends Identity = Identity>(options: HostProx
     }
     const route = parseRoute(request.method, address);
     const headers = requestHeaders(request, route.verb);
+    const gone = whenGone(request, response);
     const answer =
       route.verb === 'create' || route.verb === 'patch' || route.verb === 'delete'
         ? await performWrite(guard, request, writePlan(options, route, headers))
-        : await read(request, route, headers, response);
-    if (answer) await relay(answer, response, route.verb);
+        : await read(request, route, headers, response, gone);
+    if (answer) await relay(answer, response, route.verb, gone);
   }
 
   async function handleUpgrade(request: IncomingMessage, socket: Duplex, address: Address): Promise<void> {
@@ -96,7 +96,7 @@ export function createHostProxy<I extends Identity = Identity>(options: HostProx
     // Messages are lines of text, which rules out compression and protobuf.
     const { accept = '' } = request.headers;
     const headers = { accept: /^application\/json[^,]*$/.test(accept) ? accept : 'application/json' };
-    const answer = await read(request, route, headers, socket);
+    const answer = await read(request, route, headers, socket, whenGone(request, socket));
     if (answer) await relayAsWebSocket(answer, socket, accepted);
   }
 
@@ -129,18 +129,6 @@ export function createHostProxy<I extends Identity = Identity>(options: HostProx
   };
 
   return Object.assign(handler, { upgrade });
-}
-
-/** Aborts when an answer ends. One that is queued on a pipelined connection hears nothing of its closing. */
-function whenGone({ socket }: IncomingMessage, browser: Writable): AbortSignal {
-  const gone = new AbortController();
-  const leave = (): void => {
-    socket.off('close', leave);
-    gone.abort();
-  };
-  socket.once('close', leave);
-  browser.once('close', leave);
-  return gone.signal;
 }
 
 function outsideProxy(): Error {

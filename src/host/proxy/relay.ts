@@ -39,13 +39,21 @@ export function responseHeaders({ status, headers }: UpstreamResponse, verb: str
 }
 
 /** Streams an answer unparsed, at the browser's pace. When either side breaks off, the other is cut too. */
-export async function relay(answer: UpstreamResponse, response: ServerResponse, verb: string): Promise<void> {
+export async function relay(
+  answer: UpstreamResponse,
+  response: ServerResponse,
+  verb: string,
+  gone: AbortSignal,
+): Promise<void> {
+  const drop = (): void => void answer.body.destroy();
+  gone.addEventListener('abort', drop);
   try {
+    if (gone.aborted) return;
     response.writeHead(answer.status, responseHeaders(answer, verb));
     // A client counts a watch as live once it has the headers, and the first event may be minutes away.
     if (verb === 'watch') response.flushHeaders();
     await pipeline(answer.body, response).catch(() => undefined);
   } finally {
-    answer.body.destroy();
+    drop();
   }
 }
