@@ -22,7 +22,7 @@ test('a read is projected, and made as the caller', async () => {
 test('a save is a conditional merge patch as the caller, answered with the version alone, and audited', async () => {
   const { cluster, gateway } = await setUp({ sharedWatches: true });
   cluster.answer = ({ kind }) => (kind === 'patch' ? [200, objectAt('a@2')] : undefined);
-  const response = await gateway.save(scope, save, { query: '&fieldManager=my%20ui&dryRun=All&force=true' });
+  const response = await gateway.save(scope, save, { query: '&fieldManager=my%20ui&dryRun=All' });
   expect([response.status, response.headers.get('x-krm-resource-version'), await response.text()]).toEqual([
     204,
     '2',
@@ -57,6 +57,9 @@ test.each([
   ['deep nesting', '['.repeat(100_000), {}, 400],
   ['a withheld key', { ...save, patch: { data: { key: null } } }, {}, 400],
   ['an empty dryRun', save, { query: '&dryRun=' }, 400],
+  ['a misspelt dryRun', save, { query: '&dryrun=All' }, 400],
+  ['a parameter that would not be applied', save, { query: '&fieldValidation=Strict' }, 400],
+  ['dryRun in the body', { ...save, dryRun: ['All'] }, {}, 400],
   ['a foreign origin', save, { headers: { origin: 'https://other.example' } }, 403],
   ['nobody', save, { user: '' }, 401],
   ['another version than the one checked', { ...save, resourceVersion: '2' }, {}, 409],
@@ -108,6 +111,17 @@ test("the cluster's words pass for a resource without redactions, and reach no l
   });
   expect(gateway.errors).toEqual([]);
 });
+
+test.each(['krm-raw/v1', 'krm-full/v1'])(
+  "a busy cluster's Retry-After passes under %s",
+  async (projection) => {
+    const { cluster, gateway } = await setUp({ projection });
+    cluster.answer = () => [429, 'Too many requests', { 'retry-after': '7' }];
+    for (const { status, headers } of [await gateway.read(scope), await gateway.save(scope, save)]) {
+      expect([status, headers.get('retry-after')]).toEqual([429, '7']);
+    }
+  },
+);
 
 test.each([
   ['a metadata-only object', objectAt('a@1', { kind: 'PartialObjectMetadata' })],

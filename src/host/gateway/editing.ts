@@ -13,7 +13,7 @@ import { checkPatchAgainst, checkPatchShape } from './patch-check.js';
 import type { Selection } from './policy.js';
 import { project } from './project.js';
 import { readObject, successBody } from './read-object.js';
-import { parameter } from './scope-query.js';
+import { ASKED_PARAMETERS, parameter } from './scope-query.js';
 import type { View } from './view.js';
 
 interface Save {
@@ -21,6 +21,10 @@ interface Save {
   readonly resourceVersion: string;
   readonly patch: JsonMap;
 }
+
+// Anything else is refused rather than ignored: it could be a misspelt or misplaced `dryRun`.
+const SAVE_FIELDS = ['uid', 'resourceVersion', 'patch'];
+const SAVE_PARAMETERS = [...ASKED_PARAMETERS, 'dryRun', 'fieldManager'];
 
 /** Answers a projected read. */
 export async function serveRead<I extends Identity>(
@@ -112,8 +116,12 @@ async function readAs<I extends Identity>(
 
 function parseSave({ text, value }: JsonBody): Save {
   const [uid, resourceVersion] = [member(value, 'uid'), member(value, 'resourceVersion')];
-  if (member(value, 'patch') === undefined)
+  if (
+    member(value, 'patch') === undefined ||
+    Object.keys(value ?? {}).some((key) => !SAVE_FIELDS.includes(key))
+  ) {
     throw refusal(400, 'The body must be { uid, resourceVersion, patch }.');
+  }
   checkUid(uid, 'uid');
   checkResourceVersion(resourceVersion, 'resourceVersion');
   const patch = member(parseExact(text), 'patch');
@@ -122,6 +130,9 @@ function parseSave({ text, value }: JsonBody): Save {
 }
 
 function writeOptions(query: URLSearchParams): { dryRun: string; fieldManager: string } {
+  const unknown = [...query.keys()].find((name) => !SAVE_PARAMETERS.includes(name));
+  if (unknown !== undefined)
+    throw refusal(400, `A save takes no parameter ${JSON.stringify(unknown.slice(0, 64))}.`);
   const [dryRun, fieldManager] = [parameter(query, 'dryRun'), parameter(query, 'fieldManager')];
   // An empty or misspelt one must not become a real write.
   if (query.has('dryRun') && dryRun !== 'All') throw refusal(400, 'dryRun must be "All".');

@@ -27,14 +27,14 @@ export async function readObject({ target, scope, view }: Viewed, actor: Actor):
 
 /** The parsed body of a success. Any other answer is thrown, as much of it as `clusterRefusal` lets pass. */
 export async function successBody(
-  { status, body }: UpstreamResponse,
+  { body, ...head }: UpstreamResponse,
   view: View,
   written?: KrmObject,
 ): Promise<unknown> {
   // The status is the answer, even when the connection breaks before the body ends.
   const answer = await text(body).catch(() => '');
-  if (status < 300) return tryParse(answer, parseWholeObjects);
-  throw clusterRefusal(status, asStatus(tryParse(answer)), view, written);
+  if (head.status < 300) return tryParse(answer, parseWholeObjects);
+  throw clusterRefusal(head, asStatus(tryParse(answer)), view, written);
 }
 
 function onlyItem(list: unknown): unknown {

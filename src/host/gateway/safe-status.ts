@@ -1,6 +1,7 @@
 import { KrmError, type Status } from '../../api/error.js';
 import type { KrmObject } from '../../api/object.js';
 import { statusError } from '../../api/status.js';
+import type { ResponseHead } from '../../api/transport.js';
 import { fromPointer } from '../../json/pointer.js';
 import { isList, member } from '../../json/value.js';
 import { type Withheld, project } from './project.js';
@@ -30,15 +31,17 @@ export class ClusterRefusal extends KrmError {}
 
 /**
  * A refusal by the cluster, to be passed on. Any message can quote a value, so under a view that redacts only
- * the code and the reason are kept, and for a write to the object `written`, the names of the fields at fault.
+ * the code, the reason and Retry-After are kept, and for a write to the object `written`, the names of the
+ * fields at fault.
  */
 export function clusterRefusal(
-  code: number,
+  head: ResponseHead,
   said: Status | undefined,
   view: View,
   written?: KrmObject,
 ): ClusterRefusal {
-  const summary = statusError({ status: code, headers: {} });
+  const code = head.status;
+  const summary = statusError(head);
   const verbatim = view.redacted.length === 0 && typeof said?.message === 'string';
   const kept: Status = verbatim
     ? said
@@ -48,7 +51,11 @@ export function clusterRefusal(
       };
   const message = kept.message ?? summary.message;
   const status = { ...kept, kind: 'Status', apiVersion: 'v1', status: 'Failure', code, message };
-  return new ClusterRefusal(summary.code, message, { httpStatus: code, status });
+  return new ClusterRefusal(summary.code, message, {
+    httpStatus: code,
+    status,
+    retryAfterMs: summary.retryAfterMs,
+  });
 }
 
 function fieldsAtFault(

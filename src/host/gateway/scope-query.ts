@@ -11,6 +11,9 @@ export interface Asked {
 
 const SCOPE_FIELDS = ['group', 'version', 'resource', 'namespace', 'name', 'labelSelector'] as const;
 
+/** The parameters that say what a request is about. */
+export const ASKED_PARAMETERS: readonly string[] = ['target', ...SCOPE_FIELDS, 'projection'];
+
 const ADDRESS_OR_CREDENTIAL = /^(server|api-?server|url|endpoint|kubeconfig|token)$/i;
 
 const NOT_RESOURCES = [...VERB_SEGMENTS, ...NAMESPACE_SUBRESOURCES];

@@ -48,7 +48,7 @@ export function refusalResponse(error: unknown): {
     ...UNCACHED,
     'content-type': 'application/json',
     'content-length': String(Buffer.byteLength(body)),
-    ...(retryAfterMs !== undefined && { 'retry-after': String(retryAfterMs / 1000) }),
+    ...(retryAfterMs !== undefined && { 'retry-after': String(Math.ceil(retryAfterMs / 1000)) }),
   };
   return { status: httpStatus, headers, body };
 }
