@@ -164,6 +164,62 @@ describe.each(ENTRIES)('saving, on the %s build', (entry) => {
     expect(ui.calls()).toEqual(['patch 200', 'get 200']);
   });
 
+  /** An edit on a page whose clock stands still, and which will get no echo. */
+  async function editWithoutEcho() {
+    const page = await newPage();
+    await page.clock.install({ time: 0 });
+    await page.clock.pauseAt(3_600_000);
+    const ui = await editorRig(page, { entry, echoWaitMs: '4000' });
+    ui.cluster.holdEvents();
+    await ui.field('data.colour').fill('green');
+    return ui;
+  }
+
+  test('Confirm is withheld until echoWaitMs has passed', async () => {
+    const ui = await editWithoutEcho();
+    await ui.save();
+    await ui.says('Waiting for the watch');
+    await ui.page.clock.runFor(3999);
+    expect(await ui.button('Confirm current state').isVisible()).toBe(false);
+    await ui.page.clock.runFor(1);
+    expect(await ui.button('Confirm current state').isVisible()).toBe(true);
+    expect(ui.calls()).toEqual(['patch 200']);
+  });
+
+  test('Disconnect clears the timer that waits for the echo', async () => {
+    const ui = await editWithoutEcho();
+    // A disconnected page hides Confirm in any case, so only the timers show it. RxJS sets them as intervals.
+    const timers = await ui.page.evaluateHandle(() => {
+      const pending = new Map();
+      const [set, clear] = [setInterval, clearInterval];
+      Object.assign(window, {
+        setInterval(work, delayMs) {
+          const id = set(work, delayMs);
+          pending.set(id, delayMs);
+          return id;
+        },
+        clearInterval(id) {
+          pending.delete(id);
+          clear(id);
+        },
+      });
+      return pending;
+    });
+    const delaysMs = () => timers.evaluate((pending) => [...pending.values()]);
+    await ui.save();
+    await ui.says('Waiting for the watch');
+    expect(await delaysMs()).toContain(4000);
+
+    await ui.button('Disconnect').click();
+    await ui.is('Disconnected');
+    expect(await delaysMs()).toEqual([]);
+    await ui.page.clock.runFor(4000);
+    expect([await ui.button('Confirm current state').isVisible(), ui.calls()]).toEqual([
+      false,
+      ['patch 200'],
+    ]);
+  });
+
   test('an edit that admission takes back stays dirty, with the warning', async () => {
     const ui = await open();
     ui.cluster.setAdmission(({ object, warn }) => {
