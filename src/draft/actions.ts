@@ -86,7 +86,7 @@ export function place(draft: Draft, submitted: readonly Edit[], path: Path, valu
   for (const edit of fresh) {
     if (!equal(readPath(draft.value, edit.path), edit.value)) checkEditable(draft, edit.path);
   }
-  const edits = holdAgainst(submitted.filter(inRegion), { draft, region, mine, earlier }, fresh);
+  const edits = holdAgainst(submitted.filter(inRegion), draft, region, mine, earlier, fresh);
 
   // The region keeps its place, so that a list of changes does not jump while somebody types.
   const others = draft.edits.filter((edit) => !inRegion(edit));
@@ -107,20 +107,16 @@ function isLeftOver(edit: Edit, changed: Path, earlier: readonly Edit[]): boolea
   );
 }
 
-interface Retyping {
-  readonly draft: Draft;
-  readonly region: Path;
-  readonly mine: Field;
-  readonly earlier: readonly Edit[];
-}
-
 /**
  * Makes one edit of each submitted field that has been typed into since, even back to the server's value.
  * Without it, the write would replace that typing when it lands.
  */
 function holdAgainst(
   submitted: readonly Edit[],
-  { draft, region, mine, earlier }: Retyping,
+  draft: Draft,
+  region: Path,
+  mine: Field,
+  earlier: readonly Edit[],
   fresh: Edit[],
 ): Edit[] {
   const baseOf = baseFinder(draft.server, region, earlier);
@@ -132,7 +128,7 @@ function holdAgainst(
       (edit) => editKey(edit) === editKey(sent) || (!edit.order && startsWith(sent.path, edit.path)),
     );
     if (covered || !(typed || wasHeld) || agree(sent, value, sent.value)) return edits;
-    if (sent.order && !draft.policy.lists?.selectors(draft.server, sent.path, value)) return edits;
+    if (sent.order && !sent.order.fits(value)) return edits;
     const rest = edits.filter((edit) => sent.order ?? !startsWith(edit.path, sent.path));
     return [...rest, { ...sent, base: baseOf(sent), value }];
   }, fresh);

@@ -1,16 +1,10 @@
-import type { KrmObject, Redaction } from '../api/object.js';
+import type { KrmObject } from '../api/object.js';
 import { type Path, child, readPath } from '../json/path.js';
 import { deepFreeze, share } from '../json/share.js';
 import type { Field, Json } from '../json/value.js';
 import { editsBetween } from './diff.js';
 import { type Draft, type Edit, isChange, theirs } from './edit.js';
 import { basesOf, overlay } from './overlay.js';
-import type { EditPolicy } from './policy.js';
-
-/** A draft without edits. */
-export function emptyDraft(policy: EditPolicy, server: KrmObject, redacted: readonly Redaction[]): Draft {
-  return { policy, server, redacted, edits: [], value: server };
-}
 
 /**
  * The draft with these edits in place of its own. What they leave as it was keeps its identity. A caller who
@@ -46,6 +40,9 @@ export function editsFor(draft: Draft, region: Path, value: Field, earlier: read
 }
 
 /** A path with each keyed item named as edits name it, by all of its keys. An index counts in the draft. */
-export function keyedPath({ policy, server, value }: Draft, path: Path): Path {
+export function keyedPath(
+  { policy, server, value }: Pick<Draft, 'policy' | 'server' | 'value'>,
+  path: Path,
+): Path {
   return policy.lists?.keyedPath(server, value, path) ?? path;
 }

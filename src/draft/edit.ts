@@ -45,8 +45,7 @@ export function isChange(server: KrmObject, edit: Edit): boolean {
 /** True when the server has changed the field too, in another way. */
 export function clashes(server: KrmObject, { path, base, value, order }: Edit): boolean {
   const current = theirs(server, path);
-  if (!order) return !equal(base, current);
-  return !order.keeps(base, current) && !order.keeps(value, current);
+  return order ? order.clashes(base, value, current) : !equal(base, current);
 }
 
 /** True when two edits decide the same thing. The order of a list is apart from what its items hold. */

@@ -2,7 +2,7 @@ import { KrmError } from '../api/error.js';
 import type { KrmObject } from '../api/object.js';
 import { equal } from '../json/equal.js';
 import { type ItemSelector, type Path, child, readPath } from '../json/path.js';
-import { type Field, type Json, type JsonList, isList, member } from '../json/value.js';
+import { type Field, type Json, type JsonList, isList, isMap, member } from '../json/value.js';
 import type { ListOrder, ListRules } from './list-rules.js';
 import { groupBy } from './overlay.js';
 import type { EditPolicy } from './policy.js';
@@ -40,6 +40,17 @@ function listRules(keysAt: ListRules['keysAt']): ListRules {
       const unmoved = segments.filter((selector) => child(value, selector) !== undefined);
       return { segments, order: equal(unmoved, after) ? undefined : orderBy(keys) };
     },
+    lostFooting(server, { path, order }) {
+      let parent: Field = server as Json;
+      for (const [depth, segment] of (order ? [...path, 0] : path).entries()) {
+        const above = path.slice(0, depth);
+        const itemVanished = parent === undefined && typeof above.at(-1) === 'object';
+        const fits = typeof segment === 'string' ? isMap(parent ?? {}) : selectors(server, above, parent);
+        if (itemVanished || !fits) return above;
+        parent = child(parent, segment);
+      }
+      return undefined;
+    },
     keyedPath: (server: KrmObject, draft: KrmObject, path: Path) =>
       path.reduce<Path>((parent, segment) => {
         if (typeof segment === 'string') return [...parent, segment];
@@ -68,15 +79,17 @@ function selectorsOf(list: Json = [], keys: readonly string[] = []): ItemSelecto
 }
 
 function orderBy(keys: readonly string[]): ListOrder {
+  const keepsOrder = (a: Field, b: Field): boolean => {
+    const [left, right] = [idsOf(a, keys), idsOf(b, keys)];
+    return equal(
+      left.filter((id) => right.includes(id)),
+      right.filter((id) => left.includes(id)),
+    );
+  };
   return {
     same: (a, b) => equal(selectorsOf(a, keys), selectorsOf(b, keys)),
-    keeps(a, b) {
-      const [left, right] = [idsOf(a, keys), idsOf(b, keys)];
-      return equal(
-        left.filter((id) => right.includes(id)),
-        right.filter((id) => left.includes(id)),
-      );
-    },
+    clashes: (base, mine, theirs) => !keepsOrder(base, theirs) && !keepsOrder(mine, theirs),
+    fits: (list) => selectorsOf(list, keys) !== undefined,
     arrange: (items, model) => arrange(items, idsOf(items, keys), idsOf(model, keys)),
   };
 }

@@ -19,6 +19,8 @@ export interface ListRules {
   selectors(object: KrmObject, path: Path, list: Field): ItemSelector[] | undefined;
   /** The items of two lists, or `undefined` when either has no usable keys. */
   parts(object: KrmObject, path: Path, base: Field, value: Field): Parts | undefined;
+  /** `lostFooting` for a path that may lead through keyed lists. */
+  lostFooting(server: KrmObject, edit: { path: Path; order?: ListOrder | undefined }): Path | undefined;
   /** A path with each keyed item named as edits name it, by all of its keys. An index counts in `draft`. */
   keyedPath(server: KrmObject, draft: KrmObject, path: Path): Path;
 }
@@ -27,8 +29,10 @@ export interface ListRules {
 export interface ListOrder {
   /** True when both lists have the same items in the same order. */
   same(a: Field, b: Field): boolean;
-  /** True when the items that both lists hold are in the same order in each. */
-  keeps(a: Field, b: Field): boolean;
+  /** True when the server has reordered `base` too, and not as `mine` does. */
+  clashes(base: Field, mine: Field, theirs: Field): boolean;
+  /** False for a list whose keys are missing or repeated. */
+  fits(list: Field): boolean;
   /** The items in the order that they have in `model`. */
   arrange(items: JsonList, model: Field): JsonList;
 }

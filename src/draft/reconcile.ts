@@ -1,8 +1,8 @@
 import type { KrmObject } from '../api/object.js';
 import { equal } from '../json/equal.js';
-import { type Path, child, readPath, startsWith, upToList } from '../json/path.js';
+import { type Path, readPath, startsWith, upToList } from '../json/path.js';
 import { deepFreeze } from '../json/share.js';
-import { type Field, type Json, isMap } from '../json/value.js';
+import { type Field, isMap } from '../json/value.js';
 import { editsBetween, partsOf } from './diff.js';
 import { editsFor, withEdits } from './draft.js';
 import { type Draft, type Edit, agree, editKey, isChange, related, theirs } from './edit.js';
@@ -79,17 +79,10 @@ function anchor(draft: Draft, next: Draft): readonly Edit[] {
 }
 
 /** The place on an edit's path where the server now has no item, no usable keys or another type. */
-export function lostFooting(draft: Draft, { path, order }: Edit): Path | undefined {
-  let parent: Field = draft.server as Json;
-  for (const [depth, segment] of (order ? [...path, 0] : path).entries()) {
-    const above = path.slice(0, depth);
-    const itemVanished = parent === undefined && typeof above.at(-1) === 'object';
-    const fits =
-      typeof segment === 'string'
-        ? isMap(parent ?? {})
-        : draft.policy.lists?.selectors(draft.server, above, parent);
-    if (itemVanished || !fits) return above;
-    parent = child(parent, segment);
-  }
-  return undefined;
+export function lostFooting({ policy, server }: Draft, edit: Edit): Path | undefined {
+  if (policy.lists) return policy.lists.lostFooting(server, edit);
+  // Without keyed lists, every edit lies in maps alone.
+  return edit.path
+    .map((_, depth) => edit.path.slice(0, depth))
+    .find((above) => !isMap(readPath(server, above) ?? {}));
 }

@@ -55,7 +55,7 @@ export function conditionalEditors<T extends EditableResource = KrmObject>(
       unsaved = Object.freeze(
         isUnsaved(machine) ? [...unsaved, uid] : unsaved.filter((other) => other !== uid),
       );
-      if (!closed) unsavedChannel.emit(unsaved);
+      unsavedChannel.emit(unsaved);
     },
     expired: (session) =>
       queue.batch(() => {

@@ -60,7 +60,7 @@ export function createObject<T extends Resource = KrmObject>(
   const url = withQuery(collection, { fieldManager, dryRun: dryRun ? 'All' : undefined });
   const conclude = (answer: WriteAnswer): CreateOutcome => {
     if (answer.type !== 'accepted') return { ...answer, error: explainCreate(answer.error, body, scope) };
-    const stored = tryParse(answer.response.text);
+    const stored = tryParse(answer.text);
     // A dry run gives the object no version.
     const whole = isMap(member(stored, 'metadata')) && !nestsDeeperThan(stored, MAX_DEPTH);
     return {

@@ -3,7 +3,6 @@ import {
   EMPTY,
   Observable,
   Subject,
-  defer,
   distinctUntilChanged,
   endWith,
   ignoreElements,
@@ -14,7 +13,7 @@ import {
   timer,
 } from 'rxjs';
 import type { KrmObject } from '../api/object.js';
-import { emptyDraft, withEdits } from '../draft/draft.js';
+import { withEdits } from '../draft/draft.js';
 import type { Draft, Edit } from '../draft/edit.js';
 import { changedEdits } from '../draft/review.js';
 import { Channel } from '../store/emissions.js';
@@ -59,7 +58,7 @@ export class EditSession implements MachineOwner {
     const { core, settings } = (this.#host = host);
     this.uid = object.metadata.uid;
     this.core = core;
-    const draft = emptyDraft(settings.policy, object, []);
+    const draft = { policy: settings.policy, server: object, redacted: [], edits: [], value: object };
     this.machine = { settings, draft, progress: IDLE, doubted: [], live: false, causes: [], notKept: [] };
     this.state = stateOf(this.machine);
     this.#states = new Channel(core.queue, () => this.state);
@@ -123,7 +122,7 @@ export class EditSession implements MachineOwner {
   conclude(machine: Concluded): SaveOutcome {
     this.core.queue.batch(() => {
       this.update(machine);
-      if (!this.closed) this.#outcomes.emit(machine.outcome);
+      this.#outcomes.emit(machine.outcome);
     });
     return machine.outcome;
   }
@@ -140,13 +139,13 @@ export class EditSession implements MachineOwner {
   #run(plan: Plan, part = this.machine.draft): Observable<SaveOutcome> {
     const { queue } = this.core;
     const replay$ = new AsyncSubject<SaveOutcome>();
-    const flow$ = defer(() => {
+    const start = (): Observable<SaveOutcome> => {
       if (plan === 'write') return writeFlow(this, { ...part, edits: changedEdits(part) });
       if (plan === 'read') return readFlow(this);
       return of(this.conclude({ ...this.machine, outcome: { type: plan } }));
-    });
+    };
     queue.batch(() =>
-      flow$.subscribe((outcome) =>
+      start().subscribe((outcome) =>
         queue.push(() => {
           replay$.next(outcome);
           replay$.complete();
@@ -161,7 +160,7 @@ export class EditSession implements MachineOwner {
       const previous = this.state;
       this.machine = machine;
       this.state = stateOf(machine, previous);
-      if (this.state !== previous && !this.closed) this.#states.emit(this.state);
+      if (this.state !== previous) this.#states.emit(this.state);
       this.#machines$.next(machine);
       this.#host.changed(this);
     });

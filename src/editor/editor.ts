@@ -2,6 +2,7 @@ import { type Observable, defer } from 'rxjs';
 import { KrmError } from '../api/error.js';
 import type { KrmObject } from '../api/object.js';
 import { keepLocalField, renameKey, revertField, setField } from '../draft/actions.js';
+import type { Draft, Edit } from '../draft/edit.js';
 import { checkPath } from '../draft/input.js';
 import { whyReadOnly } from '../draft/protection.js';
 import type { PathOf, ValueAt } from '../draft/typed-path.js';
@@ -40,18 +41,21 @@ export interface Editor<T = KrmObject> {
 
 /** An editor on whichever session `current` gives, since an unused session of a removed object is let go. */
 export function createEditor<T>(current: () => EditSession): Editor<T> {
+  const action =
+    <Given extends unknown[]>(act: (draft: Draft, submitted: readonly Edit[], ...given: Given) => Draft) =>
+    (...given: Given): void =>
+      current().edit((draft, submitted) => act(draft, submitted, ...given));
   const editor: Editor = {
     get state() {
       return current().state;
     },
     state$: defer(() => current().state$),
     outcome$: defer(() => current().outcome$),
-    set: (path, value) => current().edit((draft, submitted) => setField(draft, submitted, path, value)),
-    remove: (path) => current().edit((draft, submitted) => setField(draft, submitted, path, null)),
-    rename: (path, from, to) =>
-      current().edit((draft, submitted) => renameKey(draft, submitted, path, from, to)),
-    revert: (path) => current().edit((draft, submitted) => revertField(draft, submitted, path)),
-    keepLocal: (path) => current().edit((draft, submitted) => keepLocalField(draft, submitted, path)),
+    set: action(setField),
+    remove: (path) => action(setField)(path, null),
+    rename: action(renameKey),
+    revert: action(revertField),
+    keepLocal: action(keepLocalField),
     discard: () => current().discard(),
     isEditable(path) {
       checkPath(path);

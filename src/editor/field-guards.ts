@@ -9,18 +9,16 @@ import { toPointer } from '../json/pointer.js';
 import { type Json, isList } from '../json/value.js';
 
 /** A draft as a JSON Patch that fails if the object is another one, or if an edited field has changed. */
-export function guardedJsonPatch(draft: Draft): Json {
+export function guardedJsonPatch(draft: Draft): unknown[] {
+  // To the API server, a test for null is a test for absence.
   const tests = testedPaths(draft).map((path) => ({
     op: 'test',
     path: toPointer(path),
-    // To the API server, a test for null is a test for absence.
     value: readPath(draft.server, path) ?? null,
   }));
-  const writes = reachable(draft.server, writtenPaths(draft)).map((path): Json => {
+  const writes = reachable(draft.server, writtenPaths(draft)).map((path) => {
     const value = readPath(draft.value, path);
-    return value === undefined
-      ? { op: 'remove', path: toPointer(path) }
-      : { op: 'add', path: toPointer(path), value };
+    return { op: value === undefined ? 'remove' : 'add', path: toPointer(path), value };
   });
   return [...tests, ...writes];
 }

@@ -31,7 +31,7 @@ export function settingsFrom(options: EditorOptions, { protocol }: SourcePort): 
   const { lateTyping = 'conflict', precondition = 'version', fieldManager = '' } = options;
   checkNumbers({ echoWaitMs, timeoutMs });
   const problem =
-    (!['native', 'projected'].includes(protocol) && `A ${protocol} source cannot be edited.`) ||
+    (protocol === 'metadata' && 'A metadata source cannot be edited.') ||
     (!['conflict', 'keep'].includes(lateTyping) && "lateTyping must be 'conflict' or 'keep'.") ||
     (!['version', 'fields'].includes(precondition) && "precondition must be 'version' or 'fields'.") ||
     (precondition === 'fields' && protocol !== 'native' && "precondition 'fields' needs a native source.");

@@ -69,7 +69,7 @@ function dryRun(machine: Machine, port: SourcePort): Observable<PreviewOutcome> 
   const url = withQuery(request.url, { dryRun: 'All' });
   return sendWrite(port.http, { ...request, url }, settings.timeoutMs).pipe(
     switchMap((answer): Observable<PreviewOutcome> => {
-      if (answer.type === 'accepted') return of(previewed(sent, answer.response.text, answer.warnings));
+      if (answer.type === 'accepted') return of(previewed(sent, answer.text, answer.warnings));
       const error = explainRefusal(answer.error, sent);
       if (answer.type === 'unknown' || error.code === 'NOT_FOUND') throw error;
       if (!failedPrecondition(machine, error)) return of({ type: 'refused', error });

@@ -15,8 +15,11 @@ const QUOTED_VALUE =
 const ABOUT_A_SECRET =
   /^(?:\w+ value|Not found|Forbidden|Too long|Too many)(?=:|$)|User "[^"]*" cannot \w+ resource "secrets"/;
 
+/** What a write started from, and what it asked for. */
+type Sent = Pick<Draft, 'policy' | 'server' | 'value'>;
+
 /** The error of a write, with the server's reasons added and the object's content kept out of them. */
-export function explainRefusal(error: KrmError, sent: Draft): KrmError {
+export function explainRefusal(error: KrmError, sent: Sent): KrmError {
   const { status } = error;
   if (!status) return error;
   const safe = (text: unknown = ''): string =>
@@ -42,7 +45,7 @@ export function explainRefusal(error: KrmError, sent: Draft): KrmError {
   return new KrmError(error.code, message, { ...(error as object), status, causes });
 }
 
-function pathOf(sent: Draft, field: string, mayBeAbsent: boolean): Path | undefined {
+function pathOf(sent: Sent, field: string, mayBeAbsent: boolean): Path | undefined {
   // The server reports a key of stringData under data.
   const path =
     (isSecret(sent.server)

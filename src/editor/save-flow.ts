@@ -1,4 +1,4 @@
-import { type Observable, defaultIfEmpty, defer, of, switchMap, takeUntil } from 'rxjs';
+import { type Observable, defaultIfEmpty, of, switchMap, takeUntil } from 'rxjs';
 import { toKrmError } from '../api/error.js';
 import { type TextResponse, tryParse } from '../api/response.js';
 import type { Draft } from '../draft/edit.js';
@@ -33,38 +33,31 @@ export interface MachineOwner {
   conclude(machine: Concluded): SaveOutcome;
 }
 
-/** Writes `sent` once, and follows a failed precondition with a guarded read. */
+/** Writes `sent` now, once, and follows a failed precondition with a guarded read. */
 export function writeFlow(owner: MachineOwner, sent: Draft): Observable<SaveOutcome> {
-  return defer(() => {
-    owner.update(writeStarted(owner.machine, sent));
-    return submit(owner, sent);
-  }).pipe(
+  owner.update(writeStarted(owner.machine, sent));
+  return submit(owner, sent).pipe(
     switchMap((answer) => {
       const { machine } = owner;
-      const end = (concluded: Concluded): Observable<SaveOutcome> => of(owner.conclude(concluded));
       if (answer.type === 'accepted') {
-        return end(
-          writeAccepted(machine, { sent, version: writtenVersion(answer.response) }, answer.warnings),
-        );
+        const receipt = { sent, version: writtenVersion(answer) };
+        return of(owner.conclude(writeAccepted(machine, receipt, answer.warnings)));
       }
       const error = explainRefusal(answer.error, sent);
-      if (answer.type === 'unknown') return end(writeUnknown(machine, sent, error));
-      return failedPrecondition(machine, error)
-        ? readFlow(owner, { sent, error })
-        : end(writeRefused(machine, sent, error));
+      if (failedPrecondition(machine, error)) return readFlow(owner, { sent, error });
+      const writeFailed = answer.type === 'unknown' ? writeUnknown : writeRefused;
+      return of(owner.conclude(writeFailed(machine, sent, error)));
     }),
   );
 }
 
-/** Makes a guarded read. Unlike a write, it is abandoned when the editors close. */
+/** Starts a guarded read. Unlike a write, it is abandoned when the editors close. */
 export function readFlow(owner: MachineOwner, rejection?: Rejection): Observable<SaveOutcome> {
-  return defer(() => {
-    const { draft, settings } = owner.machine;
-    owner.update(readStarted(owner.machine));
-    return guardedRead(owner.core, draft.server.metadata.uid, settings.timeoutMs, (result) =>
-      owner.conclude(readEnded(owner.machine, result, rejection)),
-    );
-  }).pipe(takeUntil(owner.closed$), defaultIfEmpty<SaveOutcome, SaveOutcome>({ type: 'recovering' }));
+  const { draft, settings } = owner.machine;
+  owner.update(readStarted(owner.machine));
+  return guardedRead(owner.core, draft.server.metadata.uid, settings.timeoutMs, (result) =>
+    owner.conclude(readEnded(owner.machine, result, rejection)),
+  ).pipe(takeUntil(owner.closed$), defaultIfEmpty<SaveOutcome, SaveOutcome>({ type: 'recovering' }));
 }
 
 function submit(owner: MachineOwner, sent: Draft): Observable<WriteAnswer> {

@@ -19,7 +19,7 @@ import type { TransportRequest } from '../api/transport.js';
 
 /** What is known of a write once its request has ended. */
 export type WriteAnswer =
-  | { readonly type: 'accepted'; readonly response: TextResponse; readonly warnings: readonly string[] }
+  | (TextResponse & { readonly type: 'accepted'; readonly warnings: readonly string[] })
   | { readonly type: 'refused'; readonly error: KrmError }
   | { readonly type: 'unknown'; readonly error: KrmError };
 
@@ -39,10 +39,11 @@ export function sendWrite(
       // A 2xx stands, even when its body never arrives.
       catchError((error: unknown) => (accepted ? EMPTY : throwError(() => error))),
       collectResponse,
-      map((response): WriteAnswer => ({ type: 'accepted', response, warnings: warningsOf(response) })),
+      map((response): WriteAnswer => ({ ...response, type: 'accepted', warnings: warningsOf(response) })),
       catchError((thrown: unknown) => {
         const error = toKrmError(thrown);
-        const definite = Math.floor((error.httpStatus ?? 0) / 100) === 4;
+        const { httpStatus = 0 } = error;
+        const definite = httpStatus >= 400 && httpStatus < 500;
         return of<WriteAnswer>({ type: definite ? 'refused' : 'unknown', error });
       }),
     );

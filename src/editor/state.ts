@@ -35,21 +35,23 @@ export interface EditorState<T = KrmObject> {
 
 /** The state that a machine shows. It is `previous` itself when nothing in it changed. */
 export function stateOf(machine: Machine, previous?: EditorState): EditorState {
-  const { draft, progress, outcome } = machine;
+  const { draft, progress, causes, notKept, outcome, removed } = machine;
   const state: EditorState = {
     server: draft.server,
     draft: draft.value,
-    redacted: share(previous?.redacted, draft.redacted),
-    changes: share(previous?.changes, changesOf(draft)),
-    conflicts: share(previous?.conflicts, openConflicts(machine)),
-    patch: share(previous?.patch, patchOf(draft)),
-    causes: share(previous?.causes, machine.causes),
-    notKept: share(previous?.notKept, machine.notKept),
+    ...share(previous, {
+      redacted: draft.redacted,
+      changes: changesOf(draft),
+      conflicts: openConflicts(machine),
+      patch: patchOf(draft),
+      causes,
+      notKept,
+      ...(removed && { removed }),
+    }),
     // The read stays owed in case the object returns, but meanwhile there is nothing to confirm.
-    phase: machine.removed && planConfirm(machine) !== 'busy' ? 'idle' : progress.phase,
+    phase: removed && planConfirm(machine) !== 'busy' ? 'idle' : progress.phase,
     canSave: ['write', 'read'].includes(planSave(machine)),
     ...(outcome && { outcome }),
-    ...(machine.removed && { removed: share(previous?.removed, machine.removed) }),
   };
   const keys = Object.keys({ ...previous, ...state }) as (keyof EditorState)[];
   return previous && keys.every((key) => previous[key] === state[key]) ? previous : Object.freeze(state);

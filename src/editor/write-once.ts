@@ -4,7 +4,6 @@ import type { Http } from '../api/http.js';
 import type { KrmObject } from '../api/object.js';
 import { type Scope, holdsSecrets } from '../api/scope.js';
 import type { TransportRequest } from '../api/transport.js';
-import { emptyDraft } from '../draft/draft.js';
 import { defaultPolicy } from '../draft/policy.js';
 import { explainRefusal } from './refusal.js';
 import { type WriteAnswer, sendWrite } from './send-write.js';
@@ -24,5 +23,5 @@ export function writeOnce<Outcome>(
 /** `explainRefusal` for a write without a draft. What is sent as a Secret is guarded as one, whatever its kind. */
 export function explainFor(error: KrmError, object: KrmObject, scope: Scope): KrmError {
   const sent = holdsSecrets(scope) ? { ...object, apiVersion: 'v1', kind: 'Secret' } : object;
-  return explainRefusal(error, emptyDraft(defaultPolicy, sent, []));
+  return explainRefusal(error, { policy: defaultPolicy, server: sent, value: sent });
 }
