@@ -6,9 +6,6 @@ import { coreOf } from '../store/store-core.js';
 import { type Editors, conditionalEditors } from './conditional-editors.js';
 import type { EditorOptions } from './options.js';
 
-// Kept on the store's core under a registered symbol, so that the two module formats find the same drafts.
-const SHARED = /* @__PURE__ */ Symbol.for('krm-rx.shared-editors');
-
 /**
  * The one `conditionalEditors` that all callers share for a store. The first call makes it, so only that
  * call's options count. While it has unsaved edits, a `StorePool` keeps the store open.
@@ -17,10 +14,11 @@ export function sharedEditors<T extends EditableResource = KrmObject>(
   store: LiveResourceStore<T>,
   options?: EditorOptions,
 ): Editors<T> {
-  const holder = coreOf(store) as { [SHARED]?: Editors<T> | undefined };
-  if (holder[SHARED]) return holder[SHARED];
+  // Kept on the store's core, so that the two module formats find the same drafts.
+  const holder = coreOf(store) as { sharedEditors?: Editors<T> | undefined };
+  if (holder.sharedEditors) return holder.sharedEditors;
 
-  const editors = (holder[SHARED] = conditionalEditors(store, options));
+  const editors = (holder.sharedEditors = conditionalEditors(store, options));
   const entry = poolEntryOf(store);
   const tellPool = (unsaved: boolean): void => {
     if (entry) entry.unsaved = unsaved;
@@ -28,7 +26,7 @@ export function sharedEditors<T extends EditableResource = KrmObject>(
   editors.unsaved$.subscribe({
     next: (uids) => tellPool(uids.length > 0),
     complete() {
-      holder[SHARED] = undefined;
+      holder.sharedEditors = undefined;
       tellPool(false);
     },
   });

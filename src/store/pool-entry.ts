@@ -10,9 +10,11 @@ import {
 } from 'rxjs';
 import type { Resource } from '../api/object.js';
 import type { LiveResourceStore } from './live-resource-store.js';
+import { coreOf } from './store-core.js';
 
-// A registered symbol, so that editors from one module format can hold a store from the other.
-const ENTRY = /* @__PURE__ */ Symbol.for('krm-rx.pool-entry');
+interface Pooled {
+  poolEntry?: PoolEntry;
+}
 
 /** One store of a pool. It closes the store once nothing has needed it for `lingerMs`. */
 export class PoolEntry {
@@ -24,7 +26,9 @@ export class PoolEntry {
   #releasedAt = Infinity;
 
   constructor(store: LiveResourceStore<Resource>, lingerMs: number) {
-    this.store = Object.defineProperty(store, ENTRY, { value: this });
+    // Kept on the store's core, so that editors from one module format can hold a store from the other.
+    (coreOf(store) as Pooled).poolEntry = this;
+    this.store = store;
     this.#lingerMs = lingerMs;
     this.#needed$
       .pipe(
@@ -70,5 +74,5 @@ export class PoolEntry {
 
 /** The pool entry of a store, if it came from a pool. */
 export function poolEntryOf(store: object): PoolEntry | undefined {
-  return (store as { [ENTRY]?: PoolEntry })[ENTRY];
+  return (coreOf(store) as Pooled).poolEntry;
 }
