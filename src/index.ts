@@ -53,7 +53,6 @@ export { type SourceFactory, type StoreLease, StorePool, type StorePoolOptions }
 export { watchResources } from './store/watch-resources.js';
 export { watchScopes } from './store/watch-scopes.js';
 
-export type { LateTyping } from './draft/echo.js';
 export { type ListKeys, withKeyedLists } from './draft/keyed-lists.js';
 export { withOpenAPIKeyedLists } from './draft/openapi-policy.js';
 export { type EditPolicy, defaultPolicy, readOnlyPolicy, regionPolicy } from './draft/policy.js';

@@ -7,19 +7,25 @@ import { whyReadOnly } from './protection.js';
 
 /** One unsaved difference. For a reorder, `base` and `value` are the whole list. */
 export interface Change {
+  /** An item of a keyed list is named by its keys. Any other list is one value. */
   readonly path: Path;
   /** What saving it would do on the server. */
   readonly kind: 'add' | 'update' | 'delete';
   /** The server's value that it was made against. */
   readonly base: Json | undefined;
+  /** The draft's value, which is `undefined` for a deletion. */
   readonly value: Json | undefined;
 }
 
 /** A field that the server has changed under an edit, or that has become read-only. */
 export interface Conflict {
+  /** The path of the change, which `revert` and `keepLocal` take. */
   readonly path: Path;
+  /** The server's value that the edit was made against. */
   readonly base: Json | undefined;
+  /** The draft's value. */
   readonly mine: Json | undefined;
+  /** The server's value now. */
   readonly theirs: Json | undefined;
 }
 

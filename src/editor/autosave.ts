@@ -99,5 +99,5 @@ function whenWritable(session: EditSession): Observable<unknown> {
 /** False where the same edits could yet be saved without the person doing anything. */
 function isFinal(outcome: CommitOutcome<unknown>): boolean {
   if (outcome.type === 'refused') return !['RATE_LIMITED', 'TIMEOUT'].includes(outcome.error.code);
-  return ['committed', 'unchanged', 'saved'].includes(outcome.type);
+  return outcome.type === 'committed' || outcome.type === 'unchanged';
 }

@@ -39,18 +39,20 @@ export interface CommitOptions {
   readonly waitMs?: number | undefined;
 }
 
-/** How a `commit` ended. Here `saved` means that the write was accepted, but its result was never seen. */
+/** How a `commit` ended. */
 export type CommitOutcome<T = KrmObject> =
-  /** The write was made, and `object` includes it. */
+  /** The write was made. */
   | {
       readonly type: 'committed';
-      readonly object: DeepReadonly<T>;
+      /** The store's object once it included the write. Absent when that was never seen. */
+      readonly object?: DeepReadonly<T>;
+      /** Fields that the server left as they were. Without `object` they are not known, and it is empty. */
       readonly notKept: readonly Path[];
       readonly warnings: readonly string[];
     }
   /** None of the edits was left to write. */
   | { readonly type: 'unchanged'; readonly object: DeepReadonly<T> }
-  | Exclude<SaveOutcome, { readonly type: 'unchanged' | 'confirmed' }>;
+  | Exclude<SaveOutcome, { type: 'saved' | 'unchanged' | 'confirmed' }>;
 
 /** A commit's next step: to write this part of the draft, or to end. */
 type Step = { readonly type: 'write'; readonly part: Draft } | CommitOutcome;
@@ -126,7 +128,7 @@ function write(job: Job, part: Draft, retries: number): Observable<CommitOutcome
       .subscribe(settled$);
     return session.save(part).pipe(
       switchMap((outcome) => {
-        if (outcome.type === 'saved') return resultOf(job, outcome, settled$);
+        if (outcome.type === 'saved') return resultOf(job, outcome.warnings, settled$);
         return retries >= 1 && mayResend(outcome) ? attempt(job, retries - 1) : of(outcome as CommitOutcome);
       }),
       finalize(() => watching.unsubscribe()),
@@ -142,19 +144,18 @@ function mayResend({ type }: SaveOutcome): boolean {
 /** Waits for the echo of an accepted write. Whatever goes wrong from here on, the write has been made. */
 function resultOf(
   { session, waitMs }: Job,
-  saved: Extract<SaveOutcome, { type: 'saved' }>,
+  warnings: readonly string[],
   settled$: Observable<EditorState>,
 ): Observable<CommitOutcome> {
+  const unseen = { type: 'committed', notKept: [], warnings } as const;
   const result$ = settled$.pipe(
-    map(({ server, notKept, removed }): CommitOutcome =>
-      removed ? saved : { type: 'committed', object: server, notKept, warnings: saved.warnings },
-    ),
-    defaultIfEmpty(saved),
+    map(({ server, notKept, removed }) => (removed ? unseen : { ...unseen, object: server, notKept })),
+    defaultIfEmpty(unseen),
   );
-  return merge(result$, failedOwedRead(session).pipe(map(() => saved))).pipe(
+  return merge(result$, failedOwedRead(session).pipe(map(() => unseen))).pipe(
     take(1),
     takeUntil(timer(waitMs)),
-    defaultIfEmpty(saved),
+    defaultIfEmpty(unseen),
   );
 }
 

@@ -34,8 +34,13 @@ export interface CreateOptions {
 
 /** How a create ended. */
 export type CreateOutcome<T = KrmObject> =
-  /** `object` is absent only when the response broke off after its status. */
-  | { readonly type: 'saved'; readonly object?: DeepReadonly<T>; readonly warnings: readonly string[] }
+  /** The object was created, or in a dry run would have been. */
+  | {
+      readonly type: 'created';
+      /** The object as the server stored it. Absent only when the response broke off after its status. */
+      readonly object?: DeepReadonly<T>;
+      readonly warnings: readonly string[];
+    }
   | Extract<SaveOutcome, { type: 'refused' | 'unknown' }>;
 
 /**
@@ -43,12 +48,13 @@ export type CreateOutcome<T = KrmObject> =
  * left out, so a stored object can serve as the model. Stores hear of the new object from their watches.
  */
 export function createObject<T extends Resource = KrmObject>(
-  through: SourceOrStore<T>,
+  source: SourceOrStore<T>,
   object: NoInfer<NewObject<T>>,
-  { fieldManager, dryRun, timeoutMs = 30_000 }: CreateOptions = {},
+  options: CreateOptions = {},
 ): Observable<CreateOutcome<T>> {
+  const { fieldManager, dryRun, timeoutMs = 30_000 } = options;
   checkNumbers({ timeoutMs });
-  const { proxy, http, scope } = nativeAccess(through, 'createObject');
+  const { proxy, http, scope } = nativeAccess(source, 'createObject');
   const body = newObject(object, scope);
   const { group, version, resource } = scope;
   const collection = nativeCollectionURL(proxy, {
@@ -64,7 +70,7 @@ export function createObject<T extends Resource = KrmObject>(
     // A dry run gives the object no version.
     const whole = isMap(member(stored, 'metadata')) && !nestsDeeperThan(stored, MAX_DEPTH);
     return {
-      type: 'saved',
+      type: 'created',
       ...(whole && { object: deepFreeze(stored as KrmObject) }),
       warnings: answer.warnings,
     };

@@ -20,25 +20,29 @@ export interface DeleteOptions {
   readonly timeoutMs?: number | undefined;
 }
 
-/** How a delete ended. After `saved`, finalizers may keep the object for a while yet. */
-export type DeleteOutcome = Extract<SaveOutcome, { type: 'saved' | 'unavailable' | 'refused' | 'unknown' }>;
+/** How a delete ended. */
+export type DeleteOutcome =
+  /** The server accepted the deletion, or in a dry run would have. Finalizers may keep the object a while. */
+  | { readonly type: 'deleted'; readonly warnings: readonly string[] }
+  | Extract<SaveOutcome, { type: 'unavailable' | 'refused' | 'unknown' }>;
 
 /**
  * Deletes an object at once, subscribed or not, and replays one outcome. The request names the object's UID,
  * so another object that has taken its name is left alone.
  */
 export function deleteObject<T extends Resource = KrmObject>(
-  through: SourceOrStore<T>,
+  source: SourceOrStore<T>,
   object: Resource,
-  { propagationPolicy, gracePeriodSeconds, dryRun, timeoutMs = 30_000 }: DeleteOptions = {},
+  options: DeleteOptions = {},
 ): Observable<DeleteOutcome> {
+  const { propagationPolicy, gracePeriodSeconds, dryRun, timeoutMs = 30_000 } = options;
   checkNumbers({ timeoutMs, gracePeriodSeconds });
-  const { proxy, http, scope } = nativeAccess(through, 'deleteObject');
+  const { proxy, http, scope } = nativeAccess(source, 'deleteObject');
   const { uid, name, namespace = scope.namespace } = (object as Resource | undefined)?.metadata ?? {};
   if (typeof uid !== 'string' || !uid || !name) {
     throw new KrmError(
       'INVALID_ARGUMENT',
-      'deleteObject() takes an object with metadata.name and metadata.uid.',
+      'deleteObject() needs an object with metadata.name and metadata.uid.',
     );
   }
   // Beside a body, Kubernetes ignores a dryRun in the query and really deletes.
@@ -50,7 +54,7 @@ export function deleteObject<T extends Resource = KrmObject>(
   };
   const request = writeRequest('DELETE', nativeObjectURL(proxy, { ...scope, namespace, name }), body);
   return writeOnce(http, request, timeoutMs, (answer): DeleteOutcome => {
-    if (answer.type === 'accepted') return { type: 'saved', warnings: answer.warnings };
+    if (answer.type === 'accepted') return { type: 'deleted', warnings: answer.warnings };
     if (isGone(answer.error)) return { type: 'unavailable' };
     return { ...answer, error: explainFor(answer.error, object as KrmObject, scope) };
   });

@@ -11,7 +11,10 @@ import type { EditSession } from './edit-session.js';
 import type { SaveOutcome } from './outcome.js';
 import type { EditorState } from './state.js';
 
-/** A view of one object's draft. Every editor that one `conditionalEditors` opens for a UID shows the same one. */
+/**
+ * A view of one object's draft. Every editor that one `conditionalEditors` opens for a UID shows the same one.
+ * Do not implement it: members may be added, and `commit` and its like take only real ones.
+ */
 export interface Editor<T = KrmObject> {
   /** The state now. */
   readonly state: EditorState<T>;

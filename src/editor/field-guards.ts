@@ -6,7 +6,7 @@ import { storedPath } from '../draft/string-data.js';
 import { equal } from '../json/equal.js';
 import { type Keys, readPath } from '../json/path.js';
 import { toPointer } from '../json/pointer.js';
-import { type Json, isList } from '../json/value.js';
+import { isList } from '../json/value.js';
 
 /** A draft as a JSON Patch that fails if the object is another one, or if an edited field has changed. */
 export function guardedJsonPatch(draft: Draft): unknown[] {

@@ -1,6 +1,6 @@
 import { type Observable, map } from 'rxjs';
 import { getRequest } from '../api/http.js';
-import type { Resource } from '../api/object.js';
+import type { KrmObject, Resource } from '../api/object.js';
 import { jsonBody } from '../api/response.js';
 import { schemaIn } from '../draft/openapi-document.js';
 import type { JsonMap } from '../json/value.js';
@@ -10,8 +10,8 @@ import { type SourceOrStore, nativeAccess } from './native-access.js';
  * Fetches the schema of a source's kind from OpenAPI v3, with its references resolved, as
  * `withOpenAPIKeyedLists` takes it. Each subscription makes one request. It errors with a `KrmError`.
  */
-export function loadSchema<T extends Resource>(of: SourceOrStore<T>): Observable<JsonMap> {
-  const { proxy, http, scope } = nativeAccess(of, 'loadSchema');
+export function loadSchema<T extends Resource = KrmObject>(source: SourceOrStore<T>): Observable<JsonMap> {
+  const { proxy, http, scope } = nativeAccess(source, 'loadSchema');
   // The URLs in the index carry a hash, and a stale one is redirected to a path outside the proxy.
   const url = `${proxy}/openapi/v3/${scope.group ? `apis/${scope.group}` : 'api'}/${scope.version}`;
   // Like a list, the document may be large, so it is silence that times out and not the whole request.

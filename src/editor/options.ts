@@ -1,12 +1,11 @@
 import { KrmError } from '../api/error.js';
 import { checkNumbers } from '../api/options.js';
-import type { LateTyping } from '../draft/echo.js';
 import { type EditPolicy, defaultPolicy } from '../draft/policy.js';
 import type { SourcePort } from '../streams/source.js';
 
 /** Options of `conditionalEditors`. */
 export interface EditorOptions {
-  /** Default `defaultPolicy`. */
+  /** Which fields may be edited, and which lists are merged by key. Default `defaultPolicy`. */
   readonly policy?: EditPolicy | undefined;
   /** How much live time may pass before an owed read is due. Default 5,000. */
   readonly echoWaitMs?: number | undefined;
@@ -15,7 +14,7 @@ export interface EditorOptions {
   /** How long a write or a read may take. Default 30,000. */
   readonly timeoutMs?: number | undefined;
   /** Whether typing into a field that is being saved is a conflict (the default) or a further edit. */
-  readonly lateTyping?: LateTyping | undefined;
+  readonly lateTyping?: 'conflict' | 'keep' | undefined;
   /** Whether a write requires the object's version (the default), or only the fields that it writes. */
   readonly precondition?: 'version' | 'fields' | undefined;
   /** The name under which Kubernetes records these writes in `managedFields`. */

@@ -20,7 +20,10 @@ import { explainRefusal } from './refusal.js';
 import { sendWrite } from './send-write.js';
 import { patchRequest } from './write-request.js';
 
-/** What a dry run showed. The outcomes that it shares with `save()` say how a save would have ended. */
+/**
+ * What a dry run showed. The outcomes that it shares with `save()` say how a save would have ended, and
+ * `unknown` that the server gave no verdict. Nothing is ever written.
+ */
 export type PreviewOutcome<T = KrmObject> =
   /** `object` is what a save would store. What it would leave as it is keeps its identity. */
   | {
@@ -31,10 +34,8 @@ export type PreviewOutcome<T = KrmObject> =
     }
   | Extract<
       SaveOutcome,
-      { type: 'unchanged' | 'draft-conflict' | 'version-stale' | 'unavailable' | 'refused' }
-    >
-  /** The server gave no verdict. Nothing was written. */
-  | { readonly type: 'failed'; readonly error: KrmError };
+      { type: 'unchanged' | 'draft-conflict' | 'version-stale' | 'unavailable' | 'refused' | 'unknown' }
+    >;
 
 /**
  * Asks the server what saving the draft would do, and changes nothing, in the cluster or in the editor. Each
@@ -51,7 +52,7 @@ export function preview<T>(editor: Editor<T>): Observable<PreviewOutcome<T>> {
       catchError((thrown: unknown) => {
         const error = toKrmError(thrown);
         if (error.code === 'NOT_FOUND') return of({ type: 'unavailable' });
-        return of({ type: error.code === 'UNSAFE_INTEGER' ? 'refused' : 'failed', error });
+        return of({ type: error.code === 'UNSAFE_INTEGER' ? 'refused' : 'unknown', error });
       }),
       takeUntil(closed$),
     );

@@ -15,8 +15,11 @@ export interface EditorState<T = KrmObject> {
   readonly server: DeepReadonly<T>;
   /** The server's object with the edits applied. Without changes it is `server` itself. */
   readonly draft: DeepReadonly<T>;
+  /** The values that a gateway withholds. They are absent from `server` and read-only. */
   readonly redacted: readonly Redaction[];
+  /** Each difference between `draft` and `server`, those in conflict included. */
   readonly changes: readonly Change[];
+  /** The changes that need `revert` or `keepLocal` before a save. */
   readonly conflicts: readonly Conflict[];
   /** The changes as a merge patch, without preconditions. */
   readonly patch: MergePatch | null;
@@ -24,6 +27,7 @@ export interface EditorState<T = KrmObject> {
   readonly causes: readonly Cause[];
   /** Fields that the last save submitted and the server left as they were. They stay dirty. */
   readonly notKept: readonly Path[];
+  /** Where saving stands. In `awaiting-echo` and `unconfirmed`, `save()` reads and does not write. */
   readonly phase: 'idle' | 'writing' | 'awaiting-echo' | 'unconfirmed' | 'reading';
   /** True when `save()` would send a request, be it the write or an owed read. */
   readonly canSave: boolean;

@@ -248,7 +248,7 @@ describe('when autosave ends', () => {
       writes:       ['----2'],
     });
     const types$ = autosave(pin.editor, { debounceMs: 3 }).pipe(map(({ type }) => type));
-    m.expect(types$).toBeObservable('--------(s|)', { s: 'saved' });
+    m.expect(types$).toBeObservable('--------(c|)', { c: 'committed' });
     pin.requests('----P');
   }));
 });

@@ -223,10 +223,10 @@ describe('a commit that is cut short', () => {
   })());
 
   test.for([
-    ['the editors close during the write', '-t-x',   '',       {},            '----s'],
-    ['the editors close before the echo',  '-t---x', '',       {},            '-----s'],
-    ['the object goes before the echo',    '-t',     '-----D', {},            '-----s'],
-    ['waitMs passes without an echo',      '-t',     '',       { waitMs: 3 }, '-------s'],
+    ['the editors close during the write', '-t-x',   '',       {},            '----A'],
+    ['the editors close before the echo',  '-t---x', '',       {},            '-----A'],
+    ['the object goes before the echo',    '-t',     '-----D', {},            '-----A'],
+    ['waitMs passes without an echo',      '-t',     '',       { waitMs: 3 }, '-------A'],
   ])('still reports an accepted write when %s', ([, user, watch, options, results]) => marbles((m) => {
     const pin = committing(m, { user, watch, options, calls: '--c', writes: ['--2'], reads: ['-2'] });
     pin.results(results);
@@ -240,6 +240,6 @@ describe('a commit that is cut short', () => {
       reads:                  ['--U'], autoConfirm: false,
     });
     pin.requests('--P-----------G');
-    pin.results( '----------------s');
+    pin.results( '----------------A');
   }));
 });

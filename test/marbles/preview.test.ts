@@ -11,7 +11,7 @@ const values = {
   v: 'version-stale',
   g: 'unavailable',
   r: 'refused',
-  f: 'failed',
+  u: 'unknown',
 };
 const types = (editor) => preview(editor).pipe(map(({ type }) => type));
 
@@ -51,7 +51,7 @@ describe('preview', () => {
   })());
 
   test.for([
-    ['--C', 'v'], ['--M', 'g'], ['--F', 'r'], ['--U', 'f'], ['--#', 'f'], ['', 'f'],
+    ['--C', 'v'], ['--M', 'g'], ['--F', 'r'], ['--U', 'u'], ['--#', 'u'], ['', 'u'],
   ])('owes no read after the answer "%s"', ([answer, outcome]) => marbles((m) => {
     const pin = committing(m, { calls: '', user: '-t', writes: [answer], timeoutMs: answer ? 9 : 2 });
     m.expect(types(pin.editor), '--^').toBeObservable(`----(${outcome}|)`, values);

@@ -21,8 +21,9 @@ function rolledOut({ spec, status = {} }: Deployment, generation: number): boole
 export function saveAndRollOut(editor: Editor<Deployment>): Observable<string> {
   return commit(editor).pipe(
     switchMap((outcome) => {
-      if (outcome.type !== 'committed' && outcome.type !== 'unchanged') return of(outcome.type);
-      const generation = outcome.object.metadata.generation ?? 0;
+      const stored = 'object' in outcome ? outcome.object : undefined;
+      if (!stored) return of(outcome.type);
+      const generation = stored.metadata.generation ?? 0;
       return editor.state$.pipe(
         filter(({ server, removed }) => removed !== undefined || rolledOut(server, generation)),
         map(({ removed }) => (removed ? 'unavailable' : 'rolled-out')),

@@ -2,7 +2,7 @@ import { ReplaySubject, map } from 'rxjs';
 import { expect } from 'vitest';
 import { autosave, commit } from '../../../src/index.js';
 import { configMap } from '../../support/objects.js';
-import { editing, OUTCOMES as SAVE_OUTCOMES } from './editing.js';
+import { editing, OUTCOMES } from './editing.js';
 
 const objects = {
   1: configMap(1, { colour: 'red' }),
@@ -20,7 +20,7 @@ const objects = {
 };
 const failures = { C: 409, F: 403, M: 404, T: 429, U: 502 };
 
-const LETTERS = { ...SAVE_OUTCOMES, committed: 'C' };
+const letterOf = ({ type, object }) => (type !== 'committed' ? OUTCOMES[type] : object ? 'C' : 'A');
 
 /**
  * `editing` with one more diagram. In `calls`, c commits, a starts autosave with a debounce of 3 frames, z ends
@@ -43,8 +43,8 @@ export function committing(m, { calls, options = {}, user = '', ...diagrams }: a
   m.cold(calls).subscribe((key) => actions[key]());
   return {
     ...rig,
-    /** What `commit` or `autosave` emitted. C is `committed`. */
-    results: (diagram) => m.expect(results$.pipe(map(({ type }) => LETTERS[type]))).toBeObservable(diagram),
+    /** What `commit` or `autosave` emitted. C is `committed` with its object, and A without. */
+    results: (diagram) => m.expect(results$.pipe(map(letterOf))).toBeObservable(diagram),
     /** Runs the diagrams, and compares the first letters of the colours that were sent. */
     sent(letters) {
       m.flush();
