@@ -4,6 +4,7 @@ import type { KrmObject } from '../api/object.js';
 import { revertField, setField } from '../draft/actions.js';
 import { cannotSet } from '../draft/input.js';
 import { isSecret } from '../draft/string-data.js';
+import { overlaps } from '../json/path.js';
 import { isMap, member } from '../json/value.js';
 import { type Editor, sessionOf } from './editor.js';
 
@@ -42,9 +43,13 @@ export function setSecretValue<T>(editor: Editor<T>, key: string, value: string 
   checkSecret(session.machine.draft.server);
   if (typeof key !== 'string') throw new KrmError('INVALID_ARGUMENT', "A Secret's key must be text.");
   const encoded = encode(key, value);
-  session.edit((draft, submitted) =>
-    revertField(setField(draft, submitted, ['data', key], encoded), submitted, ['stringData', key]),
-  );
+  const asText = ['stringData', key];
+  session.edit((draft, submitted) => {
+    // Only typing in the same field is held against a write that is under way.
+    const typed = submitted.some(({ path }) => overlaps(path, asText)) ? decode(encoded) : undefined;
+    if (typed?.type === 'text') return setField(draft, submitted, asText, typed.text);
+    return revertField(setField(draft, submitted, ['data', key], encoded), submitted, asText);
+  });
 }
 
 function checkSecret(object: object | undefined): void {

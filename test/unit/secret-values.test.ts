@@ -52,6 +52,20 @@ test('setting a key takes it out of stringData, which would win', () => {
   expect(editor.state.patch).toEqual({ data: { a: 'MQ==' } });
 });
 
+test.for([
+  ['text', 'old'],
+  ['bytes', new TextEncoder().encode('old')],
+])('the old value, set as %s while stringData is being saved, outlives that write', ([, value]) => {
+  const { editor, push, answer } = editorRig(secret(1, { a: 'old' }), { lateTyping: 'keep' });
+  editor.set(['stringData', 'a'], 'new');
+  editor.save();
+  setSecretValue(editor, 'a', value);
+  push(secret(2, { a: 'new' }));
+  answer(200, secret(2, { a: 'new' }));
+  expect(secretValue(editor.state.draft, 'a')).toEqual(text('old'));
+  expect(editor.state).toMatchObject({ conflicts: [], canSave: true });
+});
+
 test('any bytes are stored as they are, and writing back what was read changes nothing', () => {
   const texts = fc.string({ unit: 'binary' }).map((value) => Buffer.from(value));
   fc.assert(
