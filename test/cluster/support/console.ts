@@ -68,7 +68,7 @@ async function hostProxy() {
     actAs: 'host',
     authenticate: () => ({ user: 'alice' }),
     authorize: () => true,
-    resources: [{ group: '*', resource: '*' }, SECRETS],
+    resources: [{ group: '*', resource: '*' }, { resource: 'secrets' }],
     allowJsonPatch: true,
     allowCreate: true,
     allowDelete: true,
