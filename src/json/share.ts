@@ -1,11 +1,13 @@
-import { type Json, isList, isMap, member, setMember } from './value.js';
+import { type Json, type JsonList, type JsonMap, isList, isMap, isNode, member } from './value.js';
 
 /**
  * Returns a deep-frozen equal of `next` that reuses every subtree of `previous` that is equal to its own.
  * The unfrozen nodes of `next` are taken over and changed in place; a frozen node must be frozen throughout.
  */
 export function share<T>(previous: unknown, next: T): T {
-  return shareValue(previous, next as Json, []) as T;
+  // Two strings that are `===` can still be two copies in memory, so it matters which one is returned.
+  if (previous === next) return previous as T;
+  return isNode(next) ? (shareNode(previous, next) as T) : next;
 }
 
 /** Freezes a value throughout, in place. */
@@ -13,52 +15,66 @@ export function deepFreeze<T>(value: T): T {
   return share(undefined, value);
 }
 
+type Node = JsonList | JsonMap;
 type Members = Record<string, Json>;
 
-/** The last new string of each length. An object repeats its strings, above all its timestamps. */
-type Recent = string[];
+// Stands in for a map that was not there before, and so becomes the one copy of `{}`.
+const EMPTY: JsonMap = /* @__PURE__ */ Object.freeze({});
 
-function shareValue(previous: unknown, next: Json, recent: Recent): Json {
-  // Two strings that are `===` can still be two copies in memory, so it matters which one is returned.
-  if (previous === next) return previous as Json;
-  if (typeof next === 'string') {
-    const slot = next.length % 64;
-    return recent[slot] === next ? recent[slot] : (recent[slot] = next);
-  }
-  if (typeof next !== 'object' || next === null) return next;
-  return isList(next) ? shareList(previous, next as Json[], recent) : shareMap(previous, next, recent);
-}
+// Every node of every event passes here. A closure, or one more call for each map, shows in the benchmark.
+function shareNode(previous: unknown, next: Node): Node {
+  if (isNode(previous) ? previous === next : Object.isFrozen(next)) return next;
+  if (isList(next)) return shareList(isList(previous) ? previous : undefined, next);
 
-function shareList(previous: unknown, next: Json[], recent: Recent): Json {
-  const before = isList(previous) ? previous : undefined;
-  if (!before && Object.isFrozen(next)) return next;
-  const items = next.map((item, index) => shareValue(before?.[index], item, recent));
-  const isLike = (list: readonly Json[]): boolean => items.every((item, index) => item === list[index]);
-  if (before?.length === items.length && isLike(before)) return before;
-  return Object.freeze(isLike(next) ? next : items);
-}
-
-function shareMap(previous: unknown, next: Members, recent: Recent): Json {
-  let same = isMap(previous);
-  if (!same && Object.isFrozen(next)) return next;
-  const keys = same ? Object.keys(previous as Members) : [];
-  // Most maps prove equal and are thrown away, so nothing is written until that is known.
-  const values: Json[] = [];
-  let replaced = false;
+  const before = isMap(previous) ? previous : EMPTY;
+  // Most maps prove equal and are thrown away, so nothing is written until the first difference.
+  let shared: Members | undefined;
+  let size = 0;
   for (const key in next) {
-    // Keys nearly always come in the same order, which spares the test for an own member.
-    const before = keys[values.length] === key ? (previous as Members)[key] : member(previous, key);
-    const value = shareValue(before, next[key] as Json, recent);
-    values.push(value);
-    if (value !== before) same = false;
-    if (value !== next[key]) replaced = true;
+    // Of what a map inherits, only its prototype could pass for JSON.
+    const old = key === '__proto__' ? member(before, key) : before[key];
+    const own = next[key] as Json;
+    if (isNode(own)) {
+      const node = shareNode(old, own);
+      if (node !== old) shared ??= takeOver(before, next, size);
+      if (shared && node !== own) shared[key] = node;
+    } else if (own !== old) {
+      shared ??= takeOver(before, next, size);
+    } else if (shared) {
+      shared[key] = old;
+    }
+    size++;
   }
-  if (same && values.length === keys.length) return previous as Members;
-  if (Object.isFrozen(next)) {
-    if (!replaced) return next;
-    next = { ...next };
+  if (!shared && (before === EMPTY || Object.keys(before).length === size)) return before;
+  return settle(next, shared ?? takeOver(before, next, size));
+}
+
+function shareList(before: JsonList | undefined, next: JsonList): JsonList {
+  const items = [...next];
+  let same = before?.length === items.length;
+  for (let index = 0; index < items.length; index++) {
+    const old = before?.[index];
+    if ((items[index] = share(old, items[index] as Json)) !== old) same = false;
   }
-  let index = 0;
-  for (const key in next) setMember(next, key, values[index++] as Json);
-  return Object.freeze(next);
+  return same ? (before as JsonList) : settle(next, items);
+}
+
+/** `next` as a map that can be written, with its first members taken from `before`, which they equal. */
+function takeOver(before: JsonMap, next: JsonMap, count: number): Members {
+  const shared = Object.isFrozen(next) ? { ...next } : (next as Members);
+  for (const key in next) {
+    if (count-- === 0) break;
+    shared[key] = before[key] as Json;
+  }
+  return shared;
+}
+
+/** Freezes the outcome. A node that was frozen already keeps its identity unless a member was replaced. */
+function settle<T extends Node>(next: T, shared: T): T {
+  const kept = shared !== next && Object.isFrozen(next) && hasSameMembers(next, shared);
+  return kept ? next : Object.freeze(shared);
+}
+
+function hasSameMembers<T extends Node>(a: T, b: T): boolean {
+  return (Object.keys(a) as (keyof T)[]).every((key) => a[key] === b[key]);
 }

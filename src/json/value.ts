@@ -25,9 +25,14 @@ export const MAX_DEPTH = 256;
 /** True for a JSON array. */
 export const isList = Array.isArray as (value: unknown) => value is JsonList;
 
+/** True for a JSON array or object. */
+export function isNode(value: unknown): value is JsonList | JsonMap {
+  return typeof value === 'object' && value !== null;
+}
+
 /** True for a JSON object. */
 export function isMap(value: unknown): value is JsonMap {
-  return typeof value === 'object' && value !== null && !isList(value);
+  return isNode(value) && !isList(value);
 }
 
 /** Reads an own member, so that `constructor` and `__proto__` are keys like any other. */
@@ -46,7 +51,7 @@ export function setMember(map: Record<string, Json>, key: string, value: Json): 
 
 /** True when maps and lists nest more than `levels` deep. */
 export function nestsDeeperThan(value: unknown, levels: number): boolean {
-  if (typeof value !== 'object' || value === null) return false;
+  if (!isNode(value)) return false;
   if (levels === 0) return true;
   if (isList(value)) {
     for (const item of value) if (nestsDeeperThan(item, levels - 1)) return true;
@@ -54,7 +59,7 @@ export function nestsDeeperThan(value: unknown, levels: number): boolean {
   }
   for (const key in value) {
     // Most members are scalars, and are not worth a call.
-    const inner = (value as JsonMap)[key];
+    const inner = value[key];
     if (typeof inner === 'object' && nestsDeeperThan(inner, levels - 1)) return true;
   }
   return false;
