@@ -1,9 +1,12 @@
 import { Observable, type Subscriber } from 'rxjs';
-import { nextTask } from './next-task.js';
 import type { Transport, TransportEvent } from './transport.js';
 
 // A page that has fallen behind is handed megabytes at once. This much is a few milliseconds of work.
-const PIECE_CHARS = 2 ** 18;
+const PIECE_CHARS = 2 ** 16;
+
+interface Scheduling {
+  readonly scheduler?: { yield?: () => Promise<void> };
+}
 
 /** The part of `fetch` that this library uses. */
 export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
@@ -36,13 +39,16 @@ async function relay(response: Response, subscriber: Subscriber<TransportEvent>)
   // A wrapped fetch may drop the abort signal, so the body is cancelled as well.
   subscriber.add(() => void reader?.cancel().catch(() => undefined));
   subscriber.next({ status: response.status, headers: Object.fromEntries(response.headers) });
-  const decoder = new TextDecoder();
+  // Without this, a U+FEFF would be dropped wherever it follows a flush.
+  const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
   while (reader && !subscriber.closed) {
     const { done, value } = await reader.read();
-    const text = decoder.decode(value, { stream: !done });
+    // Flushing is safe behind an ASCII byte, and Node decodes five times as fast when nothing is held back.
+    const text = decoder.decode(value, { stream: !done && (value.at(-1) ?? 128) >= 128 });
     for (let at = 0; at < text.length; at += PIECE_CHARS) {
       subscriber.next(text.slice(at, at + PIECE_CHARS));
-      await nextTask();
+      // Lets a browser paint and take input. A timer would not do: a hidden tab runs as few as one a minute.
+      await (globalThis as Scheduling).scheduler?.yield?.();
     }
     if (done) return;
   }

@@ -1,8 +1,6 @@
 import { Observable, type OperatorFunction } from 'rxjs';
 import { KrmError } from './error.js';
-
-/** The longest line accepted, in UTF-16 code units: 16 MiB of ASCII. */
-export const MAX_LINE_CHARS = 2 ** 24;
+import { MAX_FRAME_CHARS, tooLong } from './limits.js';
 
 /**
  * Regroups pieces of text into lines at each LF. Other values pass through.
@@ -18,9 +16,7 @@ export function splitLines<Other extends object = never>(): OperatorFunction<str
           const end = text.indexOf('\n', start);
           const line = partial + text.slice(start, end < 0 ? undefined : end);
           partial = end < 0 ? line : '';
-          if (line.length > MAX_LINE_CHARS) {
-            subscriber.error(new KrmError('TOO_LARGE', 'The server sent a frame larger than 16 MiB.'));
-          }
+          if (line.length > MAX_FRAME_CHARS) subscriber.error(tooLong());
           if (end < 0) return;
           subscriber.next(line);
           start = end + 1;

@@ -1,6 +1,7 @@
 import { type Observable, type OperatorFunction, defer, filter, map, reduce, tap } from 'rxjs';
 import { MAX_DEPTH, nestsDeeperThan } from '../json/value.js';
 import { KrmError } from './error.js';
+import { tooDeep } from './limits.js';
 import { asStatus, statusError } from './status.js';
 import type { ResponseHead, TransportEvent, TransportRequest } from './transport.js';
 
@@ -74,7 +75,7 @@ export function collectResponse(events$: Observable<TransportEvent>): Observable
       (response, event) => {
         if (typeof event !== 'string') return { ...event, text: '' };
         if (response.text.length > MAX_BODY_CHARS) {
-          throw new KrmError('TOO_LARGE', 'A response is larger than 256 MiB. Lower pageSize.');
+          throw new KrmError('TOO_LARGE', 'A response is larger than 256 MiB.');
         }
         return { ...response, text: response.text + event };
       },
@@ -84,21 +85,23 @@ export function collectResponse(events$: Observable<TransportEvent>): Observable
 }
 
 /** Gathers a response and decodes its body. */
-export function jsonBody(parse?: JsonParser): OperatorFunction<TransportEvent, unknown> {
-  return (events$) => collectResponse(events$).pipe(map(({ text }) => decodeJson(text, parse)));
+export function jsonBody(events$: Observable<TransportEvent>): Observable<unknown> {
+  return collectResponse(events$).pipe(map(({ text }) => decodeJson(text)));
+}
+
+/** Parses JSON from a server, and holds it to the limit on nesting. */
+export function decodeJson(text: string, parse?: JsonParser): unknown {
+  const value = parseJson(text, parse);
+  if (nestsDeeperThan(value, MAX_DEPTH)) throw tooDeep();
+  return value;
 }
 
 /** Parses JSON from a server. The parser's own error is dropped, because it quotes the text. */
-export function decodeJson(text: string, parse?: JsonParser): unknown {
+export function parseJson(text: string, parse?: JsonParser): unknown {
   const value = tryParse(text, parse);
-  if (value === undefined) {
-    if (/^\s*</.test(text)) throw notKubernetes('an HTML page');
-    throw new KrmError('BAD_FRAME', 'The server sent text that is not JSON.');
-  }
-  if (nestsDeeperThan(value, MAX_DEPTH)) {
-    throw new KrmError('TOO_LARGE', `The server sent JSON nested deeper than ${MAX_DEPTH} levels.`);
-  }
-  return value;
+  if (value !== undefined) return value;
+  if (/^\s*</.test(text)) throw notKubernetes('an HTML page');
+  throw new KrmError('BAD_FRAME', 'The server sent text that is not JSON.');
 }
 
 /** The parsed text, or `undefined` when it is not JSON. */

@@ -1,6 +1,6 @@
 import { type MonoTypeOperatorFunction, type Observable, defer, filter, map } from 'rxjs';
-import { KrmError } from './error.js';
-import { MAX_LINE_CHARS, splitLines } from './lines.js';
+import { MAX_FRAME_CHARS, tooLong } from './limits.js';
+import { splitLines } from './lines.js';
 
 /**
  * Regroups pieces of a `text/event-stream` into the data of its events. Comments and every other field are
@@ -20,9 +20,7 @@ export function readServerSentEvents(): MonoTypeOperatorFunction<string> {
         const field = /^\uFEFF?data(?:: ?|$)/.exec(line);
         if (!field) return undefined;
         data = (data === undefined ? '' : `${data}\n`) + line.slice(field[0].length);
-        if (data.length > MAX_LINE_CHARS) {
-          throw new KrmError('TOO_LARGE', 'The server sent an event larger than 16 MiB.');
-        }
+        if (data.length > MAX_FRAME_CHARS) throw tooLong();
         return undefined;
       };
 

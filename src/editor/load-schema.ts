@@ -16,7 +16,7 @@ export function loadSchema<T extends Resource = KrmObject>(source: SourceOrStore
   const url = `${proxy}/openapi/v3/${scope.group ? `apis/${scope.group}` : 'api'}/${scope.version}`;
   // Like a list, the document may be large, so it is silence that times out and not the whole request.
   return http(getRequest('list', url)).pipe(
-    jsonBody(),
+    jsonBody,
     map((document) => schemaIn(document, scope)),
   );
 }

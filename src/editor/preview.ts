@@ -94,7 +94,7 @@ function explainByReading(
   timeoutMs: number,
 ): Observable<PreviewOutcome> {
   return port.http(getRequest('read', port.objectURL(sent.server.metadata))).pipe(
-    jsonBody(),
+    jsonBody,
     timeout({ first: timeoutMs, with: () => noAnswerWithin(timeoutMs) }),
     map(objectFrom),
     map((object): PreviewOutcome => {

@@ -42,7 +42,7 @@ export function guardedRead<Result>(
       return applyAnswer(core, row, answer, row.updates !== updates);
     };
     return port.http(getRequest('read', port.objectURL(row.object.metadata))).pipe(
-      jsonBody(),
+      jsonBody,
       timeout({ first: timeoutMs, with: () => noAnswerWithin(timeoutMs) }),
       map(port.decodeRead ?? decodeNativeRead),
       map((answer) => queue.batch(() => conclude(settle(answer)))),

@@ -1,8 +1,16 @@
-import { type Observable, concatMap, defer, ignoreElements, mergeMap, repeat, takeWhile } from 'rxjs';
+import {
+  type Observable,
+  type OperatorFunction,
+  defer,
+  ignoreElements,
+  mergeMap,
+  repeat,
+  takeWhile,
+} from 'rxjs';
 import { KrmError } from '../api/error.js';
-import { nextTask } from '../api/next-task.js';
-import { isKrmObject } from '../api/object.js';
-import { jsonBody } from '../api/response.js';
+import { type ListPart, splitList } from '../api/list-parts.js';
+import { type KrmObject, isKrmObject } from '../api/object.js';
+import { type JsonParser, parseJson } from '../api/response.js';
 import { isList, member } from '../json/value.js';
 import { type Collection, requestCollection } from './collection.js';
 import { type StreamEvent, connectionEvent } from './events.js';
@@ -10,32 +18,24 @@ import { type StreamEvent, connectionEvent } from './events.js';
 /** The events of a snapshot, and at its end the version that the whole list stands at. */
 export type ListSignal = StreamEvent | { readonly type: 'listed'; readonly version: string };
 
-interface Page {
-  readonly added: StreamEvent[];
-  readonly version: string;
-  readonly continueToken: string;
+/** How far a list has come. */
+interface Progress {
+  begun: boolean;
+  continueToken: string;
 }
 
-// Taking in a whole page costs about as much as parsing it, and both in one task would freeze a slow tab.
-const PER_TASK = 100;
-
-/** Lists a collection page by page. The snapshot begins only once the first page is in. */
+/** Lists a collection page by page. The snapshot begins only once an item or an empty page is in. */
 export function listInPages(collection: Collection): Observable<ListSignal> {
   return defer(() => {
-    let continueToken = '';
-    return defer(() =>
-      requestCollection(collection, 'list', { limit: collection.pageSize, continue: continueToken }),
-    ).pipe(
-      jsonBody(collection.parse),
-      mergeMap((body): ListSignal[] => {
-        const page = decodePage(body);
-        const opening: ListSignal[] = continueToken ? [] : [connectionEvent('syncing'), { type: 'reset' }];
-        continueToken = page.continueToken;
-        return opening.concat(page.added, continueToken ? [] : { type: 'listed', version: page.version });
-      }),
-      concatMap(
-        (signal, index) => (index % PER_TASK === PER_TASK - 1 && nextTask()?.then(() => signal)) || [signal],
-      ),
+    const progress: Progress = { begun: false, continueToken: '' };
+    const page$ = defer(() => {
+      const query = { limit: collection.pageSize, continue: progress.continueToken };
+      return requestCollection(collection, 'list', query).pipe(
+        splitList,
+        readPage(progress, collection.parse),
+      );
+    });
+    return page$.pipe(
       repeat(),
       takeWhile((signal) => signal.type !== 'listed', true),
     );
@@ -51,22 +51,50 @@ export function probeVersion(collection: Collection, version: string): Observabl
   return requestCollection(collection, 'probe', query).pipe(ignoreElements());
 }
 
-function decodePage(body: unknown): Page {
-  const metadata = member(body, 'metadata');
-  const version = member(metadata, 'resourceVersion');
-  // An empty metadata-only list has `items: null`.
-  const items = member(body, 'items') === null ? [] : member(body, 'items');
-  if (!isList(items) || typeof version !== 'string' || !version) throw notAList();
+/** Passes on the items of one page as they come, and notes where the list goes on. */
+function readPage(progress: Progress, parse?: JsonParser): OperatorFunction<ListPart, ListSignal> {
+  const waiting: KrmObject[] = [];
+  let list: unknown;
+  let count = 0;
 
-  // The items of a built-in list lack these two fields, which watch events have.
-  const apiVersion = member(body, 'apiVersion');
-  const listKind = member(body, 'kind');
-  const kind = typeof listKind === 'string' ? listKind.replace(/List$/, '') : undefined;
-  const added = items.map((item: unknown): StreamEvent => {
-    if (!isKrmObject(item)) throw notAList();
-    return { type: 'added', object: item.kind || !kind ? item : Object.assign({ kind, apiVersion }, item) };
+  const release = (): ListSignal[] => {
+    const signals: ListSignal[] = progress.begun ? [] : [connectionEvent('syncing'), { type: 'reset' }];
+    progress.begun = true;
+    for (const item of waiting.splice(0)) signals.push({ type: 'added', object: withKind(item, list) });
+    return signals;
+  };
+
+  return mergeMap(({ type, text }): ListSignal[] => {
+    const value = parseJson(text, parse);
+    if (type === 'item') {
+      if (!isKrmObject(value)) throw notAList();
+      count++;
+      waiting.push(value);
+      // A proxy that sorts keys puts the list's kind behind the items that need it.
+      return value.kind || member(list, 'kind') ? release() : [];
+    }
+    list = value;
+    if (type === 'opening') return [];
+
+    const metadata = member(list, 'metadata');
+    const version = member(metadata, 'resourceVersion');
+    // An empty metadata-only list has `items: null`.
+    const items = member(list, 'items') === null ? [] : member(list, 'items');
+    if (!isList(items) || items.length !== count || typeof version !== 'string' || !version) throw notAList();
+    progress.continueToken = (member(metadata, 'continue') ?? '') as string;
+    return release().concat(progress.continueToken ? [] : { type: 'listed', version });
   });
-  return { added, version, continueToken: (member(metadata, 'continue') ?? '') as string };
+}
+
+/** The items of a built-in list lack `kind` and `apiVersion`, which watch events have. */
+function withKind(item: KrmObject, list: unknown): KrmObject {
+  const kind = member(list, 'kind');
+  if (item.kind || typeof kind !== 'string') return item;
+  return {
+    kind: kind.replace(/List$/, ''),
+    apiVersion: member(list, 'apiVersion'),
+    ...(item as object),
+  } as KrmObject;
 }
 
 function notAList(): KrmError {

@@ -1,8 +1,10 @@
 import fc from 'fast-check';
 import { from, identity } from 'rxjs';
 import { expect, test } from 'vitest';
-import { MAX_LINE_CHARS, splitLines } from '../../src/api/lines.js';
+import { MAX_FRAME_CHARS } from '../../src/api/limits.js';
+import { splitLines } from '../../src/api/lines.js';
 import { withLineFeeds } from '../../src/api/sse.js';
+import { cutAt, cuts } from '../support/pieces.js';
 
 /** The lines of some pieces, and last the code of the error, if there is one. */
 function linesOf(pieces, before = identity) {
@@ -13,14 +15,8 @@ function linesOf(pieces, before = identity) {
   return seen;
 }
 
-function cutAt(text, positions) {
-  const cuts = positions.map((position) => position % (text.length + 1)).sort((a, b) => a - b);
-  return [0, ...cuts].map((from, index) => text.slice(from, cuts[index]));
-}
-
 const line = fc.string({ unit: 'grapheme' }).map((text) => text.replace(/[\r\n]/g, ''));
 const ending = fc.constantFrom('\n', '\r\n', '\r');
-const cuts = fc.array(fc.nat(), { maxLength: 30 });
 const seeded = { seed: 20_240_101, numRuns: 1000 };
 
 test('the lines are the same wherever the text is cut, whatever their ending', () => {
@@ -50,11 +46,11 @@ test('values that are not text pass through in their place', () => {
 });
 
 test('the limit is on one line, not on a piece or the stream', () => {
-  const longest = 'x'.repeat(MAX_LINE_CHARS);
+  const longest = 'x'.repeat(MAX_FRAME_CHARS);
   const lengths = linesOf([`${longest}\n${longest}\n`, longest, 'x', 'never read\n']);
   expect(lengths.map((seen) => seen.length ?? seen.code)).toEqual([
-    MAX_LINE_CHARS,
-    MAX_LINE_CHARS,
+    MAX_FRAME_CHARS,
+    MAX_FRAME_CHARS,
     'TOO_LARGE',
   ]);
 });

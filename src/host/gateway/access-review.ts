@@ -39,7 +39,7 @@ function review(target: Target, identity: Identity, scope: Scope, verb: string):
     headers: { accept: 'application/json', 'content-type': 'application/json' },
     body: JSON.stringify({ apiVersion: 'authorization.k8s.io/v1', kind: 'SubjectAccessReview', spec }),
   }).pipe(
-    jsonBody(),
+    jsonBody,
     map((answer) => readPath(answer, ['status', 'allowed']) === true),
   );
 }

@@ -1,0 +1,108 @@
+import fc from 'fast-check';
+import { NEVER, Subject, lastValueFrom, toArray } from 'rxjs';
+import { afterEach, expect, test, vi } from 'vitest';
+import { fetchTransport } from '../../src/api/fetch-transport.js';
+import { getRequest } from '../../src/api/http.js';
+import { LiveResourceStore, nativeSource } from '../../src/index.js';
+import { cutAt, cuts } from '../support/pieces.js';
+import { describeSnapshot, listBody, objectAt } from '../support/watch-wire.js';
+
+afterEach(() => void vi.unstubAllGlobals());
+
+const scope = { version: 'v1', resource: 'configmaps' };
+
+/** A store whose first list is answered piece by piece, with the kinds of request that it has sent. */
+function listingStore() {
+  const requests: string[] = [];
+  const page = new Subject<any>();
+  const transport = ({ kind }) => (requests.push(kind) === 1 ? page : NEVER);
+  const store = new LiveResourceStore(nativeSource({ proxy: '/k8s', scope, transport, random: () => 0 }));
+  page.next({ status: 200, headers: {} });
+  return { store, requests, page, held: () => describeSnapshot(store.snapshot) };
+}
+
+test('each item of a page is taken in as it arrives, and the watch waits for the end of the page', () => {
+  const { store, requests, page, held } = listingStore();
+  const body = listBody('10', ['a@5', 'b@6']);
+  const [inA, inB] = [body.indexOf('uid-a'), body.indexOf('uid-b')];
+  page.next(body.slice(0, inA));
+  expect(held()).toBe('(connecting)');
+  page.next(body.slice(inA, inB));
+  expect(store.snapshot.objects).toEqual([objectAt('a@5')]);
+  page.next(body.slice(inB));
+  expect([held(), requests]).toEqual(['a@5 b@6 (syncing)', ['list']]);
+  page.complete();
+  expect(requests).toEqual(['list', 'watch']);
+  store.close();
+});
+
+test('items get their kind even when the list names it behind them', () => {
+  const { store, page } = listingStore();
+  const { kind, ...rest } = JSON.parse(listBody('10', ['a@5', 'b@6']));
+  page.next(JSON.stringify({ ...rest, kind }));
+  page.complete();
+  expect(store.snapshot.objects).toEqual([objectAt('a@5'), objectAt('b@6')]);
+  store.close();
+});
+
+test.each([
+  ['ends between two items', (body) => body.slice(0, -2), 'retry 1 in 500: BAD_FRAME'],
+  ['ends inside an item', (body) => body.slice(0, -9), 'retry 1 in 500: BAD_FRAME'],
+  ['lacks a comma', (body) => body.replace('}},{', '}}{'), 'retry 1 in 500: BAD_FRAME'],
+  [
+    'has an item that is no object',
+    (body) => body.replace('}},{', '}},0,{'),
+    'terminal: UNEXPECTED_RESPONSE',
+  ],
+])('a page that %s is never watched from', (_name, damage, state) => {
+  const { store, requests, page, held } = listingStore();
+  page.next(damage(listBody('10', ['a@5', 'b@6'])));
+  page.complete();
+  expect(held()).toContain(`(${state})`);
+  expect([store.snapshot.synced, requests]).toEqual([false, ['list']]);
+  store.close();
+});
+
+async function piecesOf(body) {
+  const transport = fetchTransport(() => Promise.resolve(new Response(body)));
+  const [, ...pieces] = await lastValueFrom(transport(getRequest('watch', '/')).pipe(toArray()));
+  return pieces;
+}
+
+test('a backlog of text is passed on in pieces, with a pause after each', async () => {
+  const pause = vi.fn(() => Promise.resolve());
+  vi.stubGlobal('scheduler', { yield: pause });
+  const text = `a${'🙂'.repeat(75_000)}`;
+  const pieces = await piecesOf(text);
+  expect(pieces).toHaveLength(3);
+  expect(pause).toHaveBeenCalledTimes(3);
+  expect(pieces.join('') === text).toBe(true);
+});
+
+test('a store that is closed during a pause takes in no more', async () => {
+  const names = Array.from({ length: 2000 }, (_, n) => `pod-${n}@5`);
+  const fetch = () => Promise.resolve(new Response(listBody('10', names)));
+  const store = new LiveResourceStore(nativeSource({ proxy: '/k8s', scope, fetch }));
+  const heldAtClose = await new Promise<number>((resolve) => {
+    const close = async () => {
+      store.close();
+      resolve(store.snapshot.objects.length);
+    };
+    vi.stubGlobal('scheduler', { yield: close });
+  });
+  await new Promise((resolve) => setImmediate(resolve));
+  expect(heldAtClose).toBeGreaterThan(0);
+  expect(heldAtClose).toBeLessThan(names.length);
+  expect(store.snapshot.objects).toHaveLength(heldAtClose);
+});
+
+test('the text is the same wherever its bytes are cut', async () => {
+  const middle = fc.string({ unit: fc.constantFrom('a', 'ü', '€', '🙂', '\uFEFF') });
+  await fc.assert(
+    fc.asyncProperty(middle, cuts, async (text, positions) => {
+      const chunks = cutAt(new TextEncoder().encode(`"${text}"`), positions);
+      expect((await piecesOf((ReadableStream as any).from(chunks))).join('')).toBe(`"${text}"`);
+    }),
+    { seed: 20_240_101, numRuns: 300 },
+  );
+});
