@@ -1,11 +1,11 @@
 // A page that shows the count and the first screenful of a large list, as a virtual table would.
-import { LiveResourceStore, nativeSource } from '/krm-rx.js';
+import { clients } from '/clients.js';
 
 const heading = document.querySelector('h1');
 const rows = Array.from({ length: 50 }, () => document.createElement('li'));
 document.querySelector('ol').append(...rows);
 
-function render({ objects }) {
+function render(objects) {
   heading.textContent = `${objects.length} Pods`;
   objects.slice(0, rows.length).forEach(({ metadata, status }, index) => {
     const text = `${metadata.name} ${status.phase} ${metadata.resourceVersion}`;
@@ -13,19 +13,14 @@ function render({ objects }) {
   });
 }
 
-let store;
 let seen = 0;
 let changed = () => undefined;
 
 /** Resolves with the number of Pods once they are listed. */
-window.list = () =>
-  new Promise((resolve, reject) => {
-    store = new LiveResourceStore(nativeSource({ proxy: '', scope: { version: 'v1', resource: 'pods' } }));
-    store.snapshot$.subscribe(render);
-    store.snapshot$.subscribe(({ synced, objects }) => synced && resolve(objects.length));
-    store.connection$.subscribe(({ error }) => error && reject(error));
-    store.objectEvents$.subscribe(({ type }) => type === 'modified' && changed(++seen));
-  });
+window.list = (client) =>
+  new Promise((synced, failed) =>
+    clients[client]({ render, synced, failed, changed: () => changed(++seen) })?.catch(failed),
+  );
 
 /** Resolves once this many events have been applied. */
 window.receive = (events) => new Promise((resolve) => (changed = (count) => count >= events && resolve()));

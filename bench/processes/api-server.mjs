@@ -3,6 +3,7 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { setPriority } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { answer, listen } from '../child.mjs';
 import { clockMs } from '../measure.mjs';
@@ -14,6 +15,7 @@ const PREPARED_EVENTS = 20_000;
 const FILES = {
   '/': ['text/html', '../page/index.html'],
   '/page.js': ['text/javascript', '../page/page.js'],
+  '/clients.js': ['text/javascript', '../page/clients.js'],
   '/krm-rx.js': ['text/javascript', '../../dist/bundle.js'],
 };
 
@@ -73,6 +75,8 @@ answer({
   hold() {
     pace = { startMs: Infinity, gapMs: 0, sentAtMs: [] };
   },
+  /** Leaves the cores to the client where both want them, as a server on another machine would. */
+  giveWay: () => setPriority(19),
   play(perSecond) {
     Object.assign(pace, { startMs: clockMs(), gapMs: 1000 / perSecond });
   },

@@ -6,7 +6,7 @@ import { atMost, figure, mebibytes } from '../measure.mjs';
 const PER_SECOND = 2000;
 const WORKLOAD = { resource: 'pods', count: 20_000, events: 60 * PER_SECOND };
 
-async function watchInPage(page, api) {
+async function watchInPage(page, api, client) {
   const timed = async (work) => {
     const startedMs = performance.now();
     const result = await work();
@@ -16,7 +16,7 @@ async function watchInPage(page, api) {
   await page.evaluate('block(60)');
   if ((await page.evaluate('takeLongTasks()')).length === 0) throw new Error('The page misses long tasks.');
 
-  const listing = await timed(() => page.evaluate('list()'));
+  const listing = await timed(() => page.evaluate(`list('${client}')`));
   if (listing.result !== WORKLOAD.count) throw new Error('The page does not hold what the server sent.');
   const live = await timed(() =>
     Promise.all([page.evaluate(`receive(${WORKLOAD.events})`), api('play', PER_SECOND)]),
@@ -27,36 +27,49 @@ async function watchInPage(page, api) {
   return { listing, live, heapBytes: (await devtools.send('Runtime.getHeapUsage')).usedSize };
 }
 
-function summary(label, { seconds, tasksMs }) {
-  const longest = tasksMs.length > 0 ? `, the longest ${Math.max(...tasksMs)} ms` : '';
-  return `${label} took ${figure(seconds)} s, with ${tasksMs.length} tasks over 50 ms${longest}`;
+/** Runs one client in a browser of its own. */
+async function watchInBrowser(api, origin, client) {
+  await api('hold');
+  const browser = await playwright.launch({ executablePath: findChromium(), args: ['--disable-gpu'] });
+  try {
+    const page = await browser.newPage();
+    await page.goto(origin);
+    return { client, version: browser.version(), ...(await watchInPage(page, api, client)) };
+  } finally {
+    await browser.close();
+  }
 }
 
-export const chromium = () =>
+function summary({ seconds, tasksMs }) {
+  const longest = tasksMs.length > 0 ? `, the longest ${Math.max(...tasksMs)} ms` : '';
+  return `${figure(seconds)} s, with ${tasksMs.length} tasks over 50 ms${longest}`;
+}
+
+const notesOf = ({ client, version, listing, live, heapBytes }) => [
+  `${client} in Chromium ${version} retains ${mebibytes(heapBytes)}`,
+  `  Listing 20,000 Pods took ${summary(listing)}`,
+  `  120,000 events took ${summary(live)}`,
+];
+
+export const chromium = (rounds) =>
   withProcesses(async (start) => {
     const api = start('api-server');
     const origin = await api('serve', WORKLOAD);
-    await api('hold');
-    const browser = await playwright.launch({ executablePath: findChromium(), args: ['--disable-gpu'] });
-    try {
-      const page = await browser.newPage();
-      await page.goto(origin);
-      const { listing, live, heapBytes } = await watchInPage(page, api);
-      const over = ({ tasksMs }, limitMs) => [tasksMs.filter((ms) => ms >= limitMs).length];
-      return {
-        targets: [
-          atMost('Chromium: tasks over 100 ms while listing', over(listing, 100), 0, ''),
-          atMost('Chromium: tasks over 50 ms once synced', over(live, 50), 0, ''),
-          // Short tasks prove nothing if the page falls behind.
-          atMost("Chromium: time to apply a minute's events", [live.seconds], 61, 's'),
-        ],
-        notes: [
-          summary('Listing 20,000 Pods', listing),
-          summary('120,000 events', live),
-          `Chromium ${browser.version()} retains ${mebibytes(heapBytes)}`,
-        ],
-      };
-    } finally {
-      await browser.close();
-    }
+    await api('giveWay');
+    const runs = [];
+    for (let round = 0; round < rounds; round++) runs.push(await watchInBrowser(api, origin, 'krm-rx'));
+    const bare = await watchInBrowser(api, origin, 'JSON.parse');
+
+    const over = (phase, limitMs) =>
+      runs.map((run) => run[phase].tasksMs.filter((ms) => ms > limitMs).length);
+    const seconds = runs.map(({ live }) => live.seconds);
+    return {
+      targets: [
+        atMost('Chromium: tasks over 100 ms while listing', over('listing', 100), 0, ''),
+        atMost('Chromium: tasks over 50 ms once synced', over('live', 50), 0, ''),
+        // Short tasks prove nothing if the page falls behind.
+        atMost("Chromium: time to apply a minute's events", seconds, 61, 's'),
+      ],
+      notes: [...runs, bare].flatMap(notesOf),
+    };
   });
