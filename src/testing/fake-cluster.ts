@@ -8,7 +8,8 @@ import { type DeepReadonly, member } from '../json/value.js';
 import { nativeSource } from '../streams/native-source.js';
 import type { NativeWatchOptions } from '../streams/native-watch.js';
 import type { ResourceSource } from '../streams/source.js';
-import { type Fault, type WatchEnding, checkEnding } from './faults.js';
+import type { WatchEnding } from './fault-types.js';
+import { type Fault, checkEnding } from './faults.js';
 import { fetchOver } from './fetch.js';
 import type { AdmissionHook, AuthorizationHook, Hooks } from './hooks.js';
 import { type Latency, Network } from './network.js';
@@ -26,8 +27,9 @@ export interface FakeClusterOptions {
   readonly namespaces?: readonly string[] | undefined;
   /** Resources to serve beside the built-in ones. */
   readonly resources?: readonly ResourceDefinition[] | undefined;
-  /** Default 0, with which every answer and event is synchronous. */
+  /** The time of a round trip. Default 0, with which every answer and event is synchronous. */
   readonly latencyMs?: Latency | undefined;
+  /** Sees each write that a client sends. By default all are admitted unchanged. */
   readonly admit?: AdmissionHook | undefined;
   /** By default everything is allowed. */
   readonly authorize?: AuthorizationHook | undefined;
@@ -37,7 +39,10 @@ export interface FakeClusterOptions {
   readonly requestLimit?: number | undefined;
 }
 
-/** An in-memory API server. Its functions need no `this`, so they can be passed around. */
+/**
+ * An in-memory API server. Its functions need no `this`, so they can be passed around.
+ * Do not implement it: members may be added.
+ */
 export interface FakeCluster {
   /** A native source over `transport`. Its jitter is fixed unless `random` is given. */
   readonly source: <T extends Resource = KrmObject>(
@@ -66,6 +71,7 @@ export interface FakeCluster {
   readonly requests: readonly FakeRequest[];
   /** Each request, as it is sent. */
   readonly requests$: Observable<FakeRequest>;
+  /** Empties `requests`. */
   readonly clearRequests: () => void;
   /** Each change to what is stored, before any watch hears of it. No-ops and dry runs are not changes. */
   readonly writes$: Observable<AppliedWrite>;
@@ -74,7 +80,9 @@ export interface FakeCluster {
 
   /** Applies to requests sent from now on. */
   readonly setLatency: (latencyMs: Latency) => void;
+  /** Replaces the `admit` option. */
   readonly setAdmission: (hook: AdmissionHook | undefined) => void;
+  /** Replaces the `authorize` option. Open watches go on. */
   readonly setAuthorization: (hook: AuthorizationHook | undefined) => void;
   /** Lays a fault in wait for requests yet to be sent. Returns a function that withdraws it. */
   readonly inject: (fault: Fault) => () => void;

@@ -20,7 +20,8 @@ import {
   timer,
 } from 'rxjs';
 import type { TransportEvent } from '../api/transport.js';
-import type { Fault, WatchEnding } from './faults.js';
+import type { WatchEnding } from './fault-types.js';
+import type { Fault } from './faults.js';
 import type { FakeRequest } from './request.js';
 import { listExpired } from './server/list.js';
 import { Refusal } from './server/refusal.js';

@@ -1,11 +1,14 @@
 import { KrmError } from '../api/error.js';
 import { checkNumbers } from '../api/options.js';
-import { type FakeRequest, type Verb, WRITE_VERBS } from './request.js';
+import { checkScope } from '../api/scope.js';
+import type { FaultEffect } from './fault-types.js';
+import { type FakeRequest, type FakeVerb, WRITE_VERBS } from './request.js';
 
 /** Which requests meet a fault. */
 export interface FaultTarget {
   /** By default, every verb to which the fault can apply. */
-  readonly verb?: Verb | readonly Verb[] | undefined;
+  readonly verb?: FakeVerb | readonly FakeVerb[] | undefined;
+  /** The lowercase plural, in any group. */
   readonly resource?: string | undefined;
   readonly namespace?: string | undefined;
   readonly name?: string | undefined;
@@ -15,44 +18,12 @@ export interface FaultTarget {
   readonly count?: number | undefined;
 }
 
-/** How a watch is dropped: by a network error, by a clean end, or in the middle of a frame. */
-export type WatchEnding = 'error' | 'end' | 'cut';
-
-/** What goes wrong. More types may be added. */
-export type FaultEffect =
-  /** The server answers with this status and does nothing. A watch can get it as an ERROR event. */
-  | {
-      readonly type: 'status';
-      readonly status: number;
-      readonly message?: string;
-      readonly retryAfterSeconds?: number;
-      readonly inStream?: boolean;
-    }
-  /** The request never arrives. The client gets a network error, or with `silent`, nothing. */
-  | { readonly type: 'lost-request'; readonly silent?: boolean }
-  /** The server acts. The client gets a network error, or `status` as from a proxy, or nothing. */
-  | { readonly type: 'lost-response'; readonly silent?: boolean; readonly status?: number }
-  /** The server acts at once, and its answer takes `delayMs` longer. */
-  | { readonly type: 'slow-response'; readonly delayMs: number }
-  /** The client gets a network error, or nothing, and the write reaches the server `delayMs` later. */
-  | { readonly type: 'late-write'; readonly delayMs: number; readonly silent?: boolean }
-  /** The write is answered, but all watch events from it on wait for `delayMs`, which may be `Infinity`. */
-  | { readonly type: 'held-echo'; readonly delayMs: number }
-  /** The watch ends `afterMs` after it is accepted. */
-  | { readonly type: 'dropped-watch'; readonly afterMs?: number; readonly ending?: WatchEnding }
-  /** The watch falls silent `afterMs` after it is accepted, and never ends. */
-  | { readonly type: 'stalled-watch'; readonly afterMs?: number }
-  /** The watch is accepted on time, and each of its events comes `delayMs` late. */
-  | { readonly type: 'lagging-watch'; readonly delayMs: number }
-  /** A watch, or a later page of a list, gets a 410. */
-  | { readonly type: 'expired-history' };
-
 /** Something that goes wrong for requests yet to be sent. */
 export type Fault = FaultEffect & FaultTarget;
 
-const ANY_VERB: readonly Verb[] = ['get', 'list', 'watch', ...WRITE_VERBS, 'other'];
+const ANY_VERB: readonly FakeVerb[] = ['get', 'list', 'watch', ...WRITE_VERBS, 'other'];
 
-const VERBS: Readonly<Record<Fault['type'], readonly Verb[]>> = {
+const VERBS: Readonly<Record<Fault['type'], readonly FakeVerb[]>> = {
   status: ANY_VERB,
   'lost-request': ANY_VERB,
   'lost-response': ANY_VERB,
@@ -69,7 +40,7 @@ const NEED_DELAY: readonly string[] = ['slow-response', 'late-write', 'held-echo
 
 /** The faults that wait for a request. A request meets at most one: the oldest that matches it. */
 export class Faults {
-  readonly #waiting = new Set<{ fault: Fault; verbs: readonly Verb[]; skip: number; count: number }>();
+  readonly #waiting = new Set<{ fault: Fault; verbs: readonly FakeVerb[]; skip: number; count: number }>();
 
   /** Adds a fault, and returns a function that withdraws it. */
   add(fault: Fault): () => void {
@@ -112,20 +83,23 @@ function aimsAt(fault: Fault, request: FakeRequest): boolean {
 }
 
 /** Throws for a fault that could never happen as its author meant. Returns its verbs. */
-function checkFault(fault: Fault): readonly Verb[] {
+function checkFault(fault: Fault): readonly FakeVerb[] {
   const { type } = fault;
   if (!Object.hasOwn(VERBS, type)) refuse(`A fault's type must be one of ${Object.keys(VERBS).join(', ')}.`);
-  const possible: readonly Verb[] = type === 'status' && fault.inStream ? ['watch'] : VERBS[type];
+  const possible: readonly FakeVerb[] = type === 'status' && fault.inStream ? ['watch'] : VERBS[type];
   const verbs = [fault.verb ?? possible].flat();
   if (!verbs.length || verbs.some((verb) => !possible.includes(verb))) {
     refuse(`The verb of this ${type} fault must be one of ${possible.join(', ')}.`);
   }
+  if (fault.resource) checkScope({ version: 'v1', resource: fault.resource });
   const { skip, count, delayMs, afterMs, status, retryAfterSeconds } = fault as object as Partial<
     Record<string, number>
   >;
   if (NEED_DELAY.includes(type) && delayMs === undefined) refuse(`A ${type} fault needs delayMs.`);
   checkNumbers({
-    ...{ skip, afterMs, retryAfterSeconds },
+    skip,
+    afterMs,
+    retryAfterSeconds,
     count: count === Infinity ? 1 : count,
     delayMs: type === 'held-echo' && delayMs === Infinity ? 1 : delayMs,
   });

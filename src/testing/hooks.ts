@@ -3,6 +3,7 @@ import type { FakeRequest } from './request.js';
 
 /** A write, as an admission hook sees it. */
 export interface AdmissionReview {
+  /** A patch is an `update`. */
   readonly operation: 'create' | 'update' | 'delete';
   /** A copy of what would be stored, which the hook may change. For a delete, a copy of what is stored. */
   readonly object: KrmObject;
@@ -26,6 +27,7 @@ export interface AccessAttributes {
   /** The `Impersonate-User` header, or the subject of an access review. Otherwise `developer`. */
   readonly user: string;
   readonly groups: readonly string[];
+  /** A `FakeVerb`, or whatever an access review asks about. */
   readonly verb: string;
   readonly group: string;
   readonly resource: string;
@@ -34,7 +36,7 @@ export interface AccessAttributes {
   readonly name: string | undefined;
 }
 
-/** Plays RBAC, for requests and for access reviews. */
+/** Plays RBAC, for requests and for access reviews. It cannot be async. */
 export type AuthorizationHook = (attributes: AccessAttributes) => boolean;
 
 /** The hooks in force. */

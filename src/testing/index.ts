@@ -1,5 +1,6 @@
 export { type FakeCluster, type FakeClusterOptions, fakeCluster } from './fake-cluster.js';
-export type { Fault, FaultEffect, FaultTarget, WatchEnding } from './faults.js';
+export type { FaultEffect, WatchEnding } from './fault-types.js';
+export type { Fault, FaultTarget } from './faults.js';
 export type { AccessAttributes, AdmissionHook, AdmissionReview, AuthorizationHook } from './hooks.js';
 export {
   type MarbleAnswer,
@@ -10,6 +11,6 @@ export {
 } from './marble-source.js';
 export type { Latency } from './network.js';
 export type { Manifest, ObjectRef } from './other-writer.js';
-export type { FakeRequest, Verb } from './request.js';
+export type { FakeRequest, FakeVerb } from './request.js';
 export type { ResourceDefinition } from './resource-types.js';
 export type { AppliedWrite } from './server/storage.js';

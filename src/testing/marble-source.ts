@@ -24,7 +24,11 @@ export type MarbleEvent<T = KrmObject> =
 export type MarbleAnswer<T = KrmObject> =
   | T
   | number
-  | { readonly status: number; readonly body: unknown; readonly headers?: Readonly<Record<string, string>> };
+  | {
+      readonly status: number;
+      readonly body: unknown;
+      readonly headers?: Readonly<Record<string, string>> | undefined;
+    };
 
 /** The diagrams of a marble source. Any Observables will do, such as those from `cold` and `hot`. */
 export interface MarbleSourceOptions<T = KrmObject> {

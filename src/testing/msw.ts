@@ -4,7 +4,7 @@ import { proxyBase } from '../api/urls.js';
 import type { FakeCluster } from './fake-cluster.js';
 
 /** Options of `fakeClusterHandlers`. */
-export interface HandlerOptions {
+export interface FakeClusterHandlersOptions {
   /** Where the page expects the Kubernetes API: a URL, or a path under any origin. Default `/k8s`. */
   readonly proxy?: string | undefined;
 }
@@ -12,7 +12,7 @@ export interface HandlerOptions {
 /** msw handlers that answer the Kubernetes API under a proxy path from a fake cluster. */
 export function fakeClusterHandlers(
   cluster: FakeCluster,
-  { proxy = '/k8s' }: HandlerOptions = {},
+  { proxy = '/k8s' }: FakeClusterHandlersOptions = {},
 ): HttpHandler[] {
   const base = proxyBase(proxy);
   if (!/^(https?:\/\/|\/|$)/.test(base)) {

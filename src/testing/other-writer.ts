@@ -1,8 +1,8 @@
 import { KrmError } from '../api/error.js';
-import type { KrmObject, ObjectMeta } from '../api/object.js';
+import type { KrmObject, ObjectMeta, ObjectName } from '../api/object.js';
 import { type Scope, checkScope } from '../api/scope.js';
 import { statusError } from '../api/status.js';
-import { type JsonMap, MAX_DEPTH, isMap, nestsDeeperThan } from '../json/value.js';
+import { type JsonMap, MAX_DEPTH, isMap, member, nestsDeeperThan } from '../json/value.js';
 import { type ResourceType, findType } from './resource-types.js';
 import { cloneJson } from './server/admission.js';
 import { decodeObject } from './server/decode.js';
@@ -12,15 +12,15 @@ import { selectionOf } from './server/selection.js';
 import type { ServerState } from './server/server.js';
 import { type Write, checked, createObject, deleteObject, updateObject } from './server/writes.js';
 
-interface Typed {
-  readonly apiVersion?: string | undefined;
-  readonly kind?: string | undefined;
-  readonly metadata?:
-    { readonly name?: string | undefined; readonly namespace?: string | undefined } | undefined;
-}
-
 /** An object as one would write it in a file: `apiVersion`, `kind`, `metadata` and its content. */
-export type Manifest = Typed | { readonly [field: string]: unknown };
+export type Manifest =
+  | {
+      readonly apiVersion?: string | undefined;
+      readonly kind?: string | undefined;
+      readonly metadata?:
+        { readonly name?: string | undefined; readonly namespace?: string | undefined } | undefined;
+    }
+  | { readonly [field: string]: unknown };
 
 /** Names a stored object: by the object itself, at any version, or by a scope with a `name`. */
 export type ObjectRef = Manifest | Scope;
@@ -105,15 +105,17 @@ export class OtherWriter {
   }
 
   #locate(ref: ObjectRef): { type: ResourceType; namespace: string | undefined; name: string | undefined } {
-    if (!isMap(ref) || !(ref.resource ?? (ref.kind && ref.apiVersion))) {
+    // A scope may have a `kind` too, when it is spread from a resource's definition.
+    const isManifest = isMap(ref) && Boolean(ref.kind && ref.apiVersion);
+    if (!isManifest && !member(ref, 'resource')) {
       throw new KrmError('INVALID_ARGUMENT', 'Expected an object with apiVersion and kind, or a scope.');
     }
-    const { apiVersion = '', kind, metadata } = ref as Typed;
-    const type = kind
+    const { apiVersion, kind, metadata } = ref as Partial<KrmObject>;
+    const type = isManifest
       ? (this.#state.types.find((each) => each.kind === kind && each.apiVersion === apiVersion) ??
-        unknownType(`${kind} of ${apiVersion}`))
-      : this.typeOf(ref as unknown as Scope);
-    const { namespace, name } = kind ? (metadata ?? {}) : (ref as unknown as Scope);
+        unknownType(`${String(kind)} of ${String(apiVersion)}`))
+      : this.typeOf(ref as Scope);
+    const { namespace, name } = (isManifest ? (metadata ?? {}) : ref) as Partial<ObjectName>;
     return { type, name, namespace: type.namespaced ? namespace || 'default' : undefined };
   }
 }

@@ -1,7 +1,8 @@
 import type { Json } from '../json/value.js';
+import type { FaultEffect } from './fault-types.js';
 
 /** What a request does, in the words of RBAC. `other` is discovery, or a path that is not served. */
-export type Verb = 'get' | 'list' | 'watch' | 'create' | 'update' | 'patch' | 'delete' | 'other';
+export type FakeVerb = 'get' | 'list' | 'watch' | 'create' | 'update' | 'patch' | 'delete' | 'other';
 
 /** A request, as the fake understood it. */
 export interface FakeRequest {
@@ -9,7 +10,7 @@ export interface FakeRequest {
   readonly id: number;
   /** When it was sent, by `asyncScheduler.now()`. */
   readonly sentAt: number;
-  readonly verb: Verb;
+  readonly verb: FakeVerb;
   readonly method: string;
   readonly url: string;
   /** Names are lowercase. */
@@ -20,6 +21,7 @@ export interface FakeRequest {
   readonly body: Json | undefined;
   /** The body as it was sent. */
   readonly text: string;
+  /** Empty for the core group. With `version` and `resource`, it is what the URL says, served or not. */
   readonly group: string;
   readonly version: string;
   readonly resource: string;
@@ -29,11 +31,11 @@ export interface FakeRequest {
   /** The HTTP status, once the server has answered, whether or not the client heard it. */
   readonly status: number | undefined;
   /** The type of the injected fault that it met. */
-  readonly fault: string | undefined;
+  readonly fault: FaultEffect['type'] | undefined;
 }
 
 /** The verbs that change objects. */
-export const WRITE_VERBS: readonly Verb[] = ['create', 'update', 'patch', 'delete'];
+export const WRITE_VERBS: readonly FakeVerb[] = ['create', 'update', 'patch', 'delete'];
 
 /** The media type of a request's body, without parameters. */
 export function mediaType({ headers }: FakeRequest): string {

@@ -11,7 +11,7 @@ export interface ResourceDefinition {
   /** Default `true`. */
   readonly namespaced?: boolean | undefined;
   /** Whether `status` is written only through the status subresource. Default `false`. */
-  readonly status?: boolean | undefined;
+  readonly statusSubresource?: boolean | undefined;
   /** What a field selector may name beside the name and namespace, such as `spec.colour`. */
   readonly selectableFields?: readonly string[] | undefined;
 }
@@ -24,7 +24,7 @@ export interface ResourceType {
   readonly resource: string;
   readonly kind: string;
   readonly namespaced: boolean;
-  readonly status: boolean;
+  readonly statusSubresource: boolean;
   readonly selectableFields: readonly string[];
   readonly custom: boolean;
   readonly generation: boolean;
@@ -94,9 +94,14 @@ export function resourceTypes(definitions: readonly ResourceDefinition[]): Resou
     Object.entries(resources).map(([resource, [kind, ...traits]]): ResourceType => {
       const [version = '', group = ''] = apiVersion.split('/').reverse();
       return {
-        ...{ group, version, apiVersion, resource, kind, custom: false },
+        group,
+        version,
+        apiVersion,
+        resource,
+        kind,
+        custom: false,
         namespaced: !traits.includes('cluster'),
-        status: traits.includes('status'),
+        statusSubresource: traits.includes('status'),
         generation: traits.includes('generation'),
         returnsDeleted: traits.includes('returns-deleted'),
         selectableFields: SELECTABLE[resource] ?? [],
@@ -122,13 +127,18 @@ export function findType(
 }
 
 function customType(definition: ResourceDefinition): ResourceType {
-  const { group = '', version, resource, kind, namespaced = true, status = false } = definition;
+  const { group = '', version, resource, kind, namespaced = true, statusSubresource = false } = definition;
   checkScope({ group, version, resource });
   if (typeof kind !== 'string' || !kind) {
     throw new KrmError('INVALID_ARGUMENT', `The definition of ${resource} needs a kind, such as "Widget".`);
   }
   return {
-    ...{ group, version, resource, kind, namespaced, status },
+    group,
+    version,
+    resource,
+    kind,
+    namespaced,
+    statusSubresource,
     apiVersion: group ? `${group}/${version}` : version,
     selectableFields: definition.selectableFields ?? [],
     custom: true,

@@ -6,12 +6,12 @@ import { eventually, sharedCluster } from './support/cluster.js';
 
 const DEFINITIONS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 
-const versions = ({ version, status = false }, description = '') => [
+const versions = ({ version, statusSubresource = false }, description = '') => [
   {
     name: version,
     served: true,
     storage: true,
-    subresources: status ? { status: {} } : undefined,
+    subresources: statusSubresource ? { status: {} } : undefined,
     schema: {
       openAPIV3Schema: { type: 'object', description, 'x-kubernetes-preserve-unknown-fields': true },
     },

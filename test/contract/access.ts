@@ -92,14 +92,13 @@ export function discovery(it: ContractTest) {
   });
 
   it('describes every resource that the fake knows', async ({ api: { send } }) => {
-    for (const { group, apiVersion, resource, kind, namespaced, status, selectableFields } of resourceTypes(
-      CUSTOM,
-    )) {
+    for (const type of resourceTypes(CUSTOM)) {
+      const { group, apiVersion, resource, kind, namespaced, statusSubresource, selectableFields } = type;
       const path = `/${group ? 'apis' : 'api'}/${apiVersion}`;
       const { resources } = (await send('GET', path)).body;
       const named = (wanted) => resources.find(({ name }) => name === wanted);
       expect(named(resource)).toMatchObject({ kind, namespaced });
-      expect(!!named(`${resource}/status`), resource).toBe(status);
+      expect(!!named(`${resource}/status`), resource).toBe(statusSubresource);
       const fieldSelector = selectableFields.map((field) => `${field}=none`).join();
       expect(
         (await send('GET', `${path}/${resource}?limit=1&fieldSelector=${fieldSelector}`)).status,

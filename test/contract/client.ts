@@ -5,7 +5,7 @@ export const GROUP = 'contract.example.com';
 
 /** The custom resources that both servers serve. Only the history of relics is ever expired. */
 export const CUSTOM: ResourceDefinition[] = [
-  { group: GROUP, version: 'v1', resource: 'widgets', kind: 'Widget', status: true },
+  { group: GROUP, version: 'v1', resource: 'widgets', kind: 'Widget', statusSubresource: true },
   { group: GROUP, version: 'v1', resource: 'relics', kind: 'Relic' },
 ];
 

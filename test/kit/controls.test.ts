@@ -3,7 +3,13 @@ import { fakeCluster } from '../../src/testing/index.js';
 import { collection, configMap, inVirtualTime, scope, send } from './support.js';
 
 const a = configMap('a');
-const widgets = { group: 'example.com', version: 'v1', resource: 'widgets', kind: 'Widget', status: true };
+const widgets = {
+  group: 'example.com',
+  version: 'v1',
+  resource: 'widgets',
+  kind: 'Widget',
+  statusSubresource: true,
+};
 const widget = {
   apiVersion: 'example.com/v1',
   kind: 'Widget',
@@ -29,6 +35,14 @@ describe('writing as somebody else', () => {
       status: { ready: true },
     });
     expect(cluster.requests).toEqual([]);
+  });
+
+  it("takes a resource's definition as a scope, kind and all", () => {
+    const cluster = fakeCluster({ resources: [widgets], objects: [widget] });
+    const named = { ...widgets, name: 'w' };
+    expect(cluster.patch(named, { spec: { size: 2 } })).toBe(cluster.get(widget));
+    cluster.delete(named);
+    expect(cluster.list(widgets)).toEqual([]);
   });
 
   it('creates a missing namespace, unless it is among the objects', () => {
@@ -247,5 +261,24 @@ describe('the admission hook', () => {
   it('never overwrites what it wrote itself', () => {
     const race = (_, cluster) => cluster.patch(a, { data: { colour: 'green' } });
     expect(answerWith(race)).toMatchObject({ code: 409, stored: { colour: 'green' } });
+  });
+});
+
+describe('the authorization hook', () => {
+  it('allows nothing when it is async', async () => {
+    const cluster = fakeCluster({ objects: [a], authorize: (async () => false) as any });
+    const review = JSON.stringify({ spec: { resourceAttributes: { verb: 'get', resource: 'pods' } } });
+    for (const response of [
+      await cluster.fetch('/api/v1/configmaps'),
+      await cluster.fetch('/apis/authorization.k8s.io/v1/selfsubjectaccessreviews', {
+        method: 'POST',
+        body: review,
+      }),
+    ]) {
+      expect(await response.json()).toMatchObject({
+        code: 500,
+        message: expect.stringContaining('must not be async'),
+      });
+    }
   });
 });

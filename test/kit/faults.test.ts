@@ -16,6 +16,10 @@ const watch = (cluster, query = '') =>
 const colours = (seen) => seen.json().map(({ object }) => object.data?.colour);
 
 describe('aiming a fault', () => {
+  it('refuses a Kind as its resource, which no request would ever match', () => {
+    expect(() => fakeCluster().inject({ type: 'lost-request', resource: 'ConfigMap' })).toThrow(/plural/);
+  });
+
   it('goes by verb, skip and count', () => {
     const cluster = start();
     cluster.inject({ type: 'status', status: 503, verb: 'patch', skip: 1, count: 2 });

@@ -26,7 +26,7 @@ export class World {
     this.scope = { ...KINDS[kind].scope, namespace: 'app', labelSelector: 'scope=in' };
     this.cluster = fakeCluster({
       objects: [manifestOf(kind, 'one'), manifestOf(kind, 'two')],
-      resources: [{ ...WIDGETS, kind: 'Widget', status: true }],
+      resources: [{ ...WIDGETS, kind: 'Widget', statusSubresource: true }],
       latencyMs: ({ headers }) => Number(headers['x-latency']),
       admit: (review) => {
         const bad = this.validating && /"bad\d*[05]"/.test(review.request.text);

@@ -23,7 +23,7 @@ export function authorize(hooks: Hooks, request: FakeRequest): void {
   );
   const name = request.name ?? byName?.value;
   const subject = subjectOf(request);
-  if (hooks.authorize({ ...subject, verb, group, resource, subresource, namespace, name })) return;
+  if (allows(hooks, { ...subject, verb, group, resource, subresource, namespace, name })) return;
   const what = `resource "${subresource ? `${resource}/${subresource}` : resource}" in API group "${group}"`;
   const where = namespace ? `in the namespace "${namespace}"` : 'at the cluster scope';
   const message = `${qualified(request)}${name ? ` "${name}"` : ''} is forbidden: User "${subject.user}" cannot ${verb} ${what} ${where}`;
@@ -57,7 +57,14 @@ export function answerReview(hooks: Hooks, request: FakeRequest): object | undef
     namespace: text(asked, 'namespace'),
     name: text(asked, 'name'),
   };
-  return { ...head, spec, status: { allowed: !asked || (hooks.authorize?.(attributes) ?? true) } };
+  return { ...head, spec, status: { allowed: !asked || allows(hooks, attributes) } };
+}
+
+function allows(hooks: Hooks, attributes: AccessAttributes): boolean {
+  const verdict: unknown = hooks.authorize ? hooks.authorize(attributes) : true;
+  // A Promise is truthy, so it would allow everything.
+  if (verdict instanceof Promise) throw new Error('the authorization hook must not be async');
+  return Boolean(verdict);
 }
 
 function subjectOf({ headers }: FakeRequest): Pick<AccessAttributes, 'user' | 'groups'> {

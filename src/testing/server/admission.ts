@@ -15,7 +15,11 @@ export function admission(
   return (operation, proposed, oldObject) => {
     const object = cloneJson(proposed);
     const result: unknown = (hook as (...review: Parameters<AdmissionHook>) => unknown)({
-      ...{ operation, object, oldObject, dryRun, request },
+      operation,
+      object,
+      oldObject,
+      dryRun,
+      request,
       warn: (text) => void warnings.push(text),
       deny(message, status = 403) {
         throw new Refusal(status, `admission webhook "fake" denied the request: ${message}`, {

@@ -16,11 +16,21 @@ type Shape = 'string' | 'strings' | 'string-list' | 'bytes' | 'boolean' | 'list'
 type Fields = Readonly<Record<string, Shape>>;
 
 const METADATA: Fields = {
-  ...{ name: 'string', generateName: 'string', namespace: 'string', selfLink: 'string' },
-  ...{ uid: 'string', resourceVersion: 'string', generation: 'any' },
-  ...{ creationTimestamp: 'string', deletionTimestamp: 'string', deletionGracePeriodSeconds: 'any' },
-  ...{ labels: 'strings', annotations: 'strings', finalizers: 'string-list' },
-  ...{ ownerReferences: 'list', managedFields: 'list' },
+  name: 'string',
+  generateName: 'string',
+  namespace: 'string',
+  selfLink: 'string',
+  uid: 'string',
+  resourceVersion: 'string',
+  generation: 'any',
+  creationTimestamp: 'string',
+  deletionTimestamp: 'string',
+  deletionGracePeriodSeconds: 'any',
+  labels: 'strings',
+  annotations: 'strings',
+  finalizers: 'string-list',
+  ownerReferences: 'list',
+  managedFields: 'list',
 };
 
 const COMMON: Fields = { apiVersion: 'string', kind: 'string', metadata: 'any', immutable: 'boolean' };

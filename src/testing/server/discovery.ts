@@ -52,5 +52,5 @@ function describeResource(type: Partial<ResourceType> & Pick<ResourceType, 'reso
     verbs: stored ? VERBS : ['create'],
   };
   const status = { ...main, name: `${name}/status`, singularName: '', verbs: ['get', 'patch', 'update'] };
-  return type.status ? [main, status] : [main];
+  return type.statusSubresource ? [main, status] : [main];
 }

@@ -1,6 +1,6 @@
 import { tryParse } from '../../api/response.js';
 import { type Json, MAX_DEPTH, nestsDeeperThan } from '../../json/value.js';
-import { type FakeRequest, type Verb, isSet } from '../request.js';
+import { type FakeRequest, type FakeVerb, isSet } from '../request.js';
 import { type ResourceType, findType } from '../resource-types.js';
 
 /** A request as it arrives, through the transport or through `fetch`. */
@@ -20,7 +20,7 @@ export interface Route extends Address {
 
 const ROOTS = ['api', 'apis', 'version', 'healthz', 'livez', 'readyz'];
 
-const WRITE_METHODS: Readonly<Record<string, Verb>> = {
+const WRITE_METHODS: Readonly<Record<string, FakeVerb>> = {
   POST: 'create',
   PUT: 'update',
   PATCH: 'patch',
@@ -51,7 +51,12 @@ export function describeRequest(
   const verb = (address.resource && (method === 'GET' ? reading : WRITE_METHODS[method])) || 'other';
   const body = text ? (tryParse(text) as Json | undefined) : undefined;
   return {
-    ...{ verb, method, url, query, text, ...address },
+    verb,
+    method,
+    url,
+    query,
+    text,
+    ...address,
     headers: Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value])),
     body: nestsDeeperThan(body, MAX_DEPTH) ? undefined : body,
   };

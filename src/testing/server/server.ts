@@ -74,7 +74,7 @@ export function createServer(state: ServerState): Server {
 }
 
 function isServed(type: ResourceType, { namespace, name, subresource }: FakeRequest): boolean {
-  if (subresource && !(subresource === 'status' && type.status)) return false;
+  if (subresource && !(subresource === 'status' && type.statusSubresource)) return false;
   return type.namespaced ? !name || !!namespace : !namespace;
 }
 

@@ -11,6 +11,7 @@ import {
   timer,
 } from 'rxjs';
 import type { KrmObject } from '../../api/object.js';
+import { MAX_DELAY_MS } from '../../api/options.js';
 import { type FakeRequest, isSet } from '../request.js';
 import type { ResourceType } from '../resource-types.js';
 import { parseVersion, wholeNumber } from './list.js';
@@ -20,7 +21,6 @@ import { represent, representationOf } from './representation.js';
 import { JSON_HEADERS, type Response$, inStreamRefusal, watchLine } from './response.js';
 import { type Selection, selectionOf } from './selection.js';
 import { type Change, type Storage, atVersion } from './storage.js';
-import { MAX_DELAY_MS } from '../../api/options.js';
 
 const BOOKMARK_EVERY_MS = 60_000;
 

@@ -108,7 +108,10 @@ function writeOf({ storage, hooks, type, request, warnings }: WriteContext): Wri
   }
   const dryRun = modes.length > 0;
   return {
-    ...{ storage, type, request, dryRun },
+    storage,
+    type,
+    request,
+    dryRun,
     part: request.subresource ? 'status' : 'main',
     manager: fieldManager || (headers['user-agent']?.split('/')[0] ?? 'unknown'),
     admit: hooks.admit && admission(hooks.admit, { type, request, dryRun, warnings }),

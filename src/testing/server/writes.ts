@@ -120,7 +120,7 @@ function managed({ manager, part }: Write, object: KrmObject, old: KrmObject | u
 
 /** Takes from `sent` only the part that this write may change. */
 function withPartOf(sent: KrmObject, old: KrmObject | undefined, { type, part }: Write): KrmObject {
-  if (part === 'all' || !type.status) return sent;
+  if (part === 'all' || !type.statusSubresource) return sent;
   // The status subresource of a built-in checks the UID. That of a custom resource ignores it.
   const uid = type.custom ? old?.metadata.uid : sent.metadata.uid;
   const base = part === 'status' && old ? { ...old, metadata: { ...old.metadata, uid: uid ?? '' } } : sent;
@@ -141,7 +141,7 @@ function withServerFields(object: KrmObject, old: KrmObject): KrmObject {
 function needsNewGeneration(type: ResourceType, object: KrmObject, old: KrmObject): boolean {
   const counted = ({ metadata, status, ...content }: KrmObject): unknown[] => [
     content,
-    type.status ? null : status,
+    type.statusSubresource ? null : status,
     // A Deployment copies its annotations to its ReplicaSets, so they count as its spec does.
     type.kind === 'Deployment' && !type.custom ? metadata.annotations : null,
   ];
