@@ -20,6 +20,7 @@ export interface CollectionState<T extends Resource = KrmObject> {
   readonly objects: readonly DeepReadonly<T>[];
   /** True while every scope's watch is live. */
   readonly live: boolean;
+  /** One for each scope that is retrying or has stopped. */
   readonly errors: readonly ScopeError[];
   /** Each scope's own objects, connection and store. */
   readonly scopes: readonly ScopeSnapshot<T>[];

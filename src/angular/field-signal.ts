@@ -1,6 +1,7 @@
 import { type Signal, type WritableSignal, computed, linkedSignal, untracked } from '@angular/core';
 import type { Cause } from '../api/error.js';
 import type { Resource } from '../api/object.js';
+import { checkPath } from '../draft/input.js';
 import type { Conflict } from '../draft/review.js';
 import type { FieldAt, PathOf } from '../draft/typed-path.js';
 import { equal } from '../json/equal.js';
@@ -16,6 +17,7 @@ export interface FieldSignal<Value> extends WritableSignal<Value> {
   readonly editable: Signal<boolean>;
   /** True while the draft differs from the server here. */
   readonly changed: Signal<boolean>;
+  /** The first conflict at, above or below this field. */
   readonly conflict: Signal<Conflict | undefined>;
   /** Why the last save was refused, for this field and those below it. */
   readonly causes: Signal<readonly Cause[]>;
@@ -46,6 +48,7 @@ export function fieldSignal(
   given: Path | (() => Path),
   options?: FieldSignalOptions<unknown>,
 ): FieldSignal<unknown> {
+  if (typeof given !== 'function') checkPath(given);
   const path = computed(typeof given === 'function' ? given : () => given, { equal });
   // A new view for each state, so that what is derived from it is worked out again.
   const view = computed(() => {

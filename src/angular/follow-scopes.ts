@@ -33,7 +33,7 @@ export interface Viewer<View> {
   readonly idle: View;
   readonly loading: View;
   /** The view of scopes that cannot be asked for, such as a namespace mistyped in the address bar. */
-  refused(error: KrmError, scopes: readonly Scope[]): View;
+  refused(error: KrmError, login: Login, scopes: readonly Scope[]): View;
   open(login: Login, scopes: readonly Scope[]): Observable<View>;
   /** True until the first answer or failure. The app is unstable for that long. */
   isWaiting(view: View): boolean;
@@ -71,7 +71,7 @@ export function followScopes<View>(
     return defer(() => viewer.open(login, scopes)).pipe(
       catchError((error: unknown) => {
         if (!isKrmError(error)) throw error;
-        return of(viewer.refused(error, scopes));
+        return of(viewer.refused(error, login, scopes));
       }),
       tap({ next: (view) => (viewer.isWaiting(view) ? undefined : stabilise()), finalize: stabilise }),
     );

@@ -1,7 +1,7 @@
 export { type FieldSignal, type FieldSignalOptions, fieldSignal } from './field-signal.js';
 export { bindControl } from './forms/bind-control.js';
 export type { BindableArray, BindableControl, KrmControlErrors } from './forms/controls.js';
-export { type Conversion, type RowOptions, converted, keyedRows } from './forms/declarations.js';
+export { type Conversion, type KeyedRowsOptions, converted, keyedRows } from './forms/declarations.js';
 export { KRM_REQUEST_KIND } from './http/intercepted-transport.js';
 export type { CollectionState, CollectionStatus, ScopeError } from './collection-state.js';
 export type { EditorStatus } from './editor-view.js';

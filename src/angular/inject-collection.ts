@@ -1,23 +1,29 @@
 import { type Signal, assertInInjectionContext, computed, untracked } from '@angular/core';
 import { type Observable, distinctUntilChanged, map, scan } from 'rxjs';
 import type { KrmObject, Resource } from '../api/object.js';
-import { type Scope, checkScope } from '../api/scope.js';
+import type { Scope } from '../api/scope.js';
 import type { StorePool } from '../store/store-pool.js';
 import { watchScopes } from '../store/watch-scopes.js';
 import {
   type CollectionState,
+  type CollectionStatus,
+  type ScopeError,
   allAnswered,
   emptyCollection,
   nextCollectionState,
 } from './collection-state.js';
 import { followScopes } from './follow-scopes.js';
+import type { Login } from './login.js';
 
-/** The live objects of one or more scopes. Each field of its state is a signal. */
+/**
+ * The live objects of one or more scopes. Each field of its state is a signal.
+ * Do not implement it: members may be added.
+ */
 export interface InjectedCollection<T extends Resource = KrmObject> {
-  readonly status: Signal<CollectionState<T>['status']>;
+  readonly status: Signal<CollectionStatus>;
   readonly objects: Signal<CollectionState<T>['objects']>;
   readonly live: Signal<boolean>;
-  readonly errors: Signal<CollectionState<T>['errors']>;
+  readonly errors: Signal<readonly ScopeError[]>;
   readonly scopes: Signal<CollectionState<T>['scopes']>;
   /** The state now and after each batch. It emits outside the zone, and completes on destroy. */
   readonly state$: Observable<CollectionState<T>>;
@@ -35,8 +41,10 @@ export function injectCollection<T extends Resource = KrmObject>(
   const { view, view$ } = followScopes(scopes, {
     idle: emptyCollection<T>('idle'),
     loading,
-    refused: (error, list) =>
-      emptyCollection<T>('failed', [{ scope: list.find(isInvalid) ?? (list[0] as Scope), error }]),
+    refused(error, login, list) {
+      const scope = (list.find((each) => !hasSource(login, each)) ?? list[0]) as Scope;
+      return emptyCollection<T>('failed', [{ scope, error }]);
+    },
     open: ({ pool, options }, list) =>
       // One store's snapshots come in batches already.
       watchScopes(pool as StorePool<T>, list, { batchMs: list.length > 1 ? options.batchMs : 0 }).pipe(
@@ -63,11 +71,12 @@ export function injectCollection<T extends Resource = KrmObject>(
   };
 }
 
-function isInvalid(scope: Scope): boolean {
+/** A scope can be well formed and still have no source: the gateway takes no field selector. */
+function hasSource(login: Login, scope: Scope): boolean {
   try {
-    checkScope(scope);
-    return false;
-  } catch {
+    login.sourceFor(scope);
     return true;
+  } catch {
+    return false;
   }
 }

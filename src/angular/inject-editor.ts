@@ -22,7 +22,10 @@ import { type EditorStatus, type EditorView, editorViews } from './editor-view.j
 import { followScopes } from './follow-scopes.js';
 import { insideZone } from './zone.js';
 
-/** One named object's draft as signals. Without a draft, edits throw and `save()` answers `unavailable`. */
+/**
+ * One named object's draft as signals. Without a draft, edits throw and `save()` answers `unavailable`.
+ * Do not implement it: members may be added. Tests get a real one under `provideKrmTesting`.
+ */
 export interface InjectedEditor<T extends Resource = KrmObject> extends Pick<
   Editor<T>,
   'set' | 'remove' | 'rename' | 'revert' | 'keepLocal' | 'discard' | 'isEditable' | 'save' | 'confirm'
@@ -32,6 +35,7 @@ export interface InjectedEditor<T extends Resource = KrmObject> extends Pick<
   /** Why the watch is retrying or has stopped. */
   readonly error: Signal<KrmError | undefined>;
   readonly connection: Signal<ConnectionState | undefined>;
+  /** Absent without a draft. `server`, `draft`, `changes`, `conflicts` and `canSave` are its fields. */
   readonly state: Signal<EditorState<T> | undefined>;
   readonly server: Signal<EditorState<T>['server'] | undefined>;
   readonly draft: Signal<EditorState<T>['draft'] | undefined>;
@@ -42,6 +46,7 @@ export interface InjectedEditor<T extends Resource = KrmObject> extends Pick<
   readonly unsaved: Signal<boolean>;
   /** The core's editor, for the functions that build on one. */
   readonly editor: Signal<Editor<T> | undefined>;
+  /** Like `state$` and `editor$`, it emits outside the zone and completes on destroy. */
   readonly status$: Observable<EditorStatus>;
   readonly state$: Observable<EditorState<T> | undefined>;
   readonly editor$: Observable<Editor<T> | undefined>;

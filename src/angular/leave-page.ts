@@ -1,20 +1,16 @@
 import { DOCUMENT, type Signal, effect, inject } from '@angular/core';
 import type { Observable } from 'rxjs';
 
-type Answer = boolean | Promise<boolean> | Observable<boolean>;
-
-interface MayBeUnsaved {
-  readonly unsaved: Signal<boolean>;
-}
-
 /**
  * A `canDeactivate` guard that asks before leaving a component whose editors have unsaved edits. `ask` may use
  * `inject()`, and defaults to the browser's dialog. Leaving keeps the draft unless `ask` discards it.
  */
 export function leavePageGuard<Component>(
-  editorsOf: (component: Component) => MayBeUnsaved | readonly MayBeUnsaved[],
-  ask: (component: Component) => Answer = askInDialog,
-): (component: Component | null) => Answer {
+  editorsOf: (
+    component: Component,
+  ) => { readonly unsaved: Signal<boolean> } | readonly { readonly unsaved: Signal<boolean> }[],
+  ask: (component: Component) => boolean | Promise<boolean> | Observable<boolean> = askInDialog,
+): (component: Component | null) => boolean | Promise<boolean> | Observable<boolean> {
   // The router passes null for a route whose component was never shown.
   return (component) =>
     component && [editorsOf(component)].flat().some((editor) => editor.unsaved()) ? ask(component) : true;

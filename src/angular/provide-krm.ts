@@ -4,6 +4,7 @@ import {
   InjectionToken,
   NgZone,
   type Signal,
+  assertInInjectionContext,
   computed,
   effect,
   inject,
@@ -20,7 +21,7 @@ import { Login } from './login.js';
 import { type KrmOptions, checkOptions } from './options.js';
 import { injectSources } from './sources.js';
 
-/** What an app shares across its collections and editors. */
+/** What an app shares across its collections and editors. Do not implement it: members may be added. */
 export interface Krm {
   /** The scope of each editor that has unsaved edits, whether or not a component shows it. */
   readonly unsaved: Signal<readonly Scope[]>;
@@ -53,6 +54,7 @@ export function provideKrmTesting(
 
 /** The app's unsaved scopes, and its sources. */
 export function injectKrm(): Krm {
+  assertInInjectionContext(injectKrm);
   const login = injectLogin();
   return {
     unsaved: computed(() => login()?.unsaved() ?? []),

@@ -4,6 +4,7 @@ import { signal } from '@angular/core';
 import { TestBed } from '@angular/core/testing';
 import { describe, expect, it, vi } from 'vitest';
 import { injectCollection, provideKrm } from '../../src/angular/index.js';
+import { fakeCluster } from '../../src/testing/index.js';
 
 const inNamespace = (namespace) => ({ ...configMaps, namespace });
 
@@ -114,6 +115,14 @@ describe('injectCollection', () => {
     expect(maps.live()).toBe(false);
     vi.advanceTimersByTime(10_000);
     expect([maps.live(), sent(cluster, 'list').length > 1, [...seen]]).toEqual([true, true, ['ready 1']]);
+  });
+
+  it('blames the scope that the gateway cannot serve', () => {
+    const { transport } = fakeCluster();
+    TestBed.configureTestingModule({ providers: [provideKrm({ proxy: '', gateway: '/stream', transport })] });
+    const secrets = { version: 'v1', resource: 'secrets', fieldSelector: 'type=Opaque' };
+    const both = use(() => injectCollection(() => [configMaps, secrets]));
+    expect(both.errors()).toMatchObject([{ scope: secrets, error: { code: 'SCOPE_INVALID' } }]);
   });
 
   it('reports a mistyped scope as a value, and recovers with the next one', () => {

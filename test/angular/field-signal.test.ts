@@ -24,6 +24,13 @@ function field(scope, path, options?) {
 }
 
 describe('fieldSignal', () => {
+  it('refuses a dotted path at the call', () => {
+    app();
+    expect(() => field(settings, 'data.colour')).toThrow(
+      expect.objectContaining({ code: 'INVALID_ARGUMENT' }),
+    );
+  });
+
   it('works with ngModel, and typing outlasts an update of another field', async () => {
     const cluster = app();
     const page = await render(

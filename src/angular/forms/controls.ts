@@ -12,7 +12,10 @@ export interface KrmControlErrors {
   readonly krmInput?: { readonly message: string };
 }
 
-/** What a binding uses of an `AbstractControl`. It is spelled out so that an app needs no `@angular/forms`. */
+/**
+ * What a binding uses of an `AbstractControl`. It is spelled out so that an app needs no `@angular/forms`.
+ * Do not implement it: more of Angular's members may be added.
+ */
 export interface BindableControl {
   readonly value: unknown;
   readonly valueChanges: Observable<unknown>;

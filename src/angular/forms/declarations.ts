@@ -2,7 +2,7 @@ import type { Json } from '../../json/value.js';
 import type { BindableArray, BindableControl } from './controls.js';
 
 /** How a `FormArray` shows a list. */
-export interface RowOptions<Row> {
+export interface KeyedRowsOptions<Row> {
   /** Makes the control for one item, usually a `FormGroup` whose names are the item's fields. */
   readonly row: () => Row;
   /** The fields by which a row follows its item. The default is the edit policy's, or else the position. */
@@ -17,13 +17,13 @@ export interface Conversion<Value> {
   parse(value: Value): Json;
 }
 
-export const rowOptions = /* @__PURE__ */ new WeakMap<BindableControl, RowOptions<BindableControl>>();
+export const rowOptions = /* @__PURE__ */ new WeakMap<BindableControl, KeyedRowsOptions<BindableControl>>();
 export const conversions = /* @__PURE__ */ new WeakMap<BindableControl, Conversion<unknown>>();
 
 /** Tells `bindControl` how to make the rows of a `FormArray`, and returns that array. */
 export function keyedRows<List extends BindableArray>(
   array: List,
-  options: RowOptions<List['controls'][number]>,
+  options: KeyedRowsOptions<List['controls'][number]>,
 ): List {
   rowOptions.set(array, options);
   return array;

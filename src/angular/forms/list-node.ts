@@ -3,7 +3,7 @@ import { type Field, type Json, isList } from '../../json/value.js';
 import { pairByKeys, unlessBlank } from '../draft-view.js';
 import { ControlNode, type NodeOf, type Round } from './control-node.js';
 import type { BindableArray, BindableControl } from './controls.js';
-import type { RowOptions } from './declarations.js';
+import type { KeyedRowsOptions } from './declarations.js';
 
 interface Row {
   readonly control: BindableControl;
@@ -15,7 +15,7 @@ interface Row {
 
 /** A `FormArray`. Each row keeps its control, and so its element, for as long as its item is in the list. */
 export class ListNode extends ControlNode<BindableArray> {
-  readonly #options: RowOptions<BindableControl>;
+  readonly #options: KeyedRowsOptions<BindableControl>;
   readonly #nodeOf: NodeOf;
   /** An app moves a row by removing and inserting it. Its item's other fields must come back with it. */
   readonly #known = new WeakMap<BindableControl, Row>();
@@ -25,7 +25,7 @@ export class ListNode extends ControlNode<BindableArray> {
     stored: undefined,
   }));
 
-  constructor(array: BindableArray, options: RowOptions<BindableControl>, nodeOf: NodeOf) {
+  constructor(array: BindableArray, options: KeyedRowsOptions<BindableControl>, nodeOf: NodeOf) {
     super(array);
     this.#options = options;
     this.#nodeOf = nodeOf;
