@@ -4,7 +4,7 @@ import type { Path } from '../json/path.js';
 export interface YamlProblem {
   /**
    * `syntax`: none of the text was applied. `read-only`: the field at `path` was not. `outdated`: nor was the list
-   * at `path`, because that would undo a form's edit which the text has not shown yet.
+   * at `path`, because that would undo a form's edit which the text has not shown yet. More kinds may be added.
    */
   readonly kind: 'syntax' | 'read-only' | 'outdated';
   /** Names the cause, and quotes no value. */
@@ -13,6 +13,7 @@ export interface YamlProblem {
   readonly line: number;
   /** Counts from 1. */
   readonly column: number;
+  /** The field, when the problem is about one. */
   readonly path?: Path;
 }
 

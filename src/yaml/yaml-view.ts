@@ -1,5 +1,5 @@
 import type { Observable } from 'rxjs';
-import { KrmError } from '../api/error.js';
+import { KrmError, isKrmError } from '../api/error.js';
 import { MACHINERY_PATHS } from '../api/machinery.js';
 import type { Draft, Edit } from '../draft/edit.js';
 import { checkPath } from '../draft/input.js';
@@ -41,8 +41,9 @@ export interface YamlViewOptions {
   readonly hide?: readonly (readonly string[])[] | undefined;
 }
 
-/** A text view of an editor's draft. */
+/** A text view of an editor's draft. Do not implement it: members may be added. */
 export interface YamlView {
+  /** The state now. */
   readonly state: YamlState;
   /** The state now and after each change. It completes when the view or its editors close. */
   readonly state$: Observable<YamlState>;
@@ -121,7 +122,7 @@ export function yamlView<T>(editor: Editor<T>, { hide = [] }: YamlViewOptions = 
       });
     } catch (error) {
       // A policy can allow a map and withhold a field inside it, which shows only when the map is set.
-      if (!(error instanceof KrmError)) throw error;
+      if (!isKrmError(error)) throw error;
       return [{ kind: 'read-only', message: error.message, line: 1, column: 1 }];
     }
 
