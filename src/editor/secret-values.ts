@@ -48,6 +48,13 @@ export function setSecretValue<T>(editor: Editor<T>, key: string, value: string 
     // Only typing in the same field is held against a write that is under way.
     const typed = submitted.some(({ path }) => overlaps(path, asText)) ? decode(encoded) : undefined;
     if (typed?.type === 'text') return setField(draft, submitted, asText, typed.text);
+    // This would be no edit of `data`, and `stringData` cannot carry it, so the write would silently win.
+    if (typed && member(draft.server.data, key) === encoded) {
+      throw cannotSet(
+        ['data', key],
+        'its text in stringData is being saved. Set the old bytes after that save',
+      );
+    }
     return revertField(setField(draft, submitted, ['data', key], encoded), submitted, asText);
   });
 }

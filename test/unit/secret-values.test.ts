@@ -66,6 +66,17 @@ test.for([
   expect(editor.state).toMatchObject({ conflicts: [], canSave: true });
 });
 
+test('the old bytes, which stringData cannot carry, are refused while it is being saved and taken afterwards', () => {
+  const { editor, push, answer } = editorRig(secret(1, { a: '\0' }));
+  editor.set(['stringData', 'a'], 'new');
+  editor.save();
+  expect(() => setSecretValue(editor, 'a', Uint8Array.of(0))).toThrow(/data\.a: .* is being saved/);
+  push(secret(2, { a: 'new' }));
+  answer(200, secret(2, { a: 'new' }));
+  setSecretValue(editor, 'a', Uint8Array.of(0));
+  expect(editor.state.patch).toEqual({ data: { a: 'AA==' } });
+});
+
 test('any bytes are stored as they are, and writing back what was read changes nothing', () => {
   const texts = fc.string({ unit: 'binary' }).map((value) => Buffer.from(value));
   fc.assert(
