@@ -106,6 +106,24 @@ describe.each([
     expect(await node('module', code)).toBe('saved');
   });
 
+  test('has declarations that TypeScript 5.4 compiles, in both module formats', async () => {
+    const code = `
+      import { LiveResourceStore, conditionalEditors, type ObjectMeta } from 'krm-rx';
+      import { fakeCluster } from 'krm-rx/testing';
+      type Settings = { metadata: ObjectMeta; data: { colour: string } };
+      const store = new LiveResourceStore(fakeCluster().source<Settings>({ version: 'v1', resource: 'configmaps' }));
+      const editor = conditionalEditors(store).open(store.snapshot.objects[0]);
+      editor.set(['data', 'colour'], 'blue');
+      // @ts-expect-error
+      editor.set(['data', 'color'], 'blue');`;
+    const files = ['app.mts', 'app.cts'];
+    for (const file of files) writeFileSync(join(project, file), code);
+    const tsc = ['tsc', '--noEmit', '--strict', '--module', 'node16', '--target', 'es2022', ...files];
+    expect(await run(project, 'npx', '--yes', '--prefer-offline', '--package=typescript@5.4', ...tsc)).toBe(
+      '',
+    );
+  });
+
   describe.each(formats)('names the missing peer, by %s,', (_, type, load) => {
     test.each([
       ['krm-rx/yaml', /Cannot find (package|module) 'yaml'/],
