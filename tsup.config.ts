@@ -12,7 +12,7 @@ const shortenInternals: NonNullable<Options['esbuildOptions']> = (options) => {
 // esbuild turns each top-level `const` into a `var`, which keeps an app's minifier from inlining it.
 const keepConstants = {
   name: 'keep-constants',
-  renderChunk: (code: string) => ({ code: code.replace(/^var (?=[A-Z_]+ = )/gm, 'const ') }),
+  renderChunk: (code: string) => ({ code: code.replace(/^var (?=\w+ = )/gm, 'const ') }),
 };
 
 export default defineConfig([

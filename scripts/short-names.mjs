@@ -2,9 +2,9 @@
 // for these. test/unit/short-names.test.ts proves that none is public, a third party's or used as a string.
 const INTERNAL = `
   machine edits queue rows cycle doubted batch table receipt values$ emit checkpoint listeners http updates
-  continueToken emptyWatches seen wait lists conclude closed$ follow connect begun objectURL uidOf rowChanged
+  continueToken emptyWatches seen wait conclude closed$ follow connect begun objectURL uidOf rowChanged
   statusChanged owed run$ heldBack put segments expired decodeRead prune same clashes arrange parts
-  lostFooting keyedPath fits`;
+  lostFooting keyedPath fits progress settings order running edit`;
 
 const LETTERS = 'etnrioaslcudfphmgvybxwkjqzETNRIOASLCUDFPHMGVYBXWKJQZ';
 

@@ -4,7 +4,16 @@ import { expect, test } from 'vitest';
 import { shortNames } from '../../scripts/short-names.mjs';
 
 const root = new URL('../../', import.meta.url).pathname;
-const inSource = (file) => file.fileName.startsWith(`${root}src/`);
+
+// The command is built on its own, with every name as it is.
+const inSource = ({ fileName }) => fileName.startsWith(`${root}src/`) && !fileName.includes('/src/cli/');
+
+/** False for a string that is only a tag: one that is stored, compared or named as a type. */
+const mayBeKey = ({ parent }) =>
+  !ts.isLiteralTypeNode(parent) &&
+  !ts.isCaseClause(parent) &&
+  !(ts.isBinaryExpression(parent) && /^[=!]==$/.test(parent.operatorToken.getText())) &&
+  !(ts.isPropertyAssignment(parent) && parent.name.getText() === 'type');
 
 /** The property names that the source uses, and those among them that a build must leave alone. */
 function propertyNames() {
@@ -26,7 +35,10 @@ function propertyNames() {
     if (text && type && !declares(type, text)) fixed.add(text);
   };
   const visit = (node) => {
-    if (ts.isStringLiteralLike(node)) fixed.add(node.text);
+    if (ts.isStringLiteralLike(node) && mayBeKey(node)) fixed.add(node.text);
+    // Left out of the reports, but read from objects that users make.
+    if (ts.isPropertySignature(node) && node.getFullText().includes('@internal'))
+      fixed.add(node.name.getText());
     if (ts.isPropertyAccessExpression(node)) note(node.name, checker.getTypeAtLocation(node.expression));
     if (ts.isBindingElement(node) && ts.isObjectBindingPattern(node.parent)) {
       note(node.propertyName ?? node.name, checker.getTypeAtLocation(node.parent));
@@ -48,8 +60,10 @@ function propertyNames() {
 test('the build shortens only internal property names, each to a letter of its own', () => {
   const { used, fixed } = propertyNames();
   const [names, letters] = [Object.keys(shortNames), Object.values(shortNames)];
-  // A public member, a member of rxjs, a query parameter and an internal that is looked up by a string.
-  expect(['snapshot$', 'pipe', 'allowWatchBookmarks', 'core'].filter((name) => !fixed.has(name))).toEqual([]);
+  // A public member, a member of rxjs, a query parameter, and internals found by a string or on a user's object.
+  expect(
+    ['snapshot$', 'pipe', 'allowWatchBookmarks', 'core', 'lists'].filter((name) => !fixed.has(name)),
+  ).toEqual([]);
 
   expect(names.filter((name) => fixed.has(name) || !used.has(name))).toEqual([]);
   expect(letters.filter((letter) => !letter || used.has(letter))).toEqual([]);
