@@ -217,6 +217,7 @@ describe('delivery', () => {
 describe('an upstream watch that is away', () => {
   const states = {
     c: state('connecting'),
+    s: state('syncing'),
     l: state('live'),
     r: state('retrying', 'NETWORK'),
     t: state('terminal', 'FORBIDDEN'),
@@ -225,6 +226,7 @@ describe('an upstream watch that is away', () => {
     ['is not noticed when it returns in time', 'cl-rc--l', ''],
     ['fails after the grace, which further attempts do not extend', 'cl-rcrc', '--------(n|)'],
     ['fails at once when it never started', 'c-r', '--(n|)'],
+    ['fails at once when its first list breaks off', 'csr', '--(n|)'],
     ['fails at once when it has given up', 'cl-t', '---(f|)'],
     ['may take longer than the grace to start', 'c--------l', ''],
   ];

@@ -19,7 +19,7 @@ export function failWhenUpstreamLost(graceMs: number): MonoTypeOperatorFunction<
         if (event.type !== 'connection') return;
         const { state } = event;
         if (state.status === 'syncing' || state.status === 'live') {
-          started = true;
+          started ||= state.status === 'live';
           grace?.unsubscribe();
           grace = undefined;
           return;
