@@ -1,6 +1,7 @@
 import { Observable } from 'rxjs';
 import type { KrmObject, Resource } from '../api/object.js';
-import type { ResourceSource } from '../streams/source.js';
+import { checkNumbers } from '../api/options.js';
+import { type ResourceSource, portOf } from '../streams/source.js';
 import { LiveResourceStore, type Snapshot, type StoreOptions } from './live-resource-store.js';
 
 /** The snapshots of a source. Each subscription has a store of its own, which closes on unsubscribe. */
@@ -8,6 +9,9 @@ export function watchResources<T extends Resource = KrmObject>(
   source: ResourceSource<T>,
   options?: StoreOptions,
 ): Observable<Snapshot<T>> {
+  // Misuse throws at the call, and not only once somebody subscribes.
+  portOf(source);
+  checkNumbers({ batchMs: options?.batchMs });
   return new Observable((subscriber) => {
     const store = new LiveResourceStore(source, options);
     store.snapshot$.subscribe(subscriber);

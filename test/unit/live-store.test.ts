@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { config, from, take } from 'rxjs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { LiveResourceStore, watchResources } from '../../src/index.js';
+import { LiveResourceStore, nativeSource, watchResources } from '../../src/index.js';
 import {
   added,
   connection,
@@ -239,4 +239,10 @@ describe('emissions', () => {
     const store = new LiveResourceStore(sourceOf(from(snapshotOf('a@1'))));
     expect(describeSnapshot(store.snapshot)).toBe('a@1 (live)');
   });
+});
+
+test('watchResources throws at the call for a bad source or option', () => {
+  const source = nativeSource({ proxy: '/k8s', scope: { version: 'v1', resource: 'pods' } });
+  expect(() => watchResources(undefined)).toThrow(/Expected a source/);
+  expect(() => watchResources(source, { batchMs: -1 })).toThrow(/batchMs/);
 });
