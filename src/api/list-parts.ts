@@ -12,6 +12,11 @@ export interface ListPart {
   readonly text: string;
 }
 
+interface Scan {
+  at: number;
+  depth: number;
+}
+
 const QUOTE = 34;
 const BACKSLASH = 92;
 
@@ -30,54 +35,69 @@ const ITEMS_DEPTH = 2;
 export function splitList(response$: Observable<TransportEvent>): Observable<ListPart> {
   return defer(() => {
     let outline = '';
-    let item: string | undefined;
-    let depth = 0;
+    // The text since an item last began or ended.
+    let held = '';
     let inItems = false;
-    // How far `skipString` went past the end of the last piece.
-    let overshoot = 0;
+    // A list has two members that nest. Other JSON may have any number, and each search reads all that is held.
+    let searchesLeft = 9;
+    const scan: Scan = { at: 0, depth: 0 };
 
     const cut = (text: string): ListPart[] => {
       const parts: ListPart[] = [];
       let from = 0;
       const keep = (to: number): void => {
-        if (item === undefined) outline += text.slice(from, to);
-        else item += text.slice(from, to);
-        if ((item ?? outline).length > MAX_FRAME_CHARS) throw tooLong();
+        held += text.slice(from, to);
+        if (held.length > MAX_FRAME_CHARS) throw tooLong();
         from = to;
       };
 
-      let at = overshoot && skipString(text, overshoot - 1);
-      while (at < text.length) {
-        const code = text.charCodeAt(at++);
-        if (code === QUOTE) {
-          at = skipString(text, at);
-        } else if ((code | CURLY) === OPEN) {
-          if (++depth > MAX_DEPTH) throw tooDeep();
-          if (depth === ITEMS_DEPTH) {
-            keep(at);
-            inItems = /"items"\s*:\s*\[$/.test(outline);
-            if (inItems) parts.push({ type: 'opening', text: `${outline}]}` });
-          } else if (inItems && depth === ITEMS_DEPTH + 1) {
-            keep(at - 1);
-            outline += '0';
-            item = '';
-          }
-        } else if ((code | CURLY) === CLOSE && --depth === ITEMS_DEPTH && inItems) {
+      // A scan that ended past the last piece ended inside a string.
+      scan.at &&= skipString(text, scan.at - 1);
+      for (let step; (step = toOuterBracket(text, scan));) {
+        const { at, depth } = scan;
+        if (depth === ITEMS_DEPTH && step > 0) {
           keep(at);
-          parts.push({ type: 'item', text: item as string });
-          item = undefined;
+          inItems = searchesLeft-- > 0 && /"items"\s*:\s*\[$/.test(held);
+          if (inItems) parts.push({ type: 'opening', text: `${held}]}` });
+        } else if (inItems && depth > ITEMS_DEPTH) {
+          keep(at - 1);
+          outline += `${held}0`;
+          held = '';
+        } else if (inItems && depth === ITEMS_DEPTH) {
+          keep(at);
+          parts.push({ type: 'item', text: held });
+          held = '';
         }
       }
       keep(text.length);
-      overshoot = at - text.length;
+      scan.at -= text.length;
       return parts;
     };
 
     return concat(
       response$.pipe(mergeMap((event) => (event && typeof event === 'string' ? cut(event) : []))),
-      defer((): ListPart[] => [{ type: 'outline', text: outline }]),
+      defer((): ListPart[] => [{ type: 'outline', text: outline + held }]),
     );
   });
+}
+
+/**
+ * Moves behind the next bracket that does not lie inside an item. It gives 1 for one that opens, -1 for one
+ * that closes, and 0 at the end of the text.
+ */
+function toOuterBracket(text: string, scan: Scan): number {
+  while (scan.at < text.length) {
+    const code = text.charCodeAt(scan.at++);
+    if (code === QUOTE) {
+      scan.at = skipString(text, scan.at);
+    } else if ((code | CURLY) === OPEN) {
+      if (scan.depth++ <= ITEMS_DEPTH) return 1;
+      if (scan.depth > MAX_DEPTH) throw tooDeep();
+    } else if ((code | CURLY) === CLOSE && --scan.depth <= ITEMS_DEPTH) {
+      return -1;
+    }
+  }
+  return 0;
 }
 
 /**

@@ -65,11 +65,13 @@ export interface Redaction {
 
 /** True for a value with a UID, a name and a version, as every stored object has. */
 export function isKrmObject(value: unknown): value is KrmObject {
-  const metadata = member(value, 'metadata');
-  return ['uid', 'name', 'resourceVersion'].every((key) => {
-    const field = member(metadata, key);
-    return typeof field === 'string' && field !== '';
-  });
+  return ['uid', 'name', 'resourceVersion'].every((key) => metadataText(value, key));
+}
+
+/** A field of a value's `metadata`, unless it is absent, empty or no string. */
+export function metadataText(value: unknown, key: string): string | undefined {
+  const field = member(member(value, 'metadata'), key);
+  return typeof field === 'string' && field ? field : undefined;
 }
 
 /** The identity of an object. */

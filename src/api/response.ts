@@ -1,7 +1,7 @@
 import { type Observable, type OperatorFunction, defer, filter, map, reduce, tap } from 'rxjs';
 import { MAX_DEPTH, nestsDeeperThan } from '../json/value.js';
 import { KrmError } from './error.js';
-import { tooDeep } from './limits.js';
+import { MAX_FRAME_CHARS, tooDeep, tooLong } from './limits.js';
 import { asStatus, statusError } from './status.js';
 import type { ResponseHead, TransportEvent, TransportRequest } from './transport.js';
 
@@ -12,9 +12,6 @@ export interface TextResponse extends ResponseHead {
 
 /** Turns JSON text into a value, as `JSON.parse` does. */
 export type JsonParser = (text: string) => unknown;
-
-// A Status is small unless it embeds the object, which is at most a few MiB.
-const MAX_REFUSAL_CHARS = 2 ** 23;
 
 // Safely below the longest string that a JavaScript engine builds.
 const MAX_BODY_CHARS = 2 ** 28;
@@ -31,7 +28,7 @@ export function rejectFailures(request: TransportRequest): OperatorFunction<Tran
       return events$.pipe(
         filter((event) => {
           if (typeof event !== 'string') refusal = checkHead(event, request);
-          else if (refusal && (text += event).length > MAX_REFUSAL_CHARS) refuse();
+          else if (refusal && (text += event).length > MAX_FRAME_CHARS) refuse();
           return !refusal;
         }),
         // The status is the answer, even when the connection breaks before the body ends.
@@ -74,9 +71,7 @@ export function collectResponse(events$: Observable<TransportEvent>): Observable
     reduce<TransportEvent, TextResponse>(
       (response, event) => {
         if (typeof event !== 'string') return { ...event, text: '' };
-        if (response.text.length > MAX_BODY_CHARS) {
-          throw new KrmError('TOO_LARGE', 'A response is larger than 256 MiB.');
-        }
+        if (response.text.length > MAX_BODY_CHARS) throw tooLong(MAX_BODY_CHARS);
         return { ...response, text: response.text + event };
       },
       { status: 0, headers: {}, text: '' },
@@ -107,7 +102,8 @@ export function parseJson(text: string, parse?: JsonParser): unknown {
 /** The parsed text, or `undefined` when it is not JSON. */
 export function tryParse(text: string, parse: JsonParser = JSON.parse): unknown {
   try {
-    return parse(text);
+    // JSON allows space around a value, but not the byte order mark that this drops too.
+    return parse(text.trim());
   } catch {
     return undefined;
   }

@@ -1,8 +1,8 @@
 import { type Observable, defaultIfEmpty, of, switchMap, takeUntil } from 'rxjs';
 import { toKrmError } from '../api/error.js';
+import { metadataText } from '../api/object.js';
 import { type TextResponse, tryParse } from '../api/response.js';
 import type { Draft } from '../draft/edit.js';
-import { readPath } from '../json/path.js';
 import { guardedRead } from '../store/guarded-read.js';
 import type { StoreCore } from '../store/store-core.js';
 import {
@@ -72,7 +72,5 @@ function submit(owner: MachineOwner, sent: Draft): Observable<WriteAnswer> {
 
 /** The written object is never adopted, since it could overtake a newer event. Only its version is read. */
 function writtenVersion({ headers, text }: TextResponse): string | undefined {
-  const version =
-    headers['x-krm-resource-version'] ?? readPath(tryParse(text), ['metadata', 'resourceVersion']);
-  return typeof version === 'string' && version ? version : undefined;
+  return headers['x-krm-resource-version'] || metadataText(tryParse(text), 'resourceVersion');
 }

@@ -3,6 +3,7 @@ import { type Json, type JsonList, type JsonMap, isList, isMap, isNode, member }
 /**
  * Returns a deep-frozen equal of `next` that reuses every subtree of `previous` that is equal to its own.
  * The unfrozen nodes of `next` are taken over and changed in place; a frozen node must be frozen throughout.
+ * A member may be `undefined` only in a map that always has the same keys, and one that is defined.
  */
 export function share<T>(previous: unknown, next: T): T {
   // Two strings that are `===` can still be two copies in memory, so it matters which one is returned.
@@ -10,7 +11,7 @@ export function share<T>(previous: unknown, next: T): T {
   return isNode(next) ? (shareNode(previous, next) as T) : next;
 }
 
-/** Freezes a value throughout, in place. */
+/** Takes a value over, and returns it frozen throughout. */
 export function deepFreeze<T>(value: T): T {
   return share(undefined, value);
 }

@@ -1,4 +1,4 @@
-import { type Observable, Subscription } from 'rxjs';
+import { Subscription } from 'rxjs';
 import { KrmError } from '../api/error.js';
 import type { Scope } from '../api/scope.js';
 import type { ConnectionState, StreamEvent } from '../streams/events.js';
@@ -43,21 +43,20 @@ export class StoreCore {
   connect(): void {
     if (this.closed) return;
     this.#watch.unsubscribe();
-    this.#follow(this.port.events$, (this.#watch = new Subscription()));
+    const watch = (this.#watch = new Subscription());
+    // A source may emit while it is being subscribed to, and a subscriber may close the store in answer. The
+    // batch holds every subscriber back until there is a subscription to end.
+    this.queue.batch(() => watch.add(this.port.events$.subscribe((event) => this.#take(event))));
   }
 
   close(): void {
     if (this.closed) return;
     this.#watch.unsubscribe();
-    this.queue.batch(() => this.#apply({ type: 'connection', state: { status: 'closed' } }));
+    this.#take({ type: 'connection', state: { status: 'closed' } });
   }
 
-  // A source may emit while it is being subscribed to, and a subscriber may close the store in answer. The
-  // batch holds every subscriber back until there is a subscription to end.
-  #follow(events$: Observable<StreamEvent>, watch: Subscription): void {
-    this.queue.batch(() =>
-      watch.add(events$.subscribe((event) => this.queue.batch(() => this.#apply(event)))),
-    );
+  #take(event: StreamEvent): void {
+    this.queue.batch(() => this.#apply(event));
   }
 
   #apply(event: StreamEvent): void {

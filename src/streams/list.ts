@@ -9,7 +9,7 @@ import {
 } from 'rxjs';
 import { KrmError } from '../api/error.js';
 import { type ListPart, splitList } from '../api/list-parts.js';
-import { type KrmObject, isKrmObject } from '../api/object.js';
+import { type KrmObject, isKrmObject, metadataText } from '../api/object.js';
 import { type JsonParser, parseJson } from '../api/response.js';
 import { isList, member } from '../json/value.js';
 import { type Collection, requestCollection } from './collection.js';
@@ -21,13 +21,13 @@ export type ListSignal = StreamEvent | { readonly type: 'listed'; readonly versi
 /** How far a list has come. */
 interface Progress {
   begun: boolean;
-  continueToken: string;
+  continueToken?: string | undefined;
 }
 
 /** Lists a collection page by page. The snapshot begins only once an item or an empty page is in. */
 export function listInPages(collection: Collection): Observable<ListSignal> {
   return defer(() => {
-    const progress: Progress = { begun: false, continueToken: '' };
+    const progress: Progress = { begun: false };
     const page$ = defer(() => {
       const query = { limit: collection.pageSize, continue: progress.continueToken };
       return requestCollection(collection, 'list', query).pipe(
@@ -70,19 +70,21 @@ function readPage(progress: Progress, parse?: JsonParser): OperatorFunction<List
       if (!isKrmObject(value)) throw notAList();
       count++;
       waiting.push(value);
-      // A proxy that sorts keys puts the list's kind behind the items that need it.
-      return value.kind || member(list, 'kind') ? release() : [];
+      // A proxy that reorders keys can put the list's type behind the items that need it.
+      return value.kind || (member(list, 'kind') && member(list, 'apiVersion')) ? release() : [];
     }
     list = value;
     if (type === 'opening') return [];
 
-    const metadata = member(list, 'metadata');
-    const version = member(metadata, 'resourceVersion');
+    const version = metadataText(list, 'resourceVersion');
     // An empty metadata-only list has `items: null`.
     const items = member(list, 'items') === null ? [] : member(list, 'items');
-    if (!isList(items) || items.length !== count || typeof version !== 'string' || !version) throw notAList();
-    progress.continueToken = (member(metadata, 'continue') ?? '') as string;
-    return release().concat(progress.continueToken ? [] : { type: 'listed', version });
+    if (!isList(items) || items.length !== count || !version) throw notAList();
+    const token = metadataText(list, 'continue');
+    // A cache that ignores the query would send this page for ever.
+    if (token && token === progress.continueToken) throw notAList();
+    progress.continueToken = token;
+    return release().concat(token ? [] : { type: 'listed', version });
   });
 }
 

@@ -1,5 +1,5 @@
 import { KrmError } from '../api/error.js';
-import { identityOf, isKrmObject } from '../api/object.js';
+import { identityOf, isKrmObject, metadataText } from '../api/object.js';
 import { type JsonParser, decodeJson } from '../api/response.js';
 import { asStatus, statusError } from '../api/status.js';
 import { member } from '../json/value.js';
@@ -21,9 +21,9 @@ export function decodeFrame(line: string, parse?: JsonParser): WatchFrame {
     const status = asStatus(object);
     throw statusError({ status: status?.code ?? 500, headers: {} }, status, status?.message);
   }
-  const version = member(member(object, 'metadata'), 'resourceVersion');
+  const version = metadataText(object, 'resourceVersion');
   const signal = signalFor(type, object);
-  if (!signal || typeof version !== 'string' || !version) {
+  if (!signal || !version) {
     throw new KrmError('BAD_FRAME', 'The server sent a frame that is not a Kubernetes watch event.');
   }
   return { type: 'frame', signal, version };

@@ -1,8 +1,9 @@
 import fc from 'fast-check';
-import { NEVER, Subject, lastValueFrom, toArray } from 'rxjs';
+import { NEVER, Subject, from, lastValueFrom, of, toArray } from 'rxjs';
 import { afterEach, expect, test, vi } from 'vitest';
 import { fetchTransport } from '../../src/api/fetch-transport.js';
 import { getRequest } from '../../src/api/http.js';
+import { jsonBody } from '../../src/api/response.js';
 import { LiveResourceStore, nativeSource } from '../../src/index.js';
 import { cutAt, cuts } from '../support/pieces.js';
 import { describeSnapshot, listBody, objectAt } from '../support/watch-wire.js';
@@ -36,13 +37,34 @@ test('each item of a page is taken in as it arrives, and the watch waits for the
   store.close();
 });
 
-test('items get their kind even when the list names it behind them', () => {
+test.each(['kind', 'apiVersion'])('items get their %s even when the list names it behind them', (key) => {
   const { store, page } = listingStore();
-  const { kind, ...rest } = JSON.parse(listBody('10', ['a@5', 'b@6']));
-  page.next(JSON.stringify({ ...rest, kind }));
+  const { [key]: last, ...rest } = JSON.parse(listBody('10', ['a@5', 'b@6']));
+  page.next(JSON.stringify({ ...rest, [key]: last }));
   page.complete();
   expect(store.snapshot.objects).toEqual([objectAt('a@5'), objectAt('b@6')]);
   store.close();
+});
+
+test('a list may begin with a byte order mark', () => {
+  const { store, requests, page } = listingStore();
+  page.next(`\uFEFF${listBody('10', ['a@5'])}`);
+  page.complete();
+  expect([store.snapshot.objects, requests]).toEqual([[objectAt('a@5')], ['list', 'watch']]);
+  store.close();
+});
+
+test('a page that leads to itself ends the watch', () => {
+  const page$ = of({ status: 200, headers: {} }, listBody('10', ['a@5'], 'same'));
+  const transport = vi.fn(() => (transport.mock.calls.length > 5 ? NEVER : page$));
+  const store = new LiveResourceStore(nativeSource({ proxy: '/k8s', scope, transport }));
+  expect(describeSnapshot(store.snapshot)).toBe('a@5 (terminal: UNEXPECTED_RESPONSE)');
+  expect(transport).toHaveBeenCalledTimes(2);
+});
+
+test('an answer that is read whole is refused past 256 MiB', async () => {
+  const pieces = Array<string>(258).fill('x'.repeat(2 ** 20));
+  await expect(lastValueFrom(jsonBody(from(pieces)))).rejects.toThrow(/larger than 256 MiB/);
 });
 
 test.each([

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { from } from 'rxjs';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { MAX_FRAME_CHARS } from '../../src/api/limits.js';
 import { splitList } from '../../src/api/list-parts.js';
 import { cutAt, cuts } from '../support/pieces.js';
@@ -60,11 +60,21 @@ test('the limit of 16 MiB is on one item, and one past it is refused before it e
     '"}]}',
   ]);
   expect(parts.map(({ type }) => type)).toEqual(['opening', 'item', 'item', 'TOO_LARGE']);
-  expect(parts[3].text).toMatch(/list item larger than 16 MiB/);
+  expect(parts[3].text).toMatch(/larger than 16 MiB/);
 });
 
 test('text outside the items has the same limit', () => {
   expect(partsOf(['x'.repeat(MAX_FRAME_CHARS), 'x']).map(({ type }) => type)).toEqual(['TOO_LARGE']);
+});
+
+test('JSON with many members and no items is passed on whole, without a search at each member', () => {
+  const members = Array.from({ length: 1000 }, (_, id) => ({ id }));
+  const search = vi.spyOn(RegExp.prototype, 'test');
+  const parts = partsOf([JSON.stringify(members)]);
+  const searches = search.mock.calls.length;
+  search.mockRestore();
+  expect(parts).toEqual([{ type: 'outline', text: JSON.stringify(members) }]);
+  expect(searches).toBeLessThan(10);
 });
 
 test('a list may nest 256 levels, and no more', () => {
