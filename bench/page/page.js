@@ -1,5 +1,5 @@
 // A page that shows the count and the first screenful of a large list, as a virtual table would.
-import { clients } from '/clients.js';
+import { clients } from './clients.js';
 
 const heading = document.querySelector('h1');
 const rows = Array.from({ length: 50 }, () => document.createElement('li'));

@@ -93,7 +93,8 @@ export function decodeJson(text: string, parse?: JsonParser): unknown {
 
 /** Parses JSON from a server. The parser's own error is dropped, because it quotes the text. */
 export function parseJson(text: string, parse?: JsonParser): unknown {
-  const value = tryParse(text, parse);
+  // Trimming drops a byte order mark, which a proxy may add.
+  const value = tryParse(text.trim(), parse);
   if (value !== undefined) return value;
   if (/^\s*</.test(text)) throw notKubernetes('an HTML page');
   throw new KrmError('BAD_FRAME', 'The server sent text that is not JSON.');
@@ -102,8 +103,7 @@ export function parseJson(text: string, parse?: JsonParser): unknown {
 /** The parsed text, or `undefined` when it is not JSON. */
 export function tryParse(text: string, parse: JsonParser = JSON.parse): unknown {
   try {
-    // JSON allows space around a value, but not the byte order mark that this drops too.
-    return parse(text.trim());
+    return parse(text);
   } catch {
     return undefined;
   }

@@ -62,7 +62,7 @@ function shareList(before: JsonList | undefined, next: JsonList): JsonList {
 
 /** `next` as a map that can be written, with its first members taken from `before`, which they equal. */
 function takeOver(before: JsonMap, next: JsonMap, count: number): Members {
-  const shared = Object.isFrozen(next) ? { ...next } : (next as Members);
+  const shared: Members = Object.isFrozen(next) ? { ...next } : next;
   for (const key in next) {
     if (count-- === 0) break;
     shared[key] = before[key] as Json;

@@ -10,7 +10,7 @@ function partsOf(pieces) {
   const seen = [];
   splitList(from<any[]>(pieces)).subscribe({
     next: (part) => seen.push(part),
-    error: ({ code, message }) => seen.push({ type: code, text: message }),
+    error: ({ code, message }: any) => seen.push({ type: code, text: message }),
   });
   return seen;
 }
