@@ -36,7 +36,7 @@ export interface CreateOptions {
 export type CreateOutcome<T = KrmObject> =
   /** The object was created, or in a dry run would have been. */
   | {
-      readonly type: 'created';
+      readonly type: 'saved';
       /** The object as the server stored it. Absent only when the response broke off after its status. */
       readonly object?: DeepReadonly<T>;
       readonly warnings: readonly string[];
@@ -70,7 +70,7 @@ export function createObject<T extends Resource = KrmObject>(
     // A dry run gives the object no version.
     const whole = isMap(member(stored, 'metadata')) && !nestsDeeperThan(stored, MAX_DEPTH);
     return {
-      type: 'created',
+      type: 'saved',
       ...(whole && { object: deepFreeze(stored as KrmObject) }),
       warnings: answer.warnings,
     };

@@ -20,11 +20,8 @@ export interface DeleteOptions {
   readonly timeoutMs?: number | undefined;
 }
 
-/** How a delete ended. */
-export type DeleteOutcome =
-  /** The server accepted the deletion, or in a dry run would have. Finalizers may keep the object a while. */
-  | { readonly type: 'deleted'; readonly warnings: readonly string[] }
-  | Extract<SaveOutcome, { type: 'unavailable' | 'refused' | 'unknown' }>;
+/** How a delete ended. After `saved`, finalizers may keep the object for a while yet. */
+export type DeleteOutcome = Extract<SaveOutcome, { type: 'saved' | 'unavailable' | 'refused' | 'unknown' }>;
 
 /**
  * Deletes an object at once, subscribed or not, and replays one outcome. The request names the object's UID,
@@ -54,7 +51,7 @@ export function deleteObject<T extends Resource = KrmObject>(
   };
   const request = writeRequest('DELETE', nativeObjectURL(proxy, { ...scope, namespace, name }), body);
   return writeOnce(http, request, timeoutMs, (answer): DeleteOutcome => {
-    if (answer.type === 'accepted') return { type: 'deleted', warnings: answer.warnings };
+    if (answer.type === 'accepted') return { type: 'saved', warnings: answer.warnings };
     if (isGone(answer.error)) return { type: 'unavailable' };
     return { ...answer, error: explainFor(answer.error, object as KrmObject, scope) };
   });

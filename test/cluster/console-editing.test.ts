@@ -131,7 +131,7 @@ describe.for(ROUTES)('%s,', (route) => {
   test('an object is created once, and a stored one can be copied', async () => {
     const { source, collection } = await connect(CONFIGMAPS, { route });
     const dry = await outcomeOf(createObject(source, { ...settings, nope: 1 }, { dryRun: true }));
-    expect(dry).toMatchObject({ type: 'created', object: settings, warnings: ['unknown field "nope"'] });
+    expect(dry).toMatchObject({ type: 'saved', object: settings, warnings: ['unknown field "nope"'] });
 
     const { object } = await outcomeOf(createObject(source, settings, { fieldManager: 'ui' }));
     expect([object, managers(object)]).toEqual([await cluster.get(`${collection}/settings`), ['ui']]);
@@ -159,11 +159,11 @@ describe.for(ROUTES)('%s,', (route) => {
   test('a delete takes the object that it was given, and no other of that name', async () => {
     const { source, collection } = await connect(CONFIGMAPS, { route });
     const first = await cluster.post(collection, settings);
-    expect(await outcomeOf(deleteObject(source, first, { dryRun: true }))).toMatchObject({ type: 'deleted' });
+    expect(await outcomeOf(deleteObject(source, first, { dryRun: true }))).toMatchObject({ type: 'saved' });
     expect(await cluster.get(`${collection}/settings`)).toEqual(first);
 
     const options = { propagationPolicy: 'Background', gracePeriodSeconds: 0 } as const;
-    expect(await outcomeOf(deleteObject(source, first, options))).toEqual({ type: 'deleted', warnings: [] });
+    expect(await outcomeOf(deleteObject(source, first, options))).toEqual({ type: 'saved', warnings: [] });
     expect(await outcomeOf(deleteObject(source, first))).toEqual({ type: 'unavailable' });
 
     const second = await cluster.post(collection, settings);

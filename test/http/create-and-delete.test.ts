@@ -49,7 +49,7 @@ test("a create goes to the scope's collection, without selectors or the fields t
     creationTimestamp: new Date(0),
   });
   const outcome = await firstValueFrom(createObject(source, model, { fieldManager: 'my ui' }));
-  expect(outcome).toEqual({ type: 'created', object: stored, warnings: [] });
+  expect(outcome).toEqual({ type: 'saved', object: stored, warnings: [] });
   const metadata = { name: 'settings', namespace: 'app', annotations: { note: 'kept' } };
   expect(requests).toEqual([['POST', `${collection}?fieldManager=my%20ui`, { ...stored, metadata }]]);
   expect(model.metadata.uid).toBe('u1');
@@ -70,15 +70,15 @@ test("a source for all namespaces writes in the object's own", async () => {
 });
 
 describe.for([
-  ['createObject', 'created', (source, options?) => createObject(source, manifest, options)],
-  ['deleteObject', 'deleted', (source, options?) => deleteObject(source, stored, options)],
-] as [string, string, any][])('%s', ([, success, write]) => {
+  ['createObject', (source, options?) => createObject(source, manifest, options)],
+  ['deleteObject', (source, options?) => deleteObject(source, stored, options)],
+] as [string, any][])('%s', ([, write]) => {
   test.for([
     ['a 403', () => 403, 'refused'],
     ['another 409', () => 409, 'refused'],
     ['a 502', () => 502, 'unknown'],
     ['a network failure', () => HttpResponse.error(), 'unknown'],
-    ['a 2xx that is not JSON', () => new HttpResponse('{"kind'), success],
+    ['a 2xx that is not JSON', () => new HttpResponse('{"kind'), 'saved'],
   ] as const)('is sent once, subscribed or not, and reports %s as a value', async ([, answer, type]) => {
     const { source, requests } = answering([answer()]);
     const outcome$ = write(source);
@@ -95,7 +95,7 @@ describe.for([
 
   test('is repeated after a 401, which wrote nothing', async () => {
     const { source } = answering([401, stored], { reauthenticate: () => of(true) });
-    expect(await firstValueFrom(write(source))).toMatchObject({ type: success });
+    expect(await firstValueFrom(write(source))).toMatchObject({ type: 'saved' });
   });
 
   test('takes a store in place of its source', async () => {
@@ -103,7 +103,7 @@ describe.for([
     server.use(http.get(`${proxy}/*`, () => HttpResponse.error()));
     const store = new LiveResourceStore(source);
     store.close();
-    expect(await firstValueFrom(write(store))).toMatchObject({ type: success });
+    expect(await firstValueFrom(write(store))).toMatchObject({ type: 'saved' });
     expect(requests).toHaveLength(1);
   });
 });
