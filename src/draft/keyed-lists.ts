@@ -28,10 +28,10 @@ export function withKeyedLists(policy: EditPolicy, listKeys: ListKeys): EditPoli
 }
 
 function listRules(keysAt: ListRules['keysAt']): ListRules {
-  const selectors: ListRules['selectors'] = (object, path, list) => selectorsOf(list, keysAt(object, path));
+  const selectors = (object: KrmObject, path: Path, list: Field): ItemSelector[] | undefined =>
+    selectorsOf(list, keysAt(object, path));
   return {
     keysAt,
-    selectors,
     parts(object, path, base, value) {
       const keys = keysAt(object, path) ?? [];
       const [before, after] = [selectorsOf(base, keys), selectorsOf(value, keys)];
@@ -64,7 +64,7 @@ function listRules(keysAt: ListRules['keysAt']): ListRules {
 // Items are found by searching, so merging a list by key takes the square of its length.
 const MAX_KEYED_ITEMS = 1000;
 
-/** An absent list counts as empty. */
+/** The selector of each item, or `undefined` when keys are unknown, missing or repeated. No list is an empty one. */
 function selectorsOf(list: Json = [], keys: readonly string[] = []): ItemSelector[] | undefined {
   if (!isList(list) || keys.length === 0 || list.length > MAX_KEYED_ITEMS) return undefined;
   const selectors = list.map((item) =>

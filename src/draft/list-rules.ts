@@ -1,5 +1,5 @@
 import type { KrmObject } from '../api/object.js';
-import type { ItemSelector, Path, PathSegment } from '../json/path.js';
+import type { Path, PathSegment } from '../json/path.js';
 import type { Field, JsonList } from '../json/value.js';
 
 // Drafts reach keyed lists only through these two interfaces, so a page without any bundles none of that code.
@@ -15,8 +15,6 @@ export interface Parts {
 export interface ListRules {
   /** The fields that identify the items of the list at `path`. */
   keysAt(object: KrmObject, path: Path): readonly string[] | undefined;
-  /** The selector of each item, or `undefined` when keys are unknown, missing or repeated. */
-  selectors(object: KrmObject, path: Path, list: Field): ItemSelector[] | undefined;
   /** The items of two lists, or `undefined` when either has no usable keys. */
   parts(object: KrmObject, path: Path, base: Field, value: Field): Parts | undefined;
   /** `lostFooting` for a path that may lead through keyed lists. */

@@ -3,7 +3,7 @@ import { type Json, type JsonList, type JsonMap, isList, isMap, isNode, member }
 /**
  * Returns a deep-frozen equal of `next` that reuses every subtree of `previous` that is equal to its own.
  * The unfrozen nodes of `next` are taken over and changed in place; a frozen node must be frozen throughout.
- * A member may be `undefined` only in a map that always has the same keys, and one that is defined.
+ * A map may have `undefined` members only if its keys are fixed and at least one member is defined.
  */
 export function share<T>(previous: unknown, next: T): T {
   // Two strings that are `===` can still be two copies in memory, so it matters which one is returned.
