@@ -1,4 +1,4 @@
-import { Observable, type OperatorFunction } from 'rxjs';
+import { Observable } from 'rxjs';
 import { KrmError } from './error.js';
 import { MAX_FRAME_CHARS, tooLong } from './limits.js';
 
@@ -6,9 +6,8 @@ import { MAX_FRAME_CHARS, tooLong } from './limits.js';
  * Regroups pieces of text into lines at each LF. Other values pass through.
  * It errors when a line is too long, or when the text ends inside one.
  */
-export function splitLines<Other extends object = never>(): OperatorFunction<string | Other, string | Other> {
-  return (pieces$) =>
-    new Observable((subscriber) => {
+export function splitLines<Other extends object = never>(pieces$: Observable<string | Other>): Observable<string | Other> {
+  return     new Observable((subscriber) => {
       let partial = '';
 
       const take = (text: string): void => {

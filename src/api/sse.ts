@@ -26,7 +26,7 @@ export function readServerSentEvents(): MonoTypeOperatorFunction<string> {
 
       return pieces$.pipe(
         withLineFeeds,
-        splitLines() as MonoTypeOperatorFunction<string>,
+        splitLines<never>,
         map(take),
         filter((event): event is string => Boolean(event)),
       );

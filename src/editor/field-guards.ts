@@ -6,7 +6,7 @@ import { storedPath } from '../draft/string-data.js';
 import { equal } from '../json/equal.js';
 import { type Keys, readPath } from '../json/path.js';
 import { toPointer } from '../json/pointer.js';
-import { isList } from '../json/value.js';
+import { isList, isNode } from '../json/value.js';
 
 /** A draft as a JSON Patch that fails if the object is another one, or if an edited field has changed. */
 export function guardedJsonPatch(draft: Draft): unknown[] {
@@ -39,7 +39,7 @@ export function canGuardFields(draft: Draft): boolean {
 
 function holdsNullItem(value: unknown): boolean {
   if (isList(value) && value.includes(null)) return true;
-  return typeof value === 'object' && Object.values(value ?? {}).some(holdsNullItem);
+  return isNode(value) && Object.values(value).some(holdsNullItem);
 }
 
 function testedPaths(draft: Draft): Keys[] {

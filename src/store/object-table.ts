@@ -1,7 +1,7 @@
 import type { KrmObject, ObjectName, Redaction } from '../api/object.js';
 import { isOlder } from '../api/version.js';
 import { equal } from '../json/equal.js';
-import { share } from '../json/share.js';
+import { deepFreeze, share } from '../json/share.js';
 
 /** One object in the table. A row lives from the object's arrival until its removal. */
 export interface Row {
@@ -98,7 +98,7 @@ export class ObjectTable {
     const { metadata } = object;
     this.rows.set(metadata.uid, {
       object,
-      redacted: share(undefined, redacted),
+      redacted: deepFreeze(redacted),
       cycle: this.cycle,
       updates: 0,
       index: 0,

@@ -20,14 +20,14 @@ export type ListSignal = StreamEvent | { readonly type: 'listed'; readonly versi
 
 /** How far a list has come. */
 interface Progress {
-  begun: boolean;
+  begun?: boolean;
   continueToken?: string | undefined;
 }
 
 /** Lists a collection page by page. The snapshot begins only once an item or an empty page is in. */
 export function listInPages(collection: Collection): Observable<ListSignal> {
   return defer(() => {
-    const progress: Progress = { begun: false };
+    const progress: Progress = {};
     const page$ = defer(() => {
       const query = { limit: collection.pageSize, continue: progress.continueToken };
       return requestCollection(collection, 'list', query).pipe(

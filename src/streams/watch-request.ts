@@ -31,7 +31,7 @@ export function watchOnce(
     const query = { watch: 1, resourceVersion: version, allowWatchBookmarks: 'true', timeoutSeconds };
     return requestCollection(collection, 'watch', query).pipe(
       failWhenOverdue(timeoutSeconds * 1000 + OVERDUE_MS),
-      splitLines<ResponseHead>(),
+      splitLines<ResponseHead>,
       filter((line) => line !== '' && line !== '\r'),
       map((line): WatchSignal =>
         typeof line === 'string' ? decodeFrame(line, collection.parse) : { type: 'accepted' },

@@ -10,7 +10,7 @@ import { cutAt, cuts } from '../support/pieces.js';
 function linesOf(pieces, before = identity) {
   const seen = [];
   from<any[]>(pieces)
-    .pipe(before, splitLines())
+    .pipe(before, splitLines)
     .subscribe({ next: (line) => seen.push(line), error: (error: any) => seen.push({ code: error.code }) });
   return seen;
 }
