@@ -1,7 +1,7 @@
 import { type Observable, type OperatorFunction, defer, filter, map, reduce, tap } from 'rxjs';
 import { MAX_DEPTH, nestsDeeperThan } from '../json/value.js';
 import { KrmError } from './error.js';
-import { MAX_FRAME_CHARS, tooDeep, tooLong } from './limits.js';
+import { tooDeep, tooLong } from './limits.js';
 import { asStatus, statusError } from './status.js';
 import type { ResponseHead, TransportEvent, TransportRequest } from './transport.js';
 
@@ -12,6 +12,9 @@ export interface TextResponse extends ResponseHead {
 
 /** Turns JSON text into a value, as `JSON.parse` does. */
 export type JsonParser = (text: string) => unknown;
+
+// A Status is small unless it embeds the object, which is at most a few MiB.
+const MAX_REFUSAL_CHARS = 2 ** 23;
 
 // Safely below the longest string that a JavaScript engine builds.
 const MAX_BODY_CHARS = 2 ** 28;
@@ -28,7 +31,7 @@ export function rejectFailures(request: TransportRequest): OperatorFunction<Tran
       return events$.pipe(
         filter((event) => {
           if (typeof event !== 'string') refusal = checkHead(event, request);
-          else if (refusal && (text += event).length > MAX_FRAME_CHARS) refuse();
+          else if (refusal && (text += event).length > MAX_REFUSAL_CHARS) refuse();
           return !refusal;
         }),
         // The status is the answer, even when the connection breaks before the body ends.
