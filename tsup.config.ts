@@ -1,19 +1,7 @@
-import { type Options, defineConfig } from 'tsup';
-import { shortNames } from './scripts/short-names.mjs';
+import { defineConfig } from 'tsup';
 
 // tsup sets baseUrl, which TypeScript 6 deprecates.
 const dts = { compilerOptions: { ignoreDeprecations: '6.0' } };
-
-const shortenInternals: NonNullable<Options['esbuildOptions']> = (options) => {
-  options.mangleProps = new RegExp(`^(${Object.keys(shortNames).join('|').replaceAll('$', '\\$')})$`);
-  options.mangleCache = { ...shortNames };
-};
-
-// esbuild turns each top-level `const` into a `var`, which keeps an app's minifier from inlining it.
-const keepConstants = {
-  name: 'keep-constants',
-  renderChunk: (code: string) => ({ code: code.replace(/^var (?=\w+ = )/gm, 'const ') }),
-};
 
 export default defineConfig([
   {
@@ -32,8 +20,6 @@ export default defineConfig([
     treeshake: true,
     clean: ['!bundle.*', '!cli.js'],
     dts,
-    esbuildOptions: shortenInternals,
-    plugins: [keepConstants],
   },
   { entry: { cli: 'src/cli/main.ts' }, format: 'esm', target: 'es2022', splitting: false },
   {
@@ -43,8 +29,7 @@ export default defineConfig([
     platform: 'browser',
     noExternal: ['rxjs'],
     minify: true,
-    esbuildOptions(options, context) {
-      shortenInternals(options, context);
+    esbuildOptions(options) {
       // This condition selects the build of rxjs that needs no ES5 helpers.
       options.conditions = ['es2015'];
     },

@@ -9,7 +9,7 @@ const root = fileURLToPath(new URL('..', import.meta.url));
 const changedAt = (file) => statSync(join(root, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 const sources = readdirSync(join(root, 'src'), { recursive: true }).map((file) => join('src', file));
-const settings = ['tsup.config.ts', 'scripts/short-names.mjs', 'package-lock.json'];
+const settings = ['tsup.config.ts', 'package-lock.json'];
 const newestInput = Math.max(...[...sources, ...settings].map(changedAt));
 const types = !process.env.KRM_RX_SKIP_TYPES;
 const outputs = ['index.js', 'bundle.js', 'cli.js', ...(types ? ['index.d.ts'] : [])];
