@@ -5,6 +5,7 @@ const layers = [
   'yaml',
   'testing',
   'host',
+  'objects',
   'editor',
   'draft',
   'store',
@@ -12,7 +13,7 @@ const layers = [
   'api',
   'json',
 ];
-const core = layers.slice(layers.indexOf('editor'));
+const core = layers.slice(layers.indexOf('objects'));
 const folders = (names) => `^src/(${names.join('|')})/`;
 
 export default {

@@ -10,36 +10,43 @@ export {
   type Status,
   isKrmError,
 } from './api/error.js';
-export { type Fetch, fetchTransport } from './api/fetch-transport.js';
+export { type Fetch, fetchTransport } from './api/http/fetch-transport.js';
 export { type GatewayScope, type Projection, resourceStreamURL } from './api/gateway-protocol.js';
-export type { HttpOptions } from './api/http.js';
-export { type LabelSelector, matchesSelector } from './api/label-selector.js';
-export type { KrmObject, ObjectIdentity, ObjectMeta, ObjectName, Redaction, Resource } from './api/object.js';
-export type { EditableResource, PartialObjectMetadata } from './api/partial-metadata.js';
-export type { Reauthenticate } from './api/reauthenticate.js';
-export type { Scope } from './api/scope.js';
+export type { HttpOptions } from './api/http/http.js';
+export { type LabelSelector, matchesSelector } from './api/kubernetes/label-selector.js';
+export type {
+  KrmObject,
+  ObjectIdentity,
+  ObjectMeta,
+  ObjectName,
+  Redaction,
+  Resource,
+} from './api/kubernetes/object.js';
+export type { EditableResource, PartialObjectMetadata } from './api/kubernetes/partial-metadata.js';
+export type { Reauthenticate } from './api/http/reauthenticate.js';
+export type { Scope } from './api/kubernetes/scope.js';
 export type {
   RequestKind,
   ResponseHead,
   Transport,
   TransportEvent,
   TransportRequest,
-} from './api/transport.js';
-export { nativeCollectionURL, nativeObjectURL } from './api/urls.js';
+} from './api/http/transport.js';
+export { nativeCollectionURL, nativeObjectURL } from './api/kubernetes/urls.js';
 export {
   type WebSocketLike,
   type WebSocketTransportOptions,
   webSocketTransport,
-} from './api/websocket-transport.js';
+} from './api/http/websocket-transport.js';
 
-export type { BackoffOptions } from './streams/backoff.js';
+export type { BackoffOptions } from './streams/operators/backoff.js';
 export type { ConnectionState, StreamEvent } from './streams/events.js';
-export { metadataSource } from './streams/metadata-source.js';
-export { type GatewaySourceOptions, gatewaySource } from './streams/gateway-source.js';
-export { type NativeSourceOptions, nativeSource } from './streams/native-source.js';
-export { type NativeWatchOptions, connectNativeWatch } from './streams/native-watch.js';
-export type { RetryOptions } from './streams/reconnect-with-backoff.js';
-export { type ResourceStreamOptions, connectResourceStream } from './streams/resource-stream.js';
+export { metadataSource } from './streams/native/metadata-source.js';
+export { type GatewaySourceOptions, gatewaySource } from './streams/gateway/gateway-source.js';
+export { type NativeSourceOptions, nativeSource } from './streams/native/native-source.js';
+export { type NativeWatchOptions, connectNativeWatch } from './streams/native/native-watch.js';
+export type { RetryOptions } from './streams/operators/reconnect-with-backoff.js';
+export { type ResourceStreamOptions, connectResourceStream } from './streams/gateway/resource-stream.js';
 export type { ResourceSource } from './streams/source.js';
 
 export {
@@ -48,14 +55,19 @@ export {
   type Snapshot,
   type StoreOptions,
 } from './store/live-resource-store.js';
-export type { MergedSnapshot, ScopeSnapshot } from './store/merged-snapshot.js';
-export { type SourceFactory, type StoreLease, StorePool, type StorePoolOptions } from './store/store-pool.js';
+export type { MergedSnapshot, ScopeSnapshot } from './store/pool/merged-snapshot.js';
+export {
+  type SourceFactory,
+  type StoreLease,
+  StorePool,
+  type StorePoolOptions,
+} from './store/pool/store-pool.js';
 export { watchResources } from './store/watch-resources.js';
-export { watchScopes } from './store/watch-scopes.js';
+export { watchScopes } from './store/pool/watch-scopes.js';
 
-export { type ListKeys, withKeyedLists } from './draft/keyed-lists.js';
-export { withOpenAPIKeyedLists } from './draft/openapi-policy.js';
-export { type EditPolicy, defaultPolicy, readOnlyPolicy, regionPolicy } from './draft/policy.js';
+export { type ListKeys, withKeyedLists } from './draft/lists/keyed-lists.js';
+export { withOpenAPIKeyedLists } from './draft/policy/openapi-policy.js';
+export { type EditPolicy, defaultPolicy, readOnlyPolicy, regionPolicy } from './draft/policy/policy.js';
 export type { Change, Conflict } from './draft/review.js';
 export type { FieldAt, PathOf, ValueAt } from './draft/typed-path.js';
 
@@ -67,17 +79,17 @@ export type { SaveOutcome } from './editor/outcome.js';
 export { sharedEditors } from './editor/shared-editors.js';
 export type { EditorState } from './editor/state.js';
 
-export { consolePolicy } from './draft/console-policy.js';
-export { type AutosaveOptions, autosave } from './editor/autosave.js';
-export { type CommitOptions, type CommitOutcome, commit } from './editor/commit.js';
+export { consolePolicy } from './draft/policy/console-policy.js';
+export { type AutosaveOptions, autosave } from './editor/workflows/autosave.js';
+export { type CommitOptions, type CommitOutcome, commit } from './editor/workflows/commit.js';
 export {
   type CreateOptions,
   type CreateOutcome,
   type NewObject,
   createObject,
-} from './editor/create-object.js';
-export { type DeleteOptions, type DeleteOutcome, deleteObject } from './editor/delete-object.js';
-export { loadSchema } from './editor/load-schema.js';
-export type { SourceOrStore } from './editor/native-access.js';
-export { type PreviewOutcome, preview } from './editor/preview.js';
+} from './objects/create-object.js';
+export { type DeleteOptions, type DeleteOutcome, deleteObject } from './objects/delete-object.js';
+export { loadSchema } from './objects/load-schema.js';
+export type { SourceOrStore } from './objects/native-access.js';
+export { type PreviewOutcome, preview } from './editor/workflows/preview.js';
 export { type SecretValue, secretValue, secretValues, setSecretValue } from './editor/secret-values.js';

@@ -1,8 +1,8 @@
 import type { KrmError } from '../api/error.js';
-import type { KrmObject, Resource } from '../api/object.js';
-import type { Scope } from '../api/scope.js';
+import type { KrmObject, Resource } from '../api/kubernetes/object.js';
+import type { Scope } from '../api/kubernetes/scope.js';
 import type { DeepReadonly } from '../json/value.js';
-import type { MergedSnapshot, ScopeSnapshot } from '../store/merged-snapshot.js';
+import type { MergedSnapshot, ScopeSnapshot } from '../store/pool/merged-snapshot.js';
 
 /** What a collection has to show. It is `forbidden` or `failed` only when every scope has stopped for good. */
 export type CollectionStatus = 'idle' | 'loading' | 'ready' | 'forbidden' | 'failed';

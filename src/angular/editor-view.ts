@@ -1,7 +1,7 @@
 import { EMPTY, type Observable, defer, map, merge, of, startWith, switchMap } from 'rxjs';
 import { KrmError } from '../api/error.js';
-import type { Resource } from '../api/object.js';
-import type { Scope } from '../api/scope.js';
+import type { Resource } from '../api/kubernetes/object.js';
+import type { Scope } from '../api/kubernetes/scope.js';
 import type { EditorLookup } from '../editor/by-name.js';
 import type { Editors } from '../editor/conditional-editors.js';
 import type { Editor } from '../editor/editor.js';

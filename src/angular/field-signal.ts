@@ -1,6 +1,6 @@
 import { type Signal, type WritableSignal, computed, linkedSignal, untracked } from '@angular/core';
 import type { Cause } from '../api/error.js';
-import type { Resource } from '../api/object.js';
+import type { Resource } from '../api/kubernetes/object.js';
 import { checkPath } from '../draft/input.js';
 import type { Conflict } from '../draft/review.js';
 import type { FieldAt, PathOf } from '../draft/typed-path.js';

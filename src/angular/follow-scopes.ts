@@ -22,8 +22,8 @@ import {
   tap,
 } from 'rxjs';
 import { type KrmError, isKrmError } from '../api/error.js';
-import { scopeKey } from '../api/scope-key.js';
-import type { Scope } from '../api/scope.js';
+import { scopeKey } from '../api/kubernetes/scope-key.js';
+import type { Scope } from '../api/kubernetes/scope.js';
 import type { Login } from './login.js';
 import { injectLogin } from './provide-krm.js';
 import { outsideZone } from './zone.js';

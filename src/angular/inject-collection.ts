@@ -1,9 +1,9 @@
 import { type Signal, assertInInjectionContext, computed, untracked } from '@angular/core';
 import { type Observable, distinctUntilChanged, map, scan } from 'rxjs';
-import type { KrmObject, Resource } from '../api/object.js';
-import type { Scope } from '../api/scope.js';
-import type { StorePool } from '../store/store-pool.js';
-import { watchScopes } from '../store/watch-scopes.js';
+import type { KrmObject, Resource } from '../api/kubernetes/object.js';
+import type { Scope } from '../api/kubernetes/scope.js';
+import type { StorePool } from '../store/pool/store-pool.js';
+import { watchScopes } from '../store/pool/watch-scopes.js';
 import {
   type CollectionState,
   type CollectionStatus,

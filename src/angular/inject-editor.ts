@@ -12,8 +12,8 @@ import {
   takeUntil,
 } from 'rxjs';
 import { KrmError } from '../api/error.js';
-import type { KrmObject, Resource } from '../api/object.js';
-import type { Scope } from '../api/scope.js';
+import type { KrmObject, Resource } from '../api/kubernetes/object.js';
+import type { Scope } from '../api/kubernetes/scope.js';
 import type { Editor } from '../editor/editor.js';
 import type { SaveOutcome } from '../editor/outcome.js';
 import type { EditorState } from '../editor/state.js';

@@ -1,10 +1,10 @@
 import { type Signal, signal } from '@angular/core';
-import type { Resource } from '../api/object.js';
-import type { Scope } from '../api/scope.js';
+import type { Resource } from '../api/kubernetes/object.js';
+import type { Scope } from '../api/kubernetes/scope.js';
 import type { Editors } from '../editor/conditional-editors.js';
 import { sharedEditors } from '../editor/shared-editors.js';
 import type { LiveResourceStore } from '../store/live-resource-store.js';
-import { type SourceFactory, StorePool } from '../store/store-pool.js';
+import { type SourceFactory, StorePool } from '../store/pool/store-pool.js';
 import type { KrmOptions } from './options.js';
 
 /** The stores and drafts of one identity. */

@@ -1,11 +1,11 @@
 import { KrmError } from '../api/error.js';
-import type { HttpOptions } from '../api/http.js';
+import type { HttpOptions } from '../api/http/http.js';
 import { checkNumbers } from '../api/options.js';
-import type { Scope } from '../api/scope.js';
+import type { Scope } from '../api/kubernetes/scope.js';
 import type { EditorOptions } from '../editor/options.js';
-import type { StorePoolOptions } from '../store/store-pool.js';
-import type { GatewaySourceOptions } from '../streams/gateway-source.js';
-import type { RetryOptions } from '../streams/reconnect-with-backoff.js';
+import type { StorePoolOptions } from '../store/pool/store-pool.js';
+import type { GatewaySourceOptions } from '../streams/gateway/gateway-source.js';
+import type { RetryOptions } from '../streams/operators/reconnect-with-backoff.js';
 
 /** Options of `provideKrm`. `fetch` and `transport` take effect after the app's interceptors. */
 export interface KrmOptions extends HttpOptions, RetryOptions, StorePoolOptions {

@@ -12,9 +12,9 @@ import {
   untracked,
 } from '@angular/core';
 import { KrmError } from '../api/error.js';
-import type { KrmObject, Resource } from '../api/object.js';
-import type { Scope } from '../api/scope.js';
-import type { Transport } from '../api/transport.js';
+import type { KrmObject, Resource } from '../api/kubernetes/object.js';
+import type { Scope } from '../api/kubernetes/scope.js';
+import type { Transport } from '../api/http/transport.js';
 import type { ResourceSource } from '../streams/source.js';
 import { warnOnUnload } from './leave-page.js';
 import { Login } from './login.js';

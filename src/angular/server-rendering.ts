@@ -1,6 +1,6 @@
 import type { StateKey, TransferState } from '@angular/core';
 import { type MonoTypeOperatorFunction, NEVER, concat, defer, startWith, takeWhile, tap } from 'rxjs';
-import type { Transport } from '../api/transport.js';
+import type { Transport } from '../api/http/transport.js';
 import type { StreamEvent } from '../streams/events.js';
 
 /** Where a server render leaves one scope's objects for the browser. */

@@ -1,11 +1,11 @@
 import { NgZone, PLATFORM_ID, TransferState, inject, makeStateKey } from '@angular/core';
-import type { Resource } from '../api/object.js';
-import { scopeKey } from '../api/scope-key.js';
-import { type Scope, holdsSecrets } from '../api/scope.js';
-import type { Transport } from '../api/transport.js';
-import type { SourceFactory } from '../store/store-pool.js';
-import { gatewaySource } from '../streams/gateway-source.js';
-import { nativeSource } from '../streams/native-source.js';
+import type { Resource } from '../api/kubernetes/object.js';
+import { scopeKey } from '../api/kubernetes/scope-key.js';
+import { type Scope, holdsSecrets } from '../api/kubernetes/scope.js';
+import type { Transport } from '../api/http/transport.js';
+import type { SourceFactory } from '../store/pool/store-pool.js';
+import { gatewaySource } from '../streams/gateway/gateway-source.js';
+import { nativeSource } from '../streams/native/native-source.js';
 import { type ResourceSource, defineSource, portOf } from '../streams/source.js';
 import { injectInterceptedTransport } from './http/intercepted-transport.js';
 import type { KrmOptions } from './options.js';

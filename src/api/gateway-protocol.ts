@@ -1,6 +1,6 @@
 import { KrmError } from './error.js';
-import { type Scope, checkScope } from './scope.js';
-import { withQuery } from './urls.js';
+import { type Scope, checkScope } from './kubernetes/scope.js';
+import { withQuery } from './kubernetes/urls.js';
 
 /** The version of the KRM resource stream protocol that this library speaks. */
 export const PROTOCOL_VERSION = '1';

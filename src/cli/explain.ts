@@ -1,4 +1,4 @@
-import { oneLine } from '../api/status.js';
+import { oneLine } from '../api/kubernetes/status.js';
 
 /** The message of an error's deepest cause, on one line. */
 export function rootCause(error: unknown): string {

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { oneLine } from '../api/status.js';
+import { oneLine } from '../api/kubernetes/status.js';
 import { parseArguments } from './arguments.js';
 import { HELP } from './help.js';
 import { serve } from './serve.js';

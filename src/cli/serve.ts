@@ -1,7 +1,7 @@
 import { createGateway } from '../host/gateway/gateway.js';
 import { createHostProxy } from '../host/proxy/host-proxy.js';
 import type { AuditEvent, HostOptions } from '../host/shared/options.js';
-import { oneLine } from '../api/status.js';
+import { oneLine } from '../api/kubernetes/status.js';
 import { formatPath } from '../json/path.js';
 import type { ServeOptions } from './arguments.js';
 import { startDemo } from './demo/demo.js';

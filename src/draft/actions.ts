@@ -7,7 +7,7 @@ import { baseFinder, editsFor, keyedPath, replaced, withEdits } from './draft.js
 import { type Draft, type Edit, agree, editKey, related, theirs } from './edit.js';
 import { cannotSet, checkPath, checkReachable, copyJson } from './input.js';
 import { overlay } from './overlay.js';
-import { whyReadOnly } from './protection.js';
+import { whyReadOnly } from './policy/protection.js';
 import { reconcile } from './reconcile.js';
 
 // In each action, `submitted` holds the edits of the writes that are not settled yet.

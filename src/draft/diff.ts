@@ -2,7 +2,7 @@ import { equal } from '../json/equal.js';
 import { type Path, child } from '../json/path.js';
 import { type Field, isList, isMap } from '../json/value.js';
 import type { Draft, Edit } from './edit.js';
-import type { Parts } from './list-rules.js';
+import type { Parts } from './lists/list-rules.js';
 
 /** The smallest edits that turn `base` into `value`, both of which lie at `path`. */
 export function editsBetween(draft: Draft, path: Path, base: Field, value: Field): Edit[] {

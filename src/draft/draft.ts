@@ -1,4 +1,4 @@
-import type { KrmObject } from '../api/object.js';
+import type { KrmObject } from '../api/kubernetes/object.js';
 import { type Path, child, readPath } from '../json/path.js';
 import { deepFreeze, share } from '../json/share.js';
 import type { Field, Json } from '../json/value.js';

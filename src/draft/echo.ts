@@ -1,4 +1,4 @@
-import type { KrmObject } from '../api/object.js';
+import type { KrmObject } from '../api/kubernetes/object.js';
 import { overlaps, type Path, readPath, startsWith, upToList } from '../json/path.js';
 import { isMap } from '../json/value.js';
 import { editsBetween } from './diff.js';

@@ -1,9 +1,9 @@
-import type { KrmObject, Redaction } from '../api/object.js';
+import type { KrmObject, Redaction } from '../api/kubernetes/object.js';
 import { equal } from '../json/equal.js';
 import { type Path, overlaps, readPath, startsWith } from '../json/path.js';
 import type { Field } from '../json/value.js';
-import type { ListOrder } from './list-rules.js';
-import type { EditPolicy } from './policy.js';
+import type { ListOrder } from './lists/list-rules.js';
+import type { EditPolicy } from './policy/policy.js';
 import { storedPath } from './string-data.js';
 
 /** One difference between the draft and the server. No edit lies inside another. */

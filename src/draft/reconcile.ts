@@ -1,4 +1,4 @@
-import type { KrmObject } from '../api/object.js';
+import type { KrmObject } from '../api/kubernetes/object.js';
 import { equal } from '../json/equal.js';
 import { type Path, readPath, startsWith, upToList } from '../json/path.js';
 import { deepFreeze } from '../json/share.js';

@@ -3,7 +3,7 @@ import { type Path, readPath, upToList } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import { type Draft, type Edit, clashes, isChange, theirs } from './edit.js';
 import { groupBy, overlay } from './overlay.js';
-import { whyReadOnly } from './protection.js';
+import { whyReadOnly } from './policy/protection.js';
 
 /** One unsaved difference. For a reorder, `base` and `value` are the whole list. */
 export interface Change {

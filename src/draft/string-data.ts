@@ -1,5 +1,5 @@
 import { utf8Bytes } from '../api/bytes.js';
-import type { KrmObject } from '../api/object.js';
+import type { KrmObject } from '../api/kubernetes/object.js';
 import type { Path } from '../json/path.js';
 import type { Json } from '../json/value.js';
 

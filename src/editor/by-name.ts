@@ -1,6 +1,6 @@
 import { type Observable, distinctUntilChanged, map, merge, of, switchMap, takeWhile } from 'rxjs';
 import type { KrmError } from '../api/error.js';
-import type { KrmObject } from '../api/object.js';
+import type { KrmObject } from '../api/kubernetes/object.js';
 import type { LiveResourceStore } from '../store/live-resource-store.js';
 import { coreOf } from '../store/store-core.js';
 import type { Editor } from './editor.js';

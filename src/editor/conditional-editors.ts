@@ -1,7 +1,7 @@
 import { type Observable, endWith, ignoreElements, takeUntil } from 'rxjs';
 import { KrmError } from '../api/error.js';
-import { type KrmObject, type ObjectName, isKrmObject } from '../api/object.js';
-import type { EditableResource } from '../api/partial-metadata.js';
+import { type KrmObject, type ObjectName, isKrmObject } from '../api/kubernetes/object.js';
+import type { EditableResource } from '../api/kubernetes/partial-metadata.js';
 import { copyJson } from '../draft/input.js';
 import { deepFreeze } from '../json/share.js';
 import type { DeepReadonly } from '../json/value.js';
@@ -10,7 +10,7 @@ import type { LiveResourceStore } from '../store/live-resource-store.js';
 import { nameKey } from '../store/object-table.js';
 import { type StoreListener, coreOf } from '../store/store-core.js';
 import { type EditorLookup, lookUp } from './by-name.js';
-import { EditSession, type SessionHost } from './edit-session.js';
+import { EditSession, type SessionHost } from './session/edit-session.js';
 import { type Editor, createEditor } from './editor.js';
 import { type EditorOptions, settingsFrom } from './options.js';
 import { isUnsaved } from './state.js';

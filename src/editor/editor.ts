@@ -1,13 +1,13 @@
 import { type Observable, defer } from 'rxjs';
 import { KrmError } from '../api/error.js';
-import type { KrmObject } from '../api/object.js';
+import type { KrmObject } from '../api/kubernetes/object.js';
 import { keepLocalField, renameKey, revertField, setField } from '../draft/actions.js';
 import type { Draft, Edit } from '../draft/edit.js';
 import { checkPath } from '../draft/input.js';
-import { whyReadOnly } from '../draft/protection.js';
+import { whyReadOnly } from '../draft/policy/protection.js';
 import type { PathOf, ValueAt } from '../draft/typed-path.js';
 import type { Path } from '../json/path.js';
-import type { EditSession } from './edit-session.js';
+import type { EditSession } from './session/edit-session.js';
 import type { SaveOutcome } from './outcome.js';
 import type { EditorState } from './state.js';
 

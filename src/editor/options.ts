@@ -1,6 +1,6 @@
 import { KrmError } from '../api/error.js';
 import { checkNumbers } from '../api/options.js';
-import { type EditPolicy, defaultPolicy } from '../draft/policy.js';
+import { type EditPolicy, defaultPolicy } from '../draft/policy/policy.js';
 import type { SourcePort } from '../streams/source.js';
 
 /** Options of `conditionalEditors`. */

@@ -1,6 +1,6 @@
 import { byteString, fromByteString, utf8Bytes } from '../api/bytes.js';
 import { KrmError } from '../api/error.js';
-import type { KrmObject } from '../api/object.js';
+import type { KrmObject } from '../api/kubernetes/object.js';
 import { revertField, setField } from '../draft/actions.js';
 import { cannotSet } from '../draft/input.js';
 import { isSecret } from '../draft/string-data.js';

@@ -1,7 +1,7 @@
-import type { KrmObject } from '../api/object.js';
-import type { EditableResource } from '../api/partial-metadata.js';
+import type { KrmObject } from '../api/kubernetes/object.js';
+import type { EditableResource } from '../api/kubernetes/partial-metadata.js';
 import type { LiveResourceStore } from '../store/live-resource-store.js';
-import { poolEntryOf } from '../store/pool-entry.js';
+import { poolEntryOf } from '../store/pool/pool-entry.js';
 import { coreOf } from '../store/store-core.js';
 import { type Editors, conditionalEditors } from './conditional-editors.js';
 import type { EditorOptions } from './options.js';

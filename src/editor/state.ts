@@ -1,12 +1,12 @@
 import type { Cause } from '../api/error.js';
-import type { KrmObject, Redaction } from '../api/object.js';
+import type { KrmObject, Redaction } from '../api/kubernetes/object.js';
 import { type Change, type Conflict, changedEdits, changesOf, patchOf } from '../draft/review.js';
 import type { MergePatch } from '../json/merge-patch.js';
 import type { Path } from '../json/path.js';
 import { share } from '../json/share.js';
 import type { DeepReadonly } from '../json/value.js';
-import { openConflicts, planConfirm, planSave } from './decisions.js';
-import { type Machine, submittedEdits } from './machine.js';
+import { openConflicts, planConfirm, planSave } from './session/decisions.js';
+import { type Machine, submittedEdits } from './session/machine.js';
 import type { SaveOutcome } from './outcome.js';
 
 /** All that a page needs to show one editor. It is frozen, and shares its unchanged parts with the state before. */

@@ -1,9 +1,9 @@
 import { type Observable, catchError, defer, map, of, timeout } from 'rxjs';
 import { KrmError, toKrmError } from '../api/error.js';
-import { getRequest, noAnswerWithin } from '../api/http.js';
-import { isKrmObject } from '../api/object.js';
-import { jsonBody } from '../api/response.js';
-import { isAtLeast, isOlder } from '../api/version.js';
+import { getRequest, noAnswerWithin } from '../api/http/http.js';
+import { isKrmObject } from '../api/kubernetes/object.js';
+import { jsonBody } from '../api/http/response.js';
+import { isAtLeast, isOlder } from '../api/kubernetes/version.js';
 import { member } from '../json/value.js';
 import type { ReadAnswer } from '../streams/source.js';
 import { type Row, withRevisions } from './object-table.js';

@@ -1,7 +1,7 @@
 import { Observable, Subject, asyncScheduler, distinctUntilChanged, identity, throttleTime } from 'rxjs';
-import type { KrmObject, Resource } from '../api/object.js';
+import type { KrmObject, Resource } from '../api/kubernetes/object.js';
 import { checkNumbers } from '../api/options.js';
-import type { Scope } from '../api/scope.js';
+import type { Scope } from '../api/kubernetes/scope.js';
 import type { DeepReadonly } from '../json/value.js';
 import type { ConnectionState } from '../streams/events.js';
 import type { ResourceSource } from '../streams/source.js';

@@ -1,5 +1,5 @@
-import type { KrmObject, ObjectName, Redaction } from '../api/object.js';
-import { isOlder } from '../api/version.js';
+import type { KrmObject, ObjectName, Redaction } from '../api/kubernetes/object.js';
+import { isOlder } from '../api/kubernetes/version.js';
 import { equal } from '../json/equal.js';
 import { deepFreeze, share } from '../json/share.js';
 

@@ -1,6 +1,6 @@
 import { Subscription } from 'rxjs';
 import { KrmError } from '../api/error.js';
-import type { Scope } from '../api/scope.js';
+import type { Scope } from '../api/kubernetes/scope.js';
 import type { ConnectionState, StreamEvent } from '../streams/events.js';
 import { type ResourceSource, type SourcePort, portOf } from '../streams/source.js';
 import { EmissionQueue } from './emissions.js';

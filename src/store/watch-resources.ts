@@ -1,5 +1,5 @@
 import { Observable } from 'rxjs';
-import type { KrmObject, Resource } from '../api/object.js';
+import type { KrmObject, Resource } from '../api/kubernetes/object.js';
 import { checkNumbers } from '../api/options.js';
 import { type ResourceSource, portOf } from '../streams/source.js';
 import { LiveResourceStore, type Snapshot, type StoreOptions } from './live-resource-store.js';

@@ -1,5 +1,5 @@
 import type { KrmError } from '../api/error.js';
-import type { KrmObject, ObjectIdentity, Redaction } from '../api/object.js';
+import type { KrmObject, ObjectIdentity, Redaction } from '../api/kubernetes/object.js';
 
 /** Where a connection stands. Saving is possible only while it is `live`. */
 export type ConnectionState =

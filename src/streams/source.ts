@@ -1,8 +1,8 @@
 import type { Observable } from 'rxjs';
 import { KrmError } from '../api/error.js';
-import type { Http } from '../api/http.js';
-import type { KrmObject, ObjectName, Redaction } from '../api/object.js';
-import type { Scope } from '../api/scope.js';
+import type { Http } from '../api/http/http.js';
+import type { KrmObject, ObjectName, Redaction } from '../api/kubernetes/object.js';
+import type { Scope } from '../api/kubernetes/scope.js';
 import type { StreamEvent } from './events.js';
 
 declare const objectType: unique symbol;

@@ -1,12 +1,12 @@
 import type { Observable } from 'rxjs';
 import { KrmError } from '../api/error.js';
-import type { KrmObject, Resource } from '../api/object.js';
+import type { KrmObject, Resource } from '../api/kubernetes/object.js';
 import { checkNumbers } from '../api/options.js';
-import type { Scope } from '../api/scope.js';
-import type { Transport } from '../api/transport.js';
+import type { Scope } from '../api/kubernetes/scope.js';
+import type { Transport } from '../api/http/transport.js';
 import { type DeepReadonly, member } from '../json/value.js';
-import { nativeSource } from '../streams/native-source.js';
-import type { NativeWatchOptions } from '../streams/native-watch.js';
+import { nativeSource } from '../streams/native/native-source.js';
+import type { NativeWatchOptions } from '../streams/native/native-watch.js';
 import type { ResourceSource } from '../streams/source.js';
 import type { WatchEnding } from './fault-types.js';
 import { type Fault, checkEnding } from './faults.js';

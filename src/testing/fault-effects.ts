@@ -19,7 +19,7 @@ import {
   throwError,
   timer,
 } from 'rxjs';
-import type { TransportEvent } from '../api/transport.js';
+import type { TransportEvent } from '../api/http/transport.js';
 import type { WatchEnding } from './fault-types.js';
 import type { Fault } from './faults.js';
 import type { FakeRequest } from './request.js';

@@ -1,6 +1,6 @@
 import { KrmError } from '../api/error.js';
 import { checkNumbers } from '../api/options.js';
-import { checkScope } from '../api/scope.js';
+import { checkScope } from '../api/kubernetes/scope.js';
 import type { FaultEffect } from './fault-types.js';
 import { type FakeRequest, type FakeVerb, WRITE_VERBS } from './request.js';
 

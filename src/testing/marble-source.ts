@@ -1,10 +1,10 @@
 import { type Observable, mergeMap, take, throwError } from 'rxjs';
 import { KrmError } from '../api/error.js';
-import type { KrmObject, Resource } from '../api/object.js';
-import type { Scope } from '../api/scope.js';
-import type { Transport, TransportRequest } from '../api/transport.js';
+import type { KrmObject, Resource } from '../api/kubernetes/object.js';
+import type { Scope } from '../api/kubernetes/scope.js';
+import type { Transport, TransportRequest } from '../api/http/transport.js';
 import { type StreamEvent, connectionEvent } from '../streams/events.js';
-import { nativeSource } from '../streams/native-source.js';
+import { nativeSource } from '../streams/native/native-source.js';
 import { type ResourceSource, defineSource, portOf } from '../streams/source.js';
 import { cloneJson } from './server/admission.js';
 import { Refusal } from './server/refusal.js';

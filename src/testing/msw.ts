@@ -1,6 +1,6 @@
 import { type HttpHandler, http } from 'msw';
 import { KrmError } from '../api/error.js';
-import { proxyBase } from '../api/urls.js';
+import { proxyBase } from '../api/kubernetes/urls.js';
 import type { FakeCluster } from './fake-cluster.js';
 
 /** Options of `fakeClusterHandlers`. */

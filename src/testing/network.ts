@@ -1,6 +1,6 @@
 import { Observable, Subject, asyncScheduler, defer, finalize, mergeMap, tap, timer } from 'rxjs';
 import { checkNumbers } from '../api/options.js';
-import type { TransportEvent } from '../api/transport.js';
+import type { TransportEvent } from '../api/http/transport.js';
 import { type Interruption, interruptedBy, later, underFault } from './fault-effects.js';
 import { Faults } from './faults.js';
 import { type FakeRequest, WRITE_VERBS } from './request.js';

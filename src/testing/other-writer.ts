@@ -1,7 +1,7 @@
 import { KrmError } from '../api/error.js';
-import type { KrmObject, ObjectMeta, ObjectName } from '../api/object.js';
-import { type Scope, checkScope } from '../api/scope.js';
-import { statusError } from '../api/status.js';
+import type { KrmObject, ObjectMeta, ObjectName } from '../api/kubernetes/object.js';
+import { type Scope, checkScope } from '../api/kubernetes/scope.js';
+import { statusError } from '../api/kubernetes/status.js';
 import { type JsonMap, MAX_DEPTH, isMap, member, nestsDeeperThan } from '../json/value.js';
 import { type ResourceType, findType } from './resource-types.js';
 import { cloneJson } from './server/admission.js';

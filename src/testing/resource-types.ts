@@ -1,5 +1,5 @@
 import { KrmError } from '../api/error.js';
-import { checkScope } from '../api/scope.js';
+import { checkScope } from '../api/kubernetes/scope.js';
 
 /** A resource for the fake to serve, as a CustomResourceDefinition would declare it. */
 export interface ResourceDefinition {

@@ -1,4 +1,4 @@
-import type { KrmObject } from '../api/object.js';
+import type { KrmObject } from '../api/kubernetes/object.js';
 import { place } from '../draft/actions.js';
 import { type Draft, type Edit, agree, clashes, editKey, theirs } from '../draft/edit.js';
 import { groupBy, overlay } from '../draft/overlay.js';

@@ -1,6 +1,6 @@
 import { editsBetween } from '../draft/diff.js';
 import { type Draft, type Edit, editKey } from '../draft/edit.js';
-import { whyReadOnly } from '../draft/protection.js';
+import { whyReadOnly } from '../draft/policy/protection.js';
 import { equal } from '../json/equal.js';
 import { type Path, overlaps, readPath } from '../json/path.js';
 import { type JsonMap, isMap } from '../json/value.js';

@@ -1,5 +1,5 @@
 import type { Draft } from '../draft/edit.js';
-import { whyReadOnly } from '../draft/protection.js';
+import { whyReadOnly } from '../draft/policy/protection.js';
 import { type Path, formatPath, readPath } from '../json/path.js';
 import type { JsonMap } from '../json/value.js';
 import type { YamlProblem } from './problem.js';

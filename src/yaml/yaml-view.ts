@@ -1,6 +1,6 @@
 import type { Observable } from 'rxjs';
 import { KrmError, isKrmError } from '../api/error.js';
-import { MACHINERY_PATHS } from '../api/machinery.js';
+import { MACHINERY_PATHS } from '../api/kubernetes/machinery.js';
 import type { Draft, Edit } from '../draft/edit.js';
 import { checkPath } from '../draft/input.js';
 import { overlay } from '../draft/overlay.js';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { NEVER, concat, firstValueFrom, from, lastValueFrom, toArray } from 'rxjs';
 import { describe, expect, test } from 'vitest';
-import { readServerSentEvents } from '../../src/api/sse.js';
+import { readServerSentEvents } from '../../src/api/framing/sse.js';
 import {
   connectNativeWatch,
   connectResourceStream,

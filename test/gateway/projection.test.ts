@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { firstValueFrom, from, toArray } from 'rxjs';
 import { describe, expect, test } from 'vitest';
-import { LAST_APPLIED } from '../../src/api/machinery.js';
+import { LAST_APPLIED } from '../../src/api/kubernetes/machinery.js';
 import { parseExact, stringifyExact } from '../../src/host/gateway/exact-json.js';
 import { project } from '../../src/host/gateway/project.js';
 import { projectEvents } from '../../src/host/gateway/project-events.js';

@@ -2,7 +2,7 @@ import { inspect } from 'node:util';
 import fc from 'fast-check';
 import { Subject, filter } from 'rxjs';
 import { expect, test } from 'vitest';
-import { LAST_APPLIED } from '../../src/api/machinery.js';
+import { LAST_APPLIED } from '../../src/api/kubernetes/machinery.js';
 import { Backlog } from '../../src/host/gateway/backlog.js';
 import { isUpdate, projectEvents } from '../../src/host/gateway/project-events.js';
 import { viewOf } from '../../src/host/gateway/view.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { LAST_APPLIED } from '../../src/api/machinery.js';
+import { LAST_APPLIED } from '../../src/api/kubernetes/machinery.js';
 import { validateMergePatch } from '../../src/host/index.js';
 import { applyMergePatch } from '../../src/json/merge-patch.js';
 import { objectAt } from './support/objects.js';

@@ -1,7 +1,7 @@
 import { NEVER, map, mergeMap, switchMap } from 'rxjs';
 import { expect, test, vi } from 'vitest';
 import { StorePool, gatewaySource } from '../../src/index.js';
-import { poolEntryOf } from '../../src/store/pool-entry.js';
+import { poolEntryOf } from '../../src/store/pool/pool-entry.js';
 import { CONFIGMAPS, connection, manualSource, snapshotOf, sourceOf } from '../support/manual-source.js';
 import { describeSnapshot } from '../support/watch-wire.js';
 import { marbles } from './support/scripted-watch.js';

@@ -1,6 +1,6 @@
 import { map } from 'rxjs';
 import type { ResourceSource } from '../../src/index.js';
-import { decodeProjectedRead } from '../../src/streams/gateway-read.js';
+import { decodeProjectedRead } from '../../src/streams/gateway/gateway-read.js';
 import { defineSource, portOf } from '../../src/streams/source.js';
 
 /** A Secret as a gateway would show it: while it has the label `hide`, the value of `a` is withheld. */

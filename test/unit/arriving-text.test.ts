@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { NEVER, Subject, from, lastValueFrom, of, toArray } from 'rxjs';
 import { afterEach, expect, test, vi } from 'vitest';
-import { fetchTransport } from '../../src/api/fetch-transport.js';
-import { getRequest } from '../../src/api/http.js';
-import { jsonBody } from '../../src/api/response.js';
+import { fetchTransport } from '../../src/api/http/fetch-transport.js';
+import { getRequest } from '../../src/api/http/http.js';
+import { jsonBody } from '../../src/api/http/response.js';
 import { LiveResourceStore, nativeSource } from '../../src/index.js';
 import { cutAt, cuts } from '../support/pieces.js';
 import { describeSnapshot, listBody, objectAt } from '../support/watch-wire.js';

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { from, identity } from 'rxjs';
 import { expect, test } from 'vitest';
-import { MAX_FRAME_CHARS } from '../../src/api/limits.js';
-import { splitLines } from '../../src/api/lines.js';
-import { withLineFeeds } from '../../src/api/sse.js';
+import { MAX_FRAME_CHARS } from '../../src/api/framing/limits.js';
+import { splitLines } from '../../src/api/framing/lines.js';
+import { withLineFeeds } from '../../src/api/framing/sse.js';
 import { cutAt, cuts } from '../support/pieces.js';
 
 /** The lines of some pieces, and last the code of the error, if there is one. */

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { from } from 'rxjs';
 import { expect, test, vi } from 'vitest';
-import { MAX_FRAME_CHARS } from '../../src/api/limits.js';
-import { splitList } from '../../src/api/list-parts.js';
+import { MAX_FRAME_CHARS } from '../../src/api/framing/limits.js';
+import { splitList } from '../../src/api/framing/list-parts.js';
 import { cutAt, cuts } from '../support/pieces.js';
 
 /** The parts of some pieces, and last the error's message, if there is one. */

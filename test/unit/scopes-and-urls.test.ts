@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { isAtLeast, isOlder } from '../../src/api/version.js';
+import { isAtLeast, isOlder } from '../../src/api/kubernetes/version.js';
 import { LiveResourceStore, nativeCollectionURL, nativeObjectURL, nativeSource } from '../../src/index.js';
 
 const pods = { version: 'v1', resource: 'pods' };

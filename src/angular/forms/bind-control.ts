@@ -9,7 +9,7 @@ import {
 } from '@angular/core';
 import { merge } from 'rxjs';
 import { KrmError } from '../../api/error.js';
-import type { Resource } from '../../api/object.js';
+import type { Resource } from '../../api/kubernetes/object.js';
 import { checkPath } from '../../draft/input.js';
 import type { PathOf } from '../../draft/typed-path.js';
 import { equal } from '../../json/equal.js';

@@ -1,5 +1,5 @@
 import { AsyncSubject, type Observable, Subject, type Subscription, concat, defer } from 'rxjs';
-import type { ResponseHead, TransportEvent } from '../../api/transport.js';
+import type { ResponseHead, TransportEvent } from '../../api/http/transport.js';
 
 /** One sending of a request. The response waits here for as long as interceptors are busy with its head. */
 export class Attempt {

@@ -27,9 +27,9 @@ import {
   throwError,
 } from 'rxjs';
 import { KrmError } from '../../api/error.js';
-import { fetchTransport } from '../../api/fetch-transport.js';
-import type { HttpOptions } from '../../api/http.js';
-import type { RequestKind, Transport, TransportEvent, TransportRequest } from '../../api/transport.js';
+import { fetchTransport } from '../../api/http/fetch-transport.js';
+import type { HttpOptions } from '../../api/http/http.js';
+import type { RequestKind, Transport, TransportEvent, TransportRequest } from '../../api/http/transport.js';
 import { outsideZone } from '../zone.js';
 import { Attempt } from './attempt.js';
 

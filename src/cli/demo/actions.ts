@@ -1,5 +1,5 @@
-import type { KrmObject } from '../../api/object.js';
-import type { Scope } from '../../api/scope.js';
+import type { KrmObject } from '../../api/kubernetes/object.js';
+import type { Scope } from '../../api/kubernetes/scope.js';
 import { refusal } from '../../host/shared/refusal.js';
 import { mergePatchBetween } from '../../json/merge-patch.js';
 import { type Path, child, formatPath, indexOfItem } from '../../json/path.js';

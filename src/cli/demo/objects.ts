@@ -1,4 +1,4 @@
-import { LAST_APPLIED } from '../../api/machinery.js';
+import { LAST_APPLIED } from '../../api/kubernetes/machinery.js';
 import type { Manifest } from '../../testing/other-writer.js';
 import { podStatus } from './workloads.js';
 

@@ -1,5 +1,5 @@
 import { asyncScheduler } from 'rxjs';
-import type { KrmObject, ObjectMeta } from '../../api/object.js';
+import type { KrmObject, ObjectMeta } from '../../api/kubernetes/object.js';
 import type { DeepReadonly } from '../../json/value.js';
 
 /** What the demo reads of a container. */

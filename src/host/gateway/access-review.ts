@@ -1,8 +1,8 @@
 import { type Observable, catchError, forkJoin, map } from 'rxjs';
 import { toKrmError } from '../../api/error.js';
-import { createHttp } from '../../api/http.js';
-import { jsonBody } from '../../api/response.js';
-import type { Scope } from '../../api/scope.js';
+import { createHttp } from '../../api/http/http.js';
+import { jsonBody } from '../../api/http/response.js';
+import type { Scope } from '../../api/kubernetes/scope.js';
 import { readPath } from '../../json/path.js';
 import type { Identity } from '../shared/identity.js';
 import { refusal } from '../shared/refusal.js';

@@ -1,6 +1,6 @@
 import type { KrmErrorCode } from '../../api/error.js';
 import type { Projection } from '../../api/gateway-protocol.js';
-import type { Scope } from '../../api/scope.js';
+import type { Scope } from '../../api/kubernetes/scope.js';
 import type { StreamErrorCode } from './wire.js';
 
 /** The stream or upstream watch that an event concerns. The default target's name is empty. */

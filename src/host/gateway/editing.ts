@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { type KrmObject, isKrmObject } from '../../api/object.js';
-import { nativeObjectURL, withQuery } from '../../api/urls.js';
+import { type KrmObject, isKrmObject } from '../../api/kubernetes/object.js';
+import { nativeObjectURL, withQuery } from '../../api/kubernetes/urls.js';
 import { type JsonMap, member } from '../../json/value.js';
 import type { JsonBody } from '../shared/body.js';
 import { type Identity, actorFor } from '../shared/identity.js';

@@ -1,5 +1,5 @@
 import type { Projection } from '../../api/gateway-protocol.js';
-import type { Scope } from '../../api/scope.js';
+import type { Scope } from '../../api/kubernetes/scope.js';
 import type { Identity } from '../shared/identity.js';
 import type { HostOptions } from '../shared/options.js';
 import type { Upstream } from '../shared/upstream.js';

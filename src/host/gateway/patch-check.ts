@@ -1,6 +1,6 @@
 import type { Projection } from '../../api/gateway-protocol.js';
-import type { KrmObject } from '../../api/object.js';
-import type { Scope } from '../../api/scope.js';
+import type { KrmObject } from '../../api/kubernetes/object.js';
+import type { Scope } from '../../api/kubernetes/scope.js';
 import { type Keys, formatPath } from '../../json/path.js';
 import { fromPointer } from '../../json/pointer.js';
 import { type Json, type JsonMap, MAX_DEPTH, isMap, member, nestsDeeperThan } from '../../json/value.js';

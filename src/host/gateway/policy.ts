@@ -1,4 +1,4 @@
-import { type Scope, checkScope } from '../../api/scope.js';
+import { type Scope, checkScope } from '../../api/kubernetes/scope.js';
 import { isList } from '../../json/value.js';
 import type { Identity } from '../shared/identity.js';
 import { checkResourceFields, checkTypes, invalidOption } from '../shared/option-checks.js';

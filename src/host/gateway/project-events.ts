@@ -1,6 +1,6 @@
 import { type OperatorFunction, defer, filter, map } from 'rxjs';
-import type { KrmObject } from '../../api/object.js';
-import { isOlder } from '../../api/version.js';
+import type { KrmObject } from '../../api/kubernetes/object.js';
+import { isOlder } from '../../api/kubernetes/version.js';
 import type { StreamEvent } from '../../streams/events.js';
 import { project } from './project.js';
 import { type Revisions, digestOf, revise } from './revisions.js';

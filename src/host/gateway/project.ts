@@ -1,4 +1,4 @@
-import type { KrmObject } from '../../api/object.js';
+import type { KrmObject } from '../../api/kubernetes/object.js';
 import type { Keys } from '../../json/path.js';
 import { toPointer } from '../../json/pointer.js';
 import { type Json, isList, isMap, setMember } from '../../json/value.js';

@@ -1,8 +1,8 @@
 import { text } from 'node:stream/consumers';
-import { type KrmObject, isKrmObject } from '../../api/object.js';
-import { tryParse } from '../../api/response.js';
-import { asStatus } from '../../api/status.js';
-import { nativeCollectionURL, nativeObjectURL } from '../../api/urls.js';
+import { type KrmObject, isKrmObject } from '../../api/kubernetes/object.js';
+import { tryParse } from '../../api/http/response.js';
+import { asStatus } from '../../api/kubernetes/status.js';
+import { nativeCollectionURL, nativeObjectURL } from '../../api/kubernetes/urls.js';
 import { readPath } from '../../json/path.js';
 import { member } from '../../json/value.js';
 import type { Actor } from '../shared/identity.js';

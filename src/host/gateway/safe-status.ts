@@ -1,7 +1,7 @@
 import { KrmError, type Status } from '../../api/error.js';
-import type { KrmObject } from '../../api/object.js';
-import { statusError } from '../../api/status.js';
-import type { ResponseHead } from '../../api/transport.js';
+import type { KrmObject } from '../../api/kubernetes/object.js';
+import { statusError } from '../../api/kubernetes/status.js';
+import type { ResponseHead } from '../../api/http/transport.js';
 import { fromPointer } from '../../json/pointer.js';
 import { isList, member } from '../../json/value.js';
 import { type Withheld, project } from './project.js';

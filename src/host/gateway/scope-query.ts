@@ -1,4 +1,4 @@
-import type { Scope } from '../../api/scope.js';
+import type { Scope } from '../../api/kubernetes/scope.js';
 import { refusal } from '../shared/refusal.js';
 import { NAMESPACE_SUBRESOURCES, VERB_SEGMENTS, checkedScope } from '../shared/scope-rules.js';
 

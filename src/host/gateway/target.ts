@@ -1,6 +1,6 @@
 import { asyncScheduler, tap } from 'rxjs';
 import { isKrmError } from '../../api/error.js';
-import type { Transport } from '../../api/transport.js';
+import type { Transport } from '../../api/http/transport.js';
 import type { Actor } from '../shared/identity.js';
 import { upstreamTransport } from '../shared/upstream-transport.js';
 import type { Upstream } from '../shared/upstream.js';

@@ -1,5 +1,5 @@
 import { KrmError } from '../../api/error.js';
-import type { Scope } from '../../api/scope.js';
+import type { Scope } from '../../api/kubernetes/scope.js';
 import { refusal } from '../shared/refusal.js';
 import type { Target } from './target.js';
 

@@ -1,11 +1,11 @@
 import { type Observable, type TapObserver, catchError, defer, tap } from 'rxjs';
 import { toKrmError } from '../../api/error.js';
-import type { Scope } from '../../api/scope.js';
-import type { Transport } from '../../api/transport.js';
-import { nativeCollectionURL } from '../../api/urls.js';
+import type { Scope } from '../../api/kubernetes/scope.js';
+import type { Transport } from '../../api/http/transport.js';
+import { nativeCollectionURL } from '../../api/kubernetes/urls.js';
 import { member } from '../../json/value.js';
 import type { StreamEvent } from '../../streams/events.js';
-import { connectNativeWatch } from '../../streams/native-watch.js';
+import { connectNativeWatch } from '../../streams/native/native-watch.js';
 import type { Actor, Identity } from '../shared/identity.js';
 import { toRefusal } from '../shared/refusal.js';
 import type { Context } from './context.js';

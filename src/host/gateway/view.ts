@@ -1,6 +1,6 @@
 import type { Projection } from '../../api/gateway-protocol.js';
-import { MACHINERY_PATHS, SERVER_OWNED_PATHS } from '../../api/machinery.js';
-import { type Scope, holdsSecrets } from '../../api/scope.js';
+import { MACHINERY_PATHS, SERVER_OWNED_PATHS } from '../../api/kubernetes/machinery.js';
+import { type Scope, holdsSecrets } from '../../api/kubernetes/scope.js';
 import type { Keys } from '../../json/path.js';
 import { fromPointer } from '../../json/pointer.js';
 import { invalidOption } from '../shared/option-checks.js';

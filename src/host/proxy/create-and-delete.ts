@@ -1,4 +1,4 @@
-import { MACHINERY_PATHS } from '../../api/machinery.js';
+import { MACHINERY_PATHS } from '../../api/kubernetes/machinery.js';
 import { equal } from '../../json/equal.js';
 import { formatPath, readPath } from '../../json/path.js';
 import { type Json, isMap, member } from '../../json/value.js';

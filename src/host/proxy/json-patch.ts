@@ -1,4 +1,4 @@
-import { type Scope, holdsSecrets } from '../../api/scope.js';
+import { type Scope, holdsSecrets } from '../../api/kubernetes/scope.js';
 import { equal } from '../../json/equal.js';
 import { formatPath, overlaps } from '../../json/path.js';
 import { fromPointer } from '../../json/pointer.js';

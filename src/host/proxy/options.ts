@@ -1,5 +1,5 @@
 import { checkNumbers } from '../../api/options.js';
-import { type Scope, holdsSecrets } from '../../api/scope.js';
+import { type Scope, holdsSecrets } from '../../api/kubernetes/scope.js';
 import type { Identity } from '../shared/identity.js';
 import { checkResourceFields, checkTypes, invalidOption } from '../shared/option-checks.js';
 import type { HostOptions } from '../shared/options.js';

@@ -1,4 +1,4 @@
-import type { Scope } from '../../api/scope.js';
+import type { Scope } from '../../api/kubernetes/scope.js';
 import { refusal } from '../shared/refusal.js';
 
 /** Query parameters that may be forwarded, each given once. */

@@ -1,5 +1,5 @@
-import type { Scope } from '../../api/scope.js';
-import { nativeCollectionURL, nativeObjectURL, withQuery } from '../../api/urls.js';
+import type { Scope } from '../../api/kubernetes/scope.js';
+import { nativeCollectionURL, nativeObjectURL, withQuery } from '../../api/kubernetes/urls.js';
 import type { Address } from '../shared/mount.js';
 import { refusal } from '../shared/refusal.js';
 import { checkedScope } from '../shared/scope-rules.js';

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import type { RequestOptions } from 'node:https';
 import { dirname, resolve } from 'node:path';
 import type { KubeConfig, User } from '@kubernetes/client-node';
-import { oneLine } from '../../api/status.js';
+import { oneLine } from '../../api/kubernetes/status.js';
 import { readPath } from '../../json/path.js';
 import { connections } from './connections.js';
 import type { HeaderLines } from './identity.js';

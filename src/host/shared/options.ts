@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { KrmError } from '../../api/error.js';
 import { checkNumbers } from '../../api/options.js';
-import type { Scope } from '../../api/scope.js';
+import type { Scope } from '../../api/kubernetes/scope.js';
 import type { ActAs, Identity } from './identity.js';
 import { checkTypes, invalidOption } from './option-checks.js';
 import { checkOriginList } from './origin.js';

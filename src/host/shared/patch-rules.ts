@@ -1,4 +1,4 @@
-import { MACHINERY_PATHS } from '../../api/machinery.js';
+import { MACHINERY_PATHS } from '../../api/kubernetes/machinery.js';
 import { formatPath, overlaps } from '../../json/path.js';
 import { type Json, type JsonMap, isMap } from '../../json/value.js';
 import { refusal } from './refusal.js';

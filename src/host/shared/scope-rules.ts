@@ -1,4 +1,4 @@
-import { type Scope, checkScope } from '../../api/scope.js';
+import { type Scope, checkScope } from '../../api/kubernetes/scope.js';
 import { refusal } from './refusal.js';
 
 /** Kubernetes reads these as verbs where a resource would stand: /api/v1/watch/secrets watches every Secret. */

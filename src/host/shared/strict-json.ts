@@ -1,4 +1,4 @@
-import { tryParse } from '../../api/response.js';
+import { tryParse } from '../../api/http/response.js';
 import { type Json, MAX_DEPTH } from '../../json/value.js';
 import { refusal } from './refusal.js';
 

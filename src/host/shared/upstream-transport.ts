@@ -1,5 +1,5 @@
 import { Observable } from 'rxjs';
-import type { Transport, TransportEvent } from '../../api/transport.js';
+import type { Transport, TransportEvent } from '../../api/http/transport.js';
 import type { Actor } from './identity.js';
 import { type Upstream, sendUpstream } from './upstream.js';
 

@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import type { ReadableStream } from 'node:stream/web';
-import type { Fetch } from '../../api/fetch-transport.js';
+import type { Fetch } from '../../api/http/fetch-transport.js';
 import { type Actor, actorHeaders } from './identity.js';
 import { refusal } from './refusal.js';
 

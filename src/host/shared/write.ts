@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import type { Scope } from '../../api/scope.js';
+import type { Scope } from '../../api/kubernetes/scope.js';
 import { type JsonBody, readJsonBody } from './body.js';
 import type { Guard } from './guard.js';
 import type { Identity } from './identity.js';

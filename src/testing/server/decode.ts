@@ -1,5 +1,5 @@
 import { utf8Bytes } from '../../api/bytes.js';
-import type { KrmObject } from '../../api/object.js';
+import type { KrmObject } from '../../api/kubernetes/object.js';
 import { type Json, type JsonMap, isList, isMap } from '../../json/value.js';
 import type { ResourceType } from '../resource-types.js';
 

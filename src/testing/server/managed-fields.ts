@@ -1,4 +1,4 @@
-import type { KrmObject } from '../../api/object.js';
+import type { KrmObject } from '../../api/kubernetes/object.js';
 import { equal } from '../../json/equal.js';
 import { type JsonMap, isMap, member } from '../../json/value.js';
 

@@ -1,4 +1,4 @@
-import type { KrmObject } from '../../api/object.js';
+import type { KrmObject } from '../../api/kubernetes/object.js';
 import { applyMergePatch } from '../../json/merge-patch.js';
 import { type Json, type JsonMap, isList, isMap } from '../../json/value.js';
 import { type FakeRequest, mediaType } from '../request.js';

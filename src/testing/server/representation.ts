@@ -1,4 +1,4 @@
-import type { KrmObject } from '../../api/object.js';
+import type { KrmObject } from '../../api/kubernetes/object.js';
 import type { FakeRequest } from '../request.js';
 import { Refusal } from './refusal.js';
 

@@ -1,6 +1,6 @@
 import { type Observable, of } from 'rxjs';
 import { utf8Bytes } from '../../api/bytes.js';
-import type { TransportEvent } from '../../api/transport.js';
+import type { TransportEvent } from '../../api/http/transport.js';
 import type { Refusal } from './refusal.js';
 
 /** A response, as a transport emits it. */

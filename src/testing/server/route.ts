@@ -1,4 +1,4 @@
-import { tryParse } from '../../api/response.js';
+import { tryParse } from '../../api/http/response.js';
 import { type Json, MAX_DEPTH, nestsDeeperThan } from '../../json/value.js';
 import { type FakeRequest, type FakeVerb, isSet } from '../request.js';
 import { type ResourceType, findType } from '../resource-types.js';

@@ -1,5 +1,5 @@
-import { compileSelector } from '../../api/label-selector.js';
-import type { KrmObject } from '../../api/object.js';
+import { compileSelector } from '../../api/kubernetes/label-selector.js';
+import type { KrmObject } from '../../api/kubernetes/object.js';
 import { member } from '../../json/value.js';
 import type { ResourceType } from '../resource-types.js';
 import { Refusal } from './refusal.js';

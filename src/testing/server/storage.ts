@@ -1,5 +1,5 @@
 import { type Observable, Subject } from 'rxjs';
-import type { KrmObject, ObjectName } from '../../api/object.js';
+import type { KrmObject, ObjectName } from '../../api/kubernetes/object.js';
 import type { FakeRequest } from '../request.js';
 import type { ResourceType } from '../resource-types.js';
 import { Ring } from '../ring.js';

@@ -1,6 +1,6 @@
 import { utf8Bytes } from '../../api/bytes.js';
-import { isDnsSubdomain, isLabelKey, isLabelValue } from '../../api/label-selector.js';
-import type { KrmObject } from '../../api/object.js';
+import { isDnsSubdomain, isLabelKey, isLabelValue } from '../../api/kubernetes/label-selector.js';
+import type { KrmObject } from '../../api/kubernetes/object.js';
 import { equal } from '../../json/equal.js';
 import type { ResourceType } from '../resource-types.js';
 import { type FieldError, forbiddenValue, invalidValue } from './refusal.js';

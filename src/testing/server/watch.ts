@@ -10,7 +10,7 @@ import {
   takeWhile,
   timer,
 } from 'rxjs';
-import type { KrmObject } from '../../api/object.js';
+import type { KrmObject } from '../../api/kubernetes/object.js';
 import { MAX_DELAY_MS } from '../../api/options.js';
 import { type FakeRequest, isSet } from '../request.js';
 import type { ResourceType } from '../resource-types.js';

@@ -1,5 +1,5 @@
 import { utf8Bytes } from '../../api/bytes.js';
-import type { KrmObject } from '../../api/object.js';
+import type { KrmObject } from '../../api/kubernetes/object.js';
 import { type Json, isList, isMap, member } from '../../json/value.js';
 import type { Hooks } from '../hooks.js';
 import { type FakeRequest, mediaType } from '../request.js';

@@ -1,5 +1,5 @@
 import { asyncScheduler } from 'rxjs';
-import type { KrmObject, ObjectMeta } from '../../api/object.js';
+import type { KrmObject, ObjectMeta } from '../../api/kubernetes/object.js';
 import { equal } from '../../json/equal.js';
 import type { FakeRequest } from '../request.js';
 import type { ResourceType } from '../resource-types.js';

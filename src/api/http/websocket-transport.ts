@@ -1,0 +1,109 @@
+import { Observable, tap } from 'rxjs';
+import { KrmError } from '../error.js';
+import { type Fetch, fetchTransport } from './fetch-transport.js';
+import type { Transport, TransportEvent, TransportRequest } from './transport.js';
+
+/** The part of a WebSocket that this library uses. The browser's and that of the `ws` package both fit. */
+export interface WebSocketLike {
+  binaryType: string;
+  addEventListener(type: 'open' | 'error', listener: () => void): void;
+  addEventListener(type: 'message', listener: (event: { readonly data: unknown }) => void): void;
+  addEventListener(type: 'close', listener: (event: { readonly code: number }) => void): void;
+  close(): void;
+}
+
+/** Options of a WebSocket transport. */
+export interface WebSocketTransportOptions {
+  /** Used in place of the global `WebSocket`, which Node 20 lacks. A subclass can add credentials. */
+  readonly WebSocket?: (new (url: string) => WebSocketLike) | undefined;
+  /** Used in place of the global `fetch` for everything but watches. */
+  readonly fetch?: Fetch | undefined;
+  /** Used in place of `fetch` altogether for everything but watches. */
+  readonly transport?: Transport | undefined;
+}
+
+// The close code of a connection that broke. Every other one means that the peer said goodbye.
+const ABNORMAL_CLOSURE = 1006;
+
+/**
+ * A `Transport` for native sources that runs each watch over a WebSocket, and everything else over HTTP.
+ * WebSockets do not count towards the six connections that a browser opens to an HTTP/1.1 origin.
+ */
+export function webSocketTransport(options: WebSocketTransportOptions = {}): Transport {
+  const Socket = options.WebSocket ?? (globalThis as WebSocketTransportOptions).WebSocket;
+  if (typeof Socket !== 'function') {
+    const message = 'There is no WebSocket here. Pass one as the WebSocket option, such as that of "ws".';
+    throw new KrmError('INVALID_ARGUMENT', message);
+  }
+  const plain = options.transport ?? fetchTransport(options.fetch);
+  return (request) =>
+    isNativeWatch(request)
+      ? watchOverSocket(
+          () => new Socket(socketURL(request.url)),
+          () => explainRefusal(plain(request)),
+        )
+      : plain(request);
+}
+
+/** A gateway's stream is a watch too, but it is served only as server-sent events. */
+function isNativeWatch({ kind, headers }: TransportRequest): boolean {
+  return kind === 'watch' && !headers.accept?.includes('text/event-stream');
+}
+
+/** Presents a socket as a response: an accepted handshake is the head, and each message a line of the body. */
+function watchOverSocket(
+  connect: () => WebSocketLike,
+  whenRefused: () => Observable<TransportEvent>,
+): Observable<TransportEvent> {
+  return new Observable((subscriber) => {
+    const socket = connect();
+    const decoder = new TextDecoder();
+    let phase: 'handshake' | 'open' | 'refused' = 'handshake';
+    // A failed handshake ends in `error`, in `close` or in both, depending on the runtime.
+    const checkHandshake = (): void => {
+      if (phase !== 'handshake' || subscriber.closed) return;
+      phase = 'refused';
+      whenRefused().subscribe(subscriber);
+    };
+
+    socket.binaryType = 'arraybuffer';
+    socket.addEventListener('open', () => {
+      phase = 'open';
+      subscriber.next({ status: 200, headers: {} });
+    });
+    socket.addEventListener('message', ({ data }) => {
+      const text = typeof data === 'string' ? data : decoder.decode(data as ArrayBuffer);
+      subscriber.next(text.endsWith('\n') ? text : `${text}\n`);
+    });
+    socket.addEventListener('error', checkHandshake);
+    socket.addEventListener('close', ({ code }) => {
+      if (phase !== 'open') checkHandshake();
+      else if (code === ABNORMAL_CLOSURE) subscriber.error(new KrmError('NETWORK', 'The WebSocket broke.'));
+      else subscriber.complete();
+    });
+    return () => socket.close();
+  });
+}
+
+/**
+ * A browser hides why a handshake failed, so the same watch is asked for plainly, and its refusal stands in.
+ * One that is accepted is given up at once: keeping it would use the connection that the socket was to spare.
+ */
+function explainRefusal(response$: Observable<TransportEvent>): Observable<TransportEvent> {
+  return response$.pipe(
+    tap((event) => {
+      if (typeof event === 'string' || event.status !== 200) return;
+      if (event.headers['content-type']?.includes('html')) return;
+      const message =
+        'The WebSocket handshake failed, though the server accepts the same watch over HTTP. ' +
+        "Check that every proxy on the way passes WebSocket upgrades, and that the page's origin is allowed.";
+      throw new KrmError('NETWORK', message);
+    }),
+  );
+}
+
+/** Resolves a URL as `fetch` would. Older browsers take neither a relative nor an http URL for a socket. */
+function socketURL(url: string): string {
+  const { document, location } = globalThis as Partial<typeof globalThis>;
+  return new URL(url, document?.baseURI ?? location?.href).href.replace(/^http/, 'ws');
+}

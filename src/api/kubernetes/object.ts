@@ -1,0 +1,81 @@
+import type { Path } from '../../json/path.js';
+import { member } from '../../json/value.js';
+
+/** The metadata that every resource may carry. */
+export interface ObjectMeta {
+  uid: string;
+  name: string;
+  resourceVersion: string;
+  namespace?: string;
+  generateName?: string;
+  generation?: number;
+  creationTimestamp?: string;
+  deletionTimestamp?: string;
+  deletionGracePeriodSeconds?: number;
+  labels?: Record<string, string>;
+  annotations?: Record<string, string>;
+  finalizers?: string[];
+  ownerReferences?: {
+    apiVersion: string;
+    kind: string;
+    name: string;
+    uid: string;
+    controller?: boolean;
+    blockOwnerDeletion?: boolean;
+  }[];
+  managedFields?: unknown[];
+}
+
+/** A resource of any kind. It is the default wherever a type argument is left out. */
+export interface KrmObject {
+  apiVersion: string;
+  kind: string;
+  metadata: ObjectMeta;
+  [field: string]: unknown;
+}
+
+/** The least that a resource type must declare. Generated types, whose fields are all optional, fit it. */
+export interface Resource {
+  readonly metadata?: {
+    readonly uid?: string | undefined;
+    readonly name?: string | undefined;
+    readonly namespace?: string | undefined;
+    readonly resourceVersion?: string | undefined;
+  };
+}
+
+/** An object's address within its collection. */
+export interface ObjectName {
+  readonly namespace?: string | undefined;
+  readonly name: string;
+}
+
+/** Names an object that has left a scope. */
+export interface ObjectIdentity extends ObjectName {
+  readonly uid: string;
+  readonly apiVersion: string;
+  readonly kind: string;
+}
+
+/** A value that the gateway withholds. `rev` rises when the hidden value changes. */
+export interface Redaction {
+  readonly path: Path;
+  readonly rev: number;
+}
+
+/** True for a value with a UID, a name and a version, as every stored object has. */
+export function isKrmObject(value: unknown): value is KrmObject {
+  return ['uid', 'name', 'resourceVersion'].every((key) => metadataText(value, key));
+}
+
+/** A field of a value's `metadata`, unless it is absent, empty or no string. */
+export function metadataText(value: unknown, key: string): string | undefined {
+  const field = member(member(value, 'metadata'), key);
+  return typeof field === 'string' && field ? field : undefined;
+}
+
+/** The identity of an object. */
+export function identityOf({ apiVersion, kind, metadata }: KrmObject): ObjectIdentity {
+  const { uid, name, namespace } = metadata;
+  return { uid, apiVersion, kind, name, ...(namespace && { namespace }) };
+}

@@ -1,0 +1,76 @@
+import { member } from '../../json/value.js';
+import { type ListKeys, withKeyedLists } from '../lists/keyed-lists.js';
+import type { EditPolicy } from './policy.js';
+
+/** Item keys by the way to their list, in which `*` stands for any item. */
+type KeyTable = Readonly<Record<string, readonly string[]>>;
+
+const CONTAINER: KeyTable = {
+  env: ['name'],
+  ports: ['containerPort', 'protocol'],
+  volumeMounts: ['mountPath'],
+  volumeDevices: ['devicePath'],
+  'resources/claims': ['name'],
+};
+
+const POD_SPEC: KeyTable = {
+  containers: ['name'],
+  initContainers: ['name'],
+  ephemeralContainers: ['name'],
+  volumes: ['name'],
+  imagePullSecrets: ['name'],
+  hostAliases: ['ip'],
+  topologySpreadConstraints: ['topologyKey', 'whenUnsatisfiable'],
+  schedulingGates: ['name'],
+  resourceClaims: ['name'],
+  'resources/claims': ['name'],
+};
+
+const WEBHOOKS: KeyTable = { webhooks: ['name'], 'webhooks/*/matchConditions': ['name'] };
+
+/** Where each kind of workload holds a Pod's spec. */
+const POD_SPEC_AT = {
+  'v1 Pod': 'spec/',
+  'v1 PodTemplate': 'template/spec/',
+  'v1 ReplicationController': 'spec/template/spec/',
+  'apps/v1 Deployment': 'spec/template/spec/',
+  'apps/v1 StatefulSet': 'spec/template/spec/',
+  'apps/v1 DaemonSet': 'spec/template/spec/',
+  'apps/v1 ReplicaSet': 'spec/template/spec/',
+  'batch/v1 Job': 'spec/template/spec/',
+  'batch/v1 CronJob': 'spec/jobTemplate/spec/template/spec/',
+};
+
+const OTHER_KINDS: Readonly<Record<string, KeyTable>> = {
+  'v1 Service': { 'spec/ports': ['port', 'protocol'] },
+  'v1 ServiceAccount': { secrets: ['name'] },
+  'admissionregistration.k8s.io/v1 MutatingWebhookConfiguration': WEBHOOKS,
+  'admissionregistration.k8s.io/v1 ValidatingWebhookConfiguration': WEBHOOKS,
+};
+
+/**
+ * Everything is editable except `status` and the metadata beyond labels and annotations. The lists of
+ * built-in workloads, Services, ServiceAccounts and webhook configurations are merged by key.
+ */
+export const consolePolicy: EditPolicy = /* @__PURE__ */ withKeyedLists(
+  {
+    isEditable: ([root, field]) =>
+      root === 'metadata' ? field === 'labels' || field === 'annotations' : root !== 'status',
+  },
+  builtInKeys,
+);
+
+function builtInKeys(...[path, { apiVersion, kind }]: Parameters<ListKeys>): ReturnType<ListKeys> {
+  const type = `${apiVersion} ${kind}`;
+  const way = path.map((segment) => (typeof segment === 'string' ? segment : '*')).join('/');
+  const podSpec = member(POD_SPEC_AT, type) as string | undefined;
+  if (podSpec === undefined) return keysIn(member(OTHER_KINDS, type), way);
+  if (!way.startsWith(podSpec)) return undefined;
+  const inPod = way.slice(podSpec.length);
+  const inContainer = /^(?:c|initC|ephemeralC)ontainers\/\*\/(.*)/s.exec(inPod)?.[1];
+  return inContainer === undefined ? keysIn(POD_SPEC, inPod) : keysIn(CONTAINER, inContainer);
+}
+
+function keysIn(table: unknown, way: string): readonly string[] | undefined {
+  return member(table, way) as readonly string[] | undefined;
+}

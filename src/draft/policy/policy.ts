@@ -1,0 +1,37 @@
+import { KrmError } from '../../api/error.js';
+import { type Path, startsWith } from '../../json/path.js';
+import type { ListRules } from '../lists/list-rules.js';
+
+/** Says which fields a page may edit. `withKeyedLists` adds which lists are merged by key. */
+export interface EditPolicy {
+  /** Whether a field may be edited. A list is written whole, so the path ends at its first list. */
+  isEditable(path: readonly string[]): boolean;
+  /** @internal Without it, every list is one value. */
+  readonly lists?: ListRules | undefined;
+}
+
+/** A policy under which these fields, and all that lies below them, are editable. */
+export function regionPolicy(roots: readonly (readonly string[])[]): EditPolicy {
+  const isKeys = (root: unknown): boolean =>
+    Array.isArray(root) && root.every((key) => typeof key === 'string');
+  if (!Array.isArray(roots) || !roots.every(isKeys)) {
+    throw new KrmError('INVALID_ARGUMENT', "Each root must be an array of map keys, such as ['spec'].");
+  }
+  return allowing(roots);
+}
+
+function allowing(roots: readonly Path[]): EditPolicy {
+  return { isEditable: (path) => roots.some((root) => startsWith(path, root)) };
+}
+
+/** `spec`, labels, annotations, `data` and `stringData` are editable. */
+export const defaultPolicy: EditPolicy = /* @__PURE__ */ allowing([
+  ['spec'],
+  ['metadata', 'labels'],
+  ['metadata', 'annotations'],
+  ['data'],
+  ['stringData'],
+]);
+
+/** Nothing is editable. */
+export const readOnlyPolicy: EditPolicy = { isEditable: () => false };

@@ -1,0 +1,115 @@
+import { type Observable, of } from 'rxjs';
+import { KrmError, toKrmError } from '../api/error.js';
+import { MACHINERY_PATHS, SERVER_OWNED_PATHS } from '../api/kubernetes/machinery.js';
+import type { KrmObject, Resource } from '../api/kubernetes/object.js';
+import { checkNumbers } from '../api/options.js';
+import { tryParse } from '../api/http/response.js';
+import type { Scope } from '../api/kubernetes/scope.js';
+import { nativeCollectionURL, withQuery } from '../api/kubernetes/urls.js';
+import { copyJson } from '../draft/input.js';
+import { overlay } from '../draft/overlay.js';
+import { readPath } from '../json/path.js';
+import { deepFreeze } from '../json/share.js';
+import { type DeepReadonly, type Json, MAX_DEPTH, isMap, member, nestsDeeperThan } from '../json/value.js';
+import { type SourceOrStore, nativeAccess } from './native-access.js';
+import type { SaveOutcome } from '../editor/outcome.js';
+import type { WriteAnswer } from '../editor/write/send-write.js';
+import { explainFor, writeOnce } from '../editor/write/write-once.js';
+import { writeRequest } from '../editor/write/write-request.js';
+
+/** An object that has not been stored yet. */
+export type NewObject<T = KrmObject> = DeepReadonly<{
+  [Field in keyof T]: Field extends 'metadata' ? Partial<T[Field]> : T[Field];
+}>;
+
+/** Options of `createObject`. */
+export interface CreateOptions {
+  /** The name under which Kubernetes records the write in `managedFields`. */
+  readonly fieldManager?: string | undefined;
+  /** Has the server check the object and fill it in, without storing it. */
+  readonly dryRun?: boolean | undefined;
+  /** How long the request may take. Default 30,000. */
+  readonly timeoutMs?: number | undefined;
+}
+
+/** How a create ended. */
+export type CreateOutcome<T = KrmObject> =
+  /** The object was created, or in a dry run would have been. */
+  | {
+      readonly type: 'saved';
+      /** The object as the server stored it. Absent only when the response broke off after its status. */
+      readonly object?: DeepReadonly<T>;
+      readonly warnings: readonly string[];
+    }
+  | Extract<SaveOutcome, { type: 'refused' | 'unknown' }>;
+
+/**
+ * Creates an object at once, subscribed or not, and replays one outcome. Fields that the server maintains are
+ * left out, so a stored object can serve as the model. Stores hear of the new object from their watches.
+ */
+export function createObject<T extends Resource = KrmObject>(
+  source: SourceOrStore<T>,
+  object: NoInfer<NewObject<T>>,
+  options: CreateOptions = {},
+): Observable<CreateOutcome<T>> {
+  const { fieldManager, dryRun, timeoutMs = 30_000 } = options;
+  checkNumbers({ timeoutMs });
+  const { proxy, http, scope } = nativeAccess(source, 'createObject');
+  const body = newObject(object, scope);
+  const { group, version, resource } = scope;
+  const collection = nativeCollectionURL(proxy, {
+    group,
+    version,
+    resource,
+    namespace: body.metadata.namespace,
+  });
+  const url = withQuery(collection, { fieldManager, dryRun: dryRun ? 'All' : undefined });
+  const conclude = (answer: WriteAnswer): CreateOutcome => {
+    if (answer.type !== 'accepted') return { ...answer, error: explainCreate(answer.error, body, scope) };
+    const stored = tryParse(answer.text);
+    // A dry run gives the object no version.
+    const whole = isMap(member(stored, 'metadata')) && !nestsDeeperThan(stored, MAX_DEPTH);
+    return {
+      type: 'saved',
+      ...(whole && { object: deepFreeze(stored as KrmObject) }),
+      warnings: answer.warnings,
+    };
+  };
+  try {
+    return writeOnce(http, writeRequest('POST', url, body), timeoutMs, conclude) as Observable<
+      CreateOutcome<T>
+    >;
+  } catch (error) {
+    return of({ type: 'refused', error: toKrmError(error) });
+  }
+}
+
+/** The body to send. With a `resourceVersion` in it the server would answer 500, which says nothing. */
+function newObject(given: unknown, scope: Scope): KrmObject {
+  const text = (...path: string[]): string | undefined => {
+    const value = readPath(given, path);
+    return typeof value === 'string' && value ? value : undefined;
+  };
+  const namespace = text('metadata', 'namespace') ?? scope.namespace;
+  const problem =
+    (!(isMap(given) && text('apiVersion') && text('kind')) && 'needs an object with apiVersion and kind') ||
+    (!(text('metadata', 'name') ?? text('metadata', 'generateName')) &&
+      'needs metadata.name or metadata.generateName') ||
+    (scope.namespace && namespace !== scope.namespace && `is limited to the namespace ${scope.namespace}`);
+  if (problem) throw new KrmError('INVALID_ARGUMENT', `createObject() ${problem}.`);
+
+  const dropped = [...MACHINERY_PATHS, ...SERVER_OWNED_PATHS]
+    .filter(([, field]) => field !== undefined && field !== 'name' && field !== 'namespace')
+    .filter((path) => readPath(given, path) !== undefined)
+    .map((path) => ({ path, value: undefined }));
+  const placed = { path: ['metadata', 'namespace'], value: namespace || undefined };
+  return copyJson(overlay(given as Json, [...dropped, placed]), ['object']) as KrmObject;
+}
+
+function explainCreate(error: KrmError, body: KrmObject, scope: Scope): KrmError {
+  const { httpStatus, status } = error;
+  if (status?.reason !== 'AlreadyExists') return explainFor(error, body, scope);
+  const message = 'An object of this name exists already (HTTP 409).';
+  const causes = [{ path: ['metadata', 'name'], field: 'metadata.name', message: 'Already exists' }];
+  return new KrmError('CONFLICT', message, { httpStatus, status, causes });
+}

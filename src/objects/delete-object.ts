@@ -1,0 +1,65 @@
+import type { Observable } from 'rxjs';
+import { KrmError } from '../api/error.js';
+import type { KrmObject, Resource } from '../api/kubernetes/object.js';
+import { checkNumbers } from '../api/options.js';
+import { nativeObjectURL } from '../api/kubernetes/urls.js';
+import { type SourceOrStore, nativeAccess } from './native-access.js';
+import type { SaveOutcome } from '../editor/outcome.js';
+import { explainFor, writeOnce } from '../editor/write/write-once.js';
+import { writeRequest } from '../editor/write/write-request.js';
+
+/** Options of `deleteObject`. */
+export interface DeleteOptions {
+  /** What becomes of the objects that it owns. The default is the server's, which depends on the kind. */
+  readonly propagationPolicy?: 'Background' | 'Foreground' | 'Orphan' | undefined;
+  /** How long a Pod is given to stop. */
+  readonly gracePeriodSeconds?: number | undefined;
+  /** Has the server check the request, without deleting. */
+  readonly dryRun?: boolean | undefined;
+  /** How long the request may take. Default 30,000. */
+  readonly timeoutMs?: number | undefined;
+}
+
+/** How a delete ended. After `saved`, finalizers may keep the object for a while yet. */
+export type DeleteOutcome = Extract<SaveOutcome, { type: 'saved' | 'unavailable' | 'refused' | 'unknown' }>;
+
+/**
+ * Deletes an object at once, subscribed or not, and replays one outcome. The request names the object's UID,
+ * so another object that has taken its name is left alone.
+ */
+export function deleteObject<T extends Resource = KrmObject>(
+  source: SourceOrStore<T>,
+  object: Resource,
+  options: DeleteOptions = {},
+): Observable<DeleteOutcome> {
+  const { propagationPolicy, gracePeriodSeconds, dryRun, timeoutMs = 30_000 } = options;
+  checkNumbers({ timeoutMs, gracePeriodSeconds });
+  const { proxy, http, scope } = nativeAccess(source, 'deleteObject');
+  const { uid, name, namespace = scope.namespace } = (object as Resource | undefined)?.metadata ?? {};
+  if (typeof uid !== 'string' || !uid || !name) {
+    throw new KrmError(
+      'INVALID_ARGUMENT',
+      'deleteObject() needs an object with metadata.name and metadata.uid.',
+    );
+  }
+  // Beside a body, Kubernetes ignores a dryRun in the query and really deletes.
+  const body = {
+    preconditions: { uid },
+    propagationPolicy,
+    gracePeriodSeconds,
+    dryRun: dryRun ? ['All'] : undefined,
+  };
+  const request = writeRequest('DELETE', nativeObjectURL(proxy, { ...scope, namespace, name }), body);
+  return writeOnce(http, request, timeoutMs, (answer): DeleteOutcome => {
+    if (answer.type === 'accepted') return { type: 'saved', warnings: answer.warnings };
+    if (isGone(answer.error)) return { type: 'unavailable' };
+    return { ...answer, error: explainFor(answer.error, object as KrmObject, scope) };
+  });
+}
+
+/** Only its message tells a failed UID precondition from another 409. */
+function isGone({ httpStatus, status }: KrmError): boolean {
+  return (
+    httpStatus === 404 || (httpStatus === 409 && /\bUID in (the )?precondition/.test(status?.message ?? ''))
+  );
+}

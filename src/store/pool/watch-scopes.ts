@@ -1,0 +1,96 @@
+import {
+  type MonoTypeOperatorFunction,
+  type Observable,
+  asyncScheduler,
+  combineLatest,
+  connect,
+  defer,
+  distinctUntilChanged,
+  finalize,
+  identity,
+  isObservable,
+  map,
+  merge,
+  of,
+  scan,
+  switchMap,
+  takeLast,
+  takeUntil,
+  takeWhile,
+  throttleTime,
+} from 'rxjs';
+import { KrmError } from '../../api/error.js';
+import type { KrmObject, Resource } from '../../api/kubernetes/object.js';
+import { checkNumbers } from '../../api/options.js';
+import { scopeKey } from '../../api/kubernetes/scope-key.js';
+import { type Scope, checkScope } from '../../api/kubernetes/scope.js';
+import { equal } from '../../json/equal.js';
+import type { StoreOptions } from '../live-resource-store.js';
+import { type MergedSnapshot, type ScopeSnapshot, mergeSnapshots } from './merged-snapshot.js';
+import { type SourceFactory, StorePool, checkSourceFactory } from './store-pool.js';
+
+/**
+ * Several scopes as one view. Each has a watch and a status of its own, so one that fails neither empties nor
+ * holds up the rest. With a pool the stores are the pool's; with a source factory they close on unsubscribe.
+ * When `scopes` is an Observable, a scope that stays in the list keeps its watch.
+ */
+export function watchScopes<T extends Resource = KrmObject>(
+  from: StorePool<T> | StorePool | SourceFactory<T>,
+  scopes: readonly Scope[] | Observable<readonly Scope[]>,
+  { batchMs = 16 }: StoreOptions = {},
+): Observable<MergedSnapshot<T>> {
+  checkNumbers({ batchMs });
+  const scopes$ = isObservable(scopes) ? scopes.pipe(map(distinctScopes)) : of(distinctScopes(scopes));
+
+  const viewThrough = (pool: StorePool<Resource>): Observable<MergedSnapshot<T>> =>
+    scopes$.pipe(
+      distinctUntilChanged((a, b) => equal(a.map(scopeKey), b.map(scopeKey))),
+      switchMap((list) => snapshotsOf<T>(pool, list).pipe(batchMs ? inBatches(batchMs) : identity)),
+      takeWhile((parts) => !pool.closed || parts.some((part) => part.connection.status !== 'closed'), true),
+      scan<readonly ScopeSnapshot<T>[], MergedSnapshot<T>, undefined>(mergeSnapshots, undefined),
+    );
+
+  if (isPool(from)) return viewThrough(from);
+  checkSourceFactory(from);
+  return defer(() => {
+    const pool = new StorePool<Resource>(from, { lingerMs: 0, batchMs });
+    return viewThrough(pool).pipe(finalize(() => pool.close()));
+  });
+}
+
+// Not `instanceof`, which fails between the ESM and CommonJS builds.
+function isPool(value: unknown): value is StorePool<Resource> {
+  return typeof (value as Partial<StorePool> | undefined)?.acquire === 'function';
+}
+
+function distinctScopes(scopes: readonly Scope[]): readonly Scope[] {
+  if (typeof (scopes as Partial<Scope[]> | undefined)?.map !== 'function')
+    throw new KrmError('INVALID_ARGUMENT', 'scopes must be an array of scopes.');
+  for (const scope of scopes) checkScope(scope);
+  return [...new Map(scopes.map((scope) => [scopeKey(scope), { ...scope }])).values()];
+}
+
+function snapshotsOf<T extends Resource>(
+  pool: StorePool<Resource>,
+  scopes: readonly Scope[],
+): Observable<readonly ScopeSnapshot<T>[]> {
+  const parts = scopes.map((scope) =>
+    pool
+      .store$<T>(scope)
+      .pipe(
+        switchMap((store) =>
+          store.snapshot$.pipe(map((snapshot) => Object.freeze({ ...snapshot, scope: store.scope, store }))),
+        ),
+      ),
+  );
+  return parts.length ? combineLatest(parts) : of([]);
+}
+
+/** At most one value for each `batchMs`, however many scopes are busy. The last one does not wait. */
+function inBatches<T>(batchMs: number): MonoTypeOperatorFunction<T> {
+  return connect((values$) => {
+    const last$ = values$.pipe(takeLast(1));
+    const throttled$ = values$.pipe(throttleTime(batchMs, asyncScheduler, { leading: true, trailing: true }));
+    return merge(throttled$.pipe(takeUntil(last$)), last$).pipe(distinctUntilChanged());
+  });
+}

@@ -1,0 +1,31 @@
+import { type GatewayScope, projectedObjectURL, resourceStreamURL } from '../../api/gateway-protocol.js';
+import { createHttp } from '../../api/http/http.js';
+import type { KrmObject, Resource } from '../../api/kubernetes/object.js';
+import type { Scope } from '../../api/kubernetes/scope.js';
+import { decodeProjectedRead } from './gateway-read.js';
+import { type ResourceStreamOptions, connectResourceStream } from './resource-stream.js';
+import { type ResourceSource, defineSource } from '../source.js';
+
+/** Options of a gateway source. */
+export interface GatewaySourceOptions
+  extends ResourceStreamOptions, Pick<GatewayScope, 'target' | 'projection'> {
+  /** Where the gateway is served, such as `/resource-stream/v1`. */
+  readonly url: string;
+  readonly scope: Omit<Scope, 'fieldSelector'>;
+}
+
+/** A source of projected objects from a gateway. It sends nothing until a store uses it. */
+export function gatewaySource<T extends Resource = KrmObject>(
+  options: GatewaySourceOptions,
+): ResourceSource<T> {
+  const { url, target, projection } = options;
+  const scope = Object.freeze({ ...options.scope });
+  const asked: GatewayScope = { ...scope, ...(target && { target }), ...(projection && { projection }) };
+  return defineSource(scope, {
+    protocol: 'projected',
+    events$: connectResourceStream(resourceStreamURL(url, asked), options),
+    http: createHttp(options),
+    decodeRead: decodeProjectedRead,
+    objectURL: ({ namespace, name }) => projectedObjectURL(url, { ...asked, namespace, name }),
+  });
+}

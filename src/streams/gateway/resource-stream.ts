@@ -1,0 +1,26 @@
+import type { Observable } from 'rxjs';
+import { type HttpOptions, createHttp } from '../../api/http/http.js';
+import type { KrmObject, Resource } from '../../api/kubernetes/object.js';
+import type { StreamEvent } from '../events.js';
+import { connectOnce } from './gateway-connection.js';
+import { type RetryOptions, reconnectWithBackoff } from '../operators/reconnect-with-backoff.js';
+import { staySignedIn } from '../operators/stay-signed-in.js';
+
+/** Options of a gateway stream. */
+export interface ResourceStreamOptions extends HttpOptions, RetryOptions {}
+
+/**
+ * Follows a gateway's stream, and recovers from every failure that can be recovered from. Each connection
+ * begins with a snapshot. It is cold: each subscription has a stream of its own, which ends on unsubscribe.
+ */
+export function connectResourceStream<T extends Resource = KrmObject>(
+  streamURL: string,
+  options: ResourceStreamOptions = {},
+): Observable<StreamEvent<T>> {
+  // A gateway refuses inside a 200, so the sign-in is renewed above the events and not below them.
+  const { reauthenticate, ...transport } = options;
+  return connectOnce(createHttp(transport), streamURL).pipe(
+    staySignedIn(reauthenticate),
+    reconnectWithBackoff(options),
+  ) as Observable<StreamEvent<T>>;
+}

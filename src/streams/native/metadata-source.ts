@@ -1,0 +1,38 @@
+import { map } from 'rxjs';
+import { fetchTransport } from '../../api/http/fetch-transport.js';
+import type { PartialObjectMetadata } from '../../api/kubernetes/partial-metadata.js';
+import type { Transport } from '../../api/http/transport.js';
+import type { StreamEvent } from '../events.js';
+import { type NativeSourceOptions, nativeSource } from './native-source.js';
+import { type ResourceSource, defineSource, portOf } from '../source.js';
+
+/**
+ * A native source of names, labels and other metadata, for which the server leaves out the rest of each
+ * object. Its objects cannot be edited.
+ */
+export function metadataSource(options: NativeSourceOptions): ResourceSource<PartialObjectMetadata> {
+  const transport = askForMetadata(options.transport ?? fetchTransport(options.fetch));
+  const source = nativeSource({ ...options, transport });
+  const port = portOf(source);
+  return defineSource(source.scope, {
+    ...port,
+    protocol: 'metadata',
+    events$: port.events$.pipe(map(keepMetadata)),
+  });
+}
+
+// The two forms cannot be swapped: a list refuses the one, and a watch ends without a word on the other.
+function askForMetadata(transport: Transport): Transport {
+  return (request) => {
+    const form = request.kind === 'list' || request.kind === 'probe' ? 'List' : '';
+    const accept = `application/json;as=PartialObjectMetadata${form};g=meta.k8s.io;v=v1`;
+    return transport({ ...request, headers: { ...request.headers, accept } });
+  };
+}
+
+/** A WebSocket carries no Accept header and a proxy may drop it, so whole objects can still arrive. */
+function keepMetadata(event: StreamEvent): StreamEvent {
+  if (event.type !== 'added' && event.type !== 'modified') return event;
+  const { metadata } = event.object;
+  return { ...event, object: { kind: 'PartialObjectMetadata', apiVersion: 'meta.k8s.io/v1', metadata } };
+}

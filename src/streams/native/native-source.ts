@@ -1,0 +1,28 @@
+import { createHttp } from '../../api/http/http.js';
+import type { KrmObject, Resource } from '../../api/kubernetes/object.js';
+import type { Scope } from '../../api/kubernetes/scope.js';
+import { nativeCollectionURL, nativeObjectURL } from '../../api/kubernetes/urls.js';
+import { type NativeWatchOptions, connectNativeWatch } from './native-watch.js';
+import { type ResourceSource, defineSource } from '../source.js';
+
+/** Options of a native source. */
+export interface NativeSourceOptions extends NativeWatchOptions {
+  /** Where the Kubernetes API is served, such as `/k8s`. */
+  readonly proxy: string;
+  readonly scope: Scope;
+}
+
+/** A source that speaks the Kubernetes API through a proxy. It sends nothing until a store uses it. */
+export function nativeSource<T extends Resource = KrmObject>(
+  options: NativeSourceOptions,
+): ResourceSource<T> {
+  const { proxy } = options;
+  const scope = Object.freeze({ ...options.scope });
+  return defineSource(scope, {
+    protocol: 'native',
+    proxy,
+    events$: connectNativeWatch(nativeCollectionURL(proxy, scope), options),
+    http: createHttp(options),
+    objectURL: ({ namespace, name }) => nativeObjectURL(proxy, { ...scope, namespace, name }),
+  });
+}
