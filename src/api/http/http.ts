@@ -1,4 +1,12 @@
-import { type MonoTypeOperatorFunction, type Observable, catchError, defer, identity, throwError, timeout } from 'rxjs';
+import {
+  type MonoTypeOperatorFunction,
+  type Observable,
+  catchError,
+  defer,
+  identity,
+  throwError,
+  timeout,
+} from 'rxjs';
 import { KrmError, toKrmError } from '../error.js';
 import { type Fetch, fetchTransport } from './fetch-transport.js';
 import { type Reauthenticate, repeatAfterSignIn } from './reauthenticate.js';
@@ -39,7 +47,10 @@ function failOnSilence(kind: RequestKind): MonoTypeOperatorFunction<TransportEve
   // Reads and writes are timed as a whole by their caller, and a quiet watch is normal once it has headers.
   if (kind === 'read' || kind === 'write') return identity;
   return kind === 'watch'
-    ? timeout({ first: SILENCE_MS, with: () => noAnswerWithin(SILENCE_MS, ' A proxy may be buffering the watch.') })
+    ? timeout({
+        first: SILENCE_MS,
+        with: () => noAnswerWithin(SILENCE_MS, ' A proxy may be buffering the watch.'),
+      })
     : timeout({ each: SILENCE_MS, with: () => noAnswerWithin(SILENCE_MS) });
 }
 
