@@ -1,0 +1,11 @@
+export type { EditorLookup } from './by-name.js';
+export { type Editors, conditionalEditors } from './conditional-editors.js';
+export type { Editor } from './editor.js';
+export type { EditorOptions } from './options.js';
+export type { SaveOutcome } from './outcome.js';
+export { sharedEditors } from './shared-editors.js';
+export type { EditorState } from './state.js';
+export { type AutosaveOptions, autosave } from './workflows/autosave.js';
+export { type CommitOptions, type CommitOutcome, commit } from './workflows/commit.js';
+export { type PreviewOutcome, preview } from './workflows/preview.js';
+export { type SecretValue, secretValue, secretValues, setSecretValue } from './secret-values.js';
