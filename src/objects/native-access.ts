@@ -1,10 +1,11 @@
 import { KrmError } from '../api/error.js';
 import type { Http } from '../api/http/http.js';
+import { getInternal } from '../api/internals.js';
 import type { KrmObject, Resource } from '../api/kubernetes/object.js';
 import type { Scope } from '../api/kubernetes/scope.js';
 import { proxyBase } from '../api/kubernetes/urls.js';
 import type { LiveResourceStore } from '../store/live-resource-store.js';
-import { coreOf } from '../store/store-core.js';
+import { CORE } from '../store/store-core.js';
 import { type ResourceSource, portOf } from '../streams/source.js';
 
 /** A native source, or a store that has one. */
@@ -19,7 +20,7 @@ export interface NativeAccess {
 
 /** Lets a function send requests of its own under a source's login. Throws for a source that is not native. */
 export function nativeAccess<T extends Resource>(from: SourceOrStore<T>, caller: string): NativeAccess {
-  const port = 'core' in Object(from) ? coreOf(from).port : portOf(from as ResourceSource<T>);
+  const port = getInternal(from, CORE)?.port ?? portOf(from as ResourceSource<T>);
   if (port.protocol !== 'native')
     throw new KrmError('INVALID_ARGUMENT', `${caller}() needs a native source.`);
   return { proxy: proxyBase(port.proxy ?? ''), http: port.http, scope: from.scope };

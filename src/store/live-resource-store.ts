@@ -1,4 +1,5 @@
 import { Observable, Subject, asyncScheduler, distinctUntilChanged, identity, throttleTime } from 'rxjs';
+import { setInternal } from '../api/internals.js';
 import type { KrmObject, Resource } from '../api/kubernetes/object.js';
 import { checkNumbers } from '../api/options.js';
 import type { Scope } from '../api/kubernetes/scope.js';
@@ -7,7 +8,7 @@ import type { ConnectionState } from '../streams/events.js';
 import type { ResourceSource } from '../streams/source.js';
 import { Channel } from './emissions.js';
 import type { RowChange } from './object-table.js';
-import { StoreCore } from './store-core.js';
+import { CORE, StoreCore } from './store-core.js';
 
 /** A store's objects and the state of its connection, at one moment. */
 export interface Snapshot<T = KrmObject> {
@@ -53,7 +54,7 @@ export class LiveResourceStore<T extends Resource = KrmObject> {
   constructor(source: ResourceSource<T>, { batchMs = 16 }: StoreOptions = {}) {
     checkNumbers({ batchMs });
     const core = (this.#core = new StoreCore(source));
-    Object.defineProperty(this, 'core', { value: core });
+    setInternal(this, CORE, core);
     this.scope = core.scope;
     this.#snapshots = new Channel(core.queue, () => this.snapshot);
     this.#connections = new Channel(core.queue, () => core.connection);

@@ -1,5 +1,6 @@
 import { Subscription } from 'rxjs';
 import { KrmError } from '../api/error.js';
+import { getInternal, internalKey } from '../api/internals.js';
 import type { Scope } from '../api/kubernetes/scope.js';
 import type { ConnectionState, StreamEvent } from '../streams/events.js';
 import { type ResourceSource, type SourcePort, portOf } from '../streams/source.js';
@@ -84,9 +85,12 @@ export class StoreCore {
   }
 }
 
+/** Where a store carries its core. */
+export const CORE = /* @__PURE__ */ internalKey<StoreCore>('store');
+
 /** The core of a store. */
 export function coreOf(store: object): StoreCore {
-  const core = (store as { core?: StoreCore } | undefined)?.core;
+  const core = getInternal(store, CORE);
   if (!core) throw new KrmError('INVALID_ARGUMENT', 'Expected a LiveResourceStore.');
   return core;
 }

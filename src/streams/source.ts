@@ -1,6 +1,7 @@
 import type { Observable } from 'rxjs';
 import { KrmError } from '../api/error.js';
 import type { Http } from '../api/http/http.js';
+import { getInternal, internalKey } from '../api/internals.js';
 import type { KrmObject, ObjectName, Redaction } from '../api/kubernetes/object.js';
 import type { Scope } from '../api/kubernetes/scope.js';
 import type { StreamEvent } from './events.js';
@@ -34,14 +35,16 @@ export interface ReadAnswer {
   readonly redacted: readonly Redaction[];
 }
 
-/** Wraps a port as an opaque source. */
+const PORT = /* @__PURE__ */ internalKey<SourcePort>('source');
+
+/** Wraps a port as an opaque source. The port is enumerable, so a copy of the source works too. */
 export function defineSource<T>(scope: Scope, port: SourcePort): ResourceSource<T> {
-  return Object.freeze({ scope, port }) as unknown as ResourceSource<T>;
+  return Object.freeze({ scope, [PORT]: port }) as unknown as ResourceSource<T>;
 }
 
 /** The port of a source. */
 export function portOf(source: ResourceSource<unknown>): SourcePort {
-  const port = (source as { port?: SourcePort } | undefined)?.port;
+  const port = getInternal(source, PORT);
   if (!port)
     throw new KrmError('INVALID_ARGUMENT', 'Expected a source, such as nativeSource({ proxy, scope }).');
   return port;

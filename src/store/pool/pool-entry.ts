@@ -8,13 +8,12 @@ import {
   takeUntil,
   timer,
 } from 'rxjs';
+import { getInternal, internalKey, setInternal } from '../../api/internals.js';
 import type { Resource } from '../../api/kubernetes/object.js';
 import type { LiveResourceStore } from '../live-resource-store.js';
 import { coreOf } from '../store-core.js';
 
-interface Pooled {
-  poolEntry?: PoolEntry;
-}
+const POOL_ENTRY = /* @__PURE__ */ internalKey<PoolEntry>('pool-entry');
 
 /** One store of a pool. It closes the store once nothing has needed it for `lingerMs`. */
 export class PoolEntry {
@@ -27,7 +26,7 @@ export class PoolEntry {
 
   constructor(store: LiveResourceStore<Resource>, lingerMs: number) {
     // Kept on the store's core, so that editors from one module format can hold a store from the other.
-    (coreOf(store) as Pooled).poolEntry = this;
+    setInternal(coreOf(store), POOL_ENTRY, this);
     this.store = store;
     this.#lingerMs = lingerMs;
     this.#needed$
@@ -74,5 +73,5 @@ export class PoolEntry {
 
 /** The pool entry of a store, if it came from a pool. */
 export function poolEntryOf(store: object): PoolEntry | undefined {
-  return (coreOf(store) as Pooled).poolEntry;
+  return getInternal(coreOf(store), POOL_ENTRY);
 }
