@@ -22,7 +22,9 @@ test('a read is projected, and made as the caller', async () => {
 test('a save is a conditional merge patch as the caller, answered with the version alone, and audited', async () => {
   const { cluster, gateway } = await setUp({ sharedWatches: true });
   cluster.answer = ({ kind }) => (kind === 'patch' ? [200, objectAt('a@2')] : undefined);
-  const response = await gateway.save(scope, save, { query: '&fieldManager=my%20ui&dryRun=All' });
+  const response = await gateway.save(scope, save, {
+    query: '&fieldManager=my%20ui&dryRun=All&fieldValidation=Strict',
+  });
   expect([response.status, response.headers.get('x-krm-resource-version'), await response.text()]).toEqual([
     204,
     '2',
@@ -37,7 +39,11 @@ test('a save is a conditional merge patch as the caller, answered with the versi
     'impersonate-user': 'alice',
     'content-type': 'application/merge-patch+json',
   });
-  expect(Object.fromEntries(query)).toEqual({ dryRun: 'All', fieldManager: 'my ui' });
+  expect(Object.fromEntries(query)).toEqual({
+    dryRun: 'All',
+    fieldManager: 'my ui',
+    fieldValidation: 'Strict',
+  });
   expect(gateway.audits).toMatchObject([
     { user: 'alice', paths: [['metadata', 'labels', 'tier']], dryRun: true, outcome: 'accepted' },
   ]);
@@ -58,7 +64,7 @@ test.each([
   ['a withheld key', { ...save, patch: { data: { key: null } } }, {}, 400],
   ['an empty dryRun', save, { query: '&dryRun=' }, 400],
   ['a misspelt dryRun', save, { query: '&dryrun=All' }, 400],
-  ['a parameter that would not be applied', save, { query: '&fieldValidation=Strict' }, 400],
+  ['a parameter that would not be applied', save, { query: '&force=true' }, 400],
   ['dryRun in the body', { ...save, dryRun: ['All'] }, {}, 400],
   ['a foreign origin', save, { headers: { origin: 'https://other.example' } }, 403],
   ['nobody', save, { user: '' }, 401],

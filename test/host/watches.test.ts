@@ -86,10 +86,22 @@ describe('a watch', () => {
       'x-accel-buffering': 'no',
     });
     expect(host.asked[0].verb).toBe('watch');
+    expect(String((await once(response, 'data'))[0])).toBe('\n');
     for (const piece of ['{"type":', '"ADDED"}\n']) {
       host.seen[0].response.write(piece);
       expect(String((await once(response, 'data'))[0])).toBe(piece);
     }
+  });
+
+  test.each([
+    [200, { 'content-type': 'application/json;stream=watch' }, '\nbody'],
+    [200, { 'content-type': 'application/json', 'content-encoding': 'gzip' }, 'body'],
+    [200, { 'content-type': 'application/vnd.kubernetes.protobuf;stream=watch' }, 'body'],
+    [200, { 'content-type': 'application/json-seq' }, 'body'],
+    [410, { 'content-type': 'application/json' }, 'body'],
+  ])('answered with %i and %j reads %j', async (status, headers, text) => {
+    const host = await proxyRig({}, (_, response) => response.writeHead(status, headers).end('body'));
+    expect(await textOf(await host.watch())).toBe(text);
   });
 
   test.each([

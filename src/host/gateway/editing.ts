@@ -24,7 +24,7 @@ interface Save {
 
 // Anything else is refused rather than ignored: it could be a misspelt or misplaced `dryRun`.
 const SAVE_FIELDS = ['uid', 'resourceVersion', 'patch'];
-const SAVE_PARAMETERS = [...ASKED_PARAMETERS, 'dryRun', 'fieldManager'];
+const SAVE_PARAMETERS = [...ASKED_PARAMETERS, 'dryRun', 'fieldManager', 'fieldValidation'];
 
 /** Answers a projected read. */
 export async function serveRead<I extends Identity>(
@@ -129,14 +129,14 @@ function parseSave({ text, value }: JsonBody): Save {
   return { uid, resourceVersion, patch };
 }
 
-function writeOptions(query: URLSearchParams): { dryRun: string; fieldManager: string } {
+function writeOptions(query: URLSearchParams): Record<'dryRun' | 'fieldManager' | 'fieldValidation', string> {
   const unknown = [...query.keys()].find((name) => !SAVE_PARAMETERS.includes(name));
   if (unknown !== undefined)
     throw refusal(400, `A save takes no parameter ${JSON.stringify(unknown.slice(0, 64))}.`);
   const [dryRun, fieldManager] = [parameter(query, 'dryRun'), parameter(query, 'fieldManager')];
   // An empty or misspelt one must not become a real write.
   if (query.has('dryRun') && dryRun !== 'All') throw refusal(400, 'dryRun must be "All".');
-  return { dryRun, fieldManager };
+  return { dryRun, fieldManager, fieldValidation: parameter(query, 'fieldValidation') };
 }
 
 /** The patch is checked against the object that was read, so it may be written to no other version. */

@@ -38,6 +38,15 @@ export function responseHeaders({ status, headers }: UpstreamResponse, verb: str
   return { ...passed, ...pick(headers, ['etag']), ...caching };
 }
 
+/**
+ * Firefox and Vite's proxy hold a response's headers until its first byte, so an accepted watch starts with a
+ * blank line. Readers of JSON skip it, but it would corrupt compressed bytes or protobuf.
+ */
+function takesBlankLine({ status, headers }: UpstreamResponse): boolean {
+  const isJson = /^application\/json(;|$)/.test(headers['content-type'] ?? '');
+  return status === 200 && isJson && headers['content-encoding'] === undefined;
+}
+
 /** Streams an answer unparsed, at the browser's pace. When either side breaks off, the other is cut too. */
 export async function relay(
   answer: UpstreamResponse,
@@ -52,6 +61,7 @@ export async function relay(
     response.writeHead(answer.status, responseHeaders(answer, verb));
     // A client counts a watch as live once it has the headers, and the first event may be minutes away.
     if (verb === 'watch') response.flushHeaders();
+    if (verb === 'watch' && takesBlankLine(answer)) response.write('\n');
     await pipeline(answer.body, response).catch(() => undefined);
   } finally {
     drop();
