@@ -1,24 +1,15 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import {
-  type MonoTypeOperatorFunction,
-  type Observable,
-  filter,
-  ignoreElements,
-  merge,
-  mergeMap,
-  tap,
-} from 'rxjs';
+import { type MonoTypeOperatorFunction, type Observable, ignoreElements, merge, mergeMap, tap } from 'rxjs';
 import { toKrmError } from '../../api/error.js';
-import type { Actor, Identity } from '../shared/identity.js';
+import type { Identity } from '../shared/identity.js';
 import { type Grant, admit, recheck } from './admission.js';
 import type { Context } from './context.js';
 import { deliver } from './deliver.js';
 import type { GatewayTopic } from './diagnostics.js';
 import { openOutlet } from './outlet.js';
-import { isUpdate } from './project-events.js';
-import { sendCoalescing } from './send-coalescing.js';
-import { topicOf, watchUpstream } from './upstream-watch.js';
-import { type StreamErrorCode, type Update, streamErrorOf } from './wire.js';
+import { sendUpdates } from './send-updates.js';
+import { topicOf } from './upstream-watch.js';
+import { type StreamErrorCode, streamErrorOf } from './wire.js';
 
 const codeOf = (error: unknown): StreamErrorCode => streamErrorOf(toKrmError(error)).code;
 
@@ -29,7 +20,7 @@ export function serveStream<I extends Identity>(
   query: URLSearchParams,
   response: ServerResponse,
 ): void {
-  const { guard, notify, recheckMs, maxStallMs } = context;
+  const { guard, notify, recheckMs } = context;
   const outlet = openOutlet(response);
   const admit$ = admit(context, request, query);
 
@@ -43,9 +34,7 @@ export function serveStream<I extends Identity>(
       tap((latest) => (actor = latest.actor)),
       ignoreElements(),
     );
-    const sending$ = updatesFor(context, grant, () => actor).pipe(
-      sendCoalescing(outlet, maxStallMs, (count) => notify({ type: 'coalesced', ...about, count })),
-    );
+    const sending$ = sendUpdates(context, grant, () => actor, outlet);
     return merge(rechecks$, sending$).pipe(announce(context, about));
   };
   deliver(
@@ -55,18 +44,6 @@ export function serveStream<I extends Identity>(
       tap({ error: (error: unknown) => notify({ type: 'stream-refused', code: codeOf(error) }) }),
       mergeMap(follow),
     ),
-  );
-}
-
-function updatesFor<I extends Identity>(
-  context: Context<I>,
-  grant: Grant<I>,
-  actor: () => Actor,
-): Observable<Update> {
-  if (!context.shared) return watchUpstream(context, grant, actor).pipe(filter(isUpdate));
-  return context.shared(
-    JSON.stringify(topicOf(grant)),
-    watchUpstream(context, grant, () => ({ as: 'host' })),
   );
 }
 
