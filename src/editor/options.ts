@@ -2,6 +2,7 @@ import { KrmError } from '../api/error.js';
 import { checkNumbers } from '../api/options.js';
 import { type EditPolicy, defaultPolicy } from '../draft/policy/policy.js';
 import type { SourcePort } from '../streams/source.js';
+import { type FieldValidation, checkFieldValidation } from '../streams/writes.js';
 
 /** Options of `conditionalEditors`. */
 export interface EditorOptions {
@@ -19,21 +20,35 @@ export interface EditorOptions {
   readonly precondition?: 'version' | 'fields' | undefined;
   /** The name under which Kubernetes records these writes in `managedFields`. */
   readonly fieldManager?: string | undefined;
+  /** With `'Strict'`, a field that the kind does not have refuses the save. The server's default is `'Warn'`. */
+  readonly fieldValidation?: FieldValidation | undefined;
 }
 
 /** The options with their defaults filled in. */
-export type Settings = { readonly [Name in keyof EditorOptions]-?: NonNullable<EditorOptions[Name]> };
+export type Settings = {
+  readonly [Name in Exclude<keyof EditorOptions, 'fieldValidation'>]-?: NonNullable<EditorOptions[Name]>;
+} & Pick<EditorOptions, 'fieldValidation'>;
 
 /** Checks the options against the source that they are for. */
-export function settingsFrom(options: EditorOptions, { protocol }: SourcePort): Settings {
+export function settingsFrom(options: EditorOptions, port: SourcePort): Settings {
   const { policy = defaultPolicy, echoWaitMs = 5000, autoConfirm = true, timeoutMs = 30_000 } = options;
-  const { lateTyping = 'conflict', precondition = 'version', fieldManager = '' } = options;
+  const { lateTyping = 'conflict', precondition = 'version', fieldManager = '', fieldValidation } = options;
   checkNumbers({ echoWaitMs, timeoutMs });
+  checkFieldValidation(fieldValidation);
   const problem =
-    (protocol === 'metadata' && 'A metadata source cannot be edited.') ||
+    (!port.patch && 'A metadata source cannot be edited, nor can a custom source without write.') ||
     (!['conflict', 'keep'].includes(lateTyping) && "lateTyping must be 'conflict' or 'keep'.") ||
     (!['version', 'fields'].includes(precondition) && "precondition must be 'version' or 'fields'.") ||
-    (precondition === 'fields' && protocol !== 'native' && "precondition 'fields' needs a native source.");
+    (precondition === 'fields' && !port.guardsFields && "precondition 'fields' needs a native source.");
   if (problem) throw new KrmError('INVALID_ARGUMENT', problem);
-  return { policy, echoWaitMs, autoConfirm, timeoutMs, lateTyping, precondition, fieldManager };
+  return {
+    policy,
+    echoWaitMs,
+    autoConfirm,
+    timeoutMs,
+    lateTyping,
+    precondition,
+    fieldManager,
+    fieldValidation,
+  };
 }

@@ -1,21 +1,20 @@
-import { type Observable, of } from 'rxjs';
-import { KrmError, toKrmError } from '../api/error.js';
+import type { Observable } from 'rxjs';
+import { KrmError } from '../api/error.js';
 import { MACHINERY_PATHS, SERVER_OWNED_PATHS } from '../api/kubernetes/machinery.js';
 import type { KrmObject, Resource } from '../api/kubernetes/object.js';
 import { checkNumbers } from '../api/options.js';
-import { tryParse } from '../api/http/response.js';
 import type { Scope } from '../api/kubernetes/scope.js';
-import { nativeCollectionURL, withQuery } from '../api/kubernetes/urls.js';
 import { copyJson } from '../draft/input.js';
 import { overlay } from '../draft/overlay.js';
 import { readPath } from '../json/path.js';
 import { deepFreeze } from '../json/share.js';
 import { type DeepReadonly, type Json, MAX_DEPTH, isMap, member, nestsDeeperThan } from '../json/value.js';
-import { type SourceOrStore, nativeAccess } from './native-access.js';
+import { type SourceOrStore, operationFor } from './native-access.js';
 import type { SaveOutcome } from '../editor/outcome.js';
 import type { WriteAnswer } from '../editor/write/send-write.js';
 import { explainFor, writeOnce } from '../editor/write/write-once.js';
-import { writeRequest } from '../editor/write/write-request.js';
+import { refuseRounded } from '../editor/write/conditional-patch.js';
+import { type FieldValidation, type WriteReceipt, checkFieldValidation } from '../streams/writes.js';
 
 /** An object that has not been stored yet. */
 export type NewObject<T = KrmObject> = DeepReadonly<{
@@ -26,6 +25,8 @@ export type NewObject<T = KrmObject> = DeepReadonly<{
 export interface CreateOptions {
   /** The name under which Kubernetes records the write in `managedFields`. */
   readonly fieldManager?: string | undefined;
+  /** With `'Strict'`, a field that the kind does not have refuses the object. The server's default is `'Warn'`. */
+  readonly fieldValidation?: FieldValidation | undefined;
   /** Has the server check the object and fill it in, without storing it. */
   readonly dryRun?: boolean | undefined;
   /** How long the request may take. Default 30,000. */
@@ -52,21 +53,20 @@ export function createObject<T extends Resource = KrmObject>(
   object: NoInfer<NewObject<T>>,
   options: CreateOptions = {},
 ): Observable<CreateOutcome<T>> {
-  const { fieldManager, dryRun, timeoutMs = 30_000 } = options;
+  const { fieldManager, fieldValidation, dryRun, timeoutMs = 30_000 } = options;
   checkNumbers({ timeoutMs });
-  const { proxy, http, scope } = nativeAccess(source, 'createObject');
+  checkFieldValidation(fieldValidation);
+  const create = operationFor(source, 'create', 'createObject');
+  const { scope } = source;
   const body = newObject(object, scope);
-  const { group, version, resource } = scope;
-  const collection = nativeCollectionURL(proxy, {
-    group,
-    version,
-    resource,
-    namespace: body.metadata.namespace,
-  });
-  const url = withQuery(collection, { fieldManager, dryRun: dryRun ? 'All' : undefined });
+  const receipts$ = create(body, { fieldManager, fieldValidation, dryRun });
+  const prepare = (): Observable<WriteReceipt> => {
+    refuseRounded(body);
+    return receipts$;
+  };
   const conclude = (answer: WriteAnswer): CreateOutcome => {
     if (answer.type !== 'accepted') return { ...answer, error: explainCreate(answer.error, body, scope) };
-    const stored = tryParse(answer.text);
+    const stored = answer.body;
     // A dry run gives the object no version.
     const whole = isMap(member(stored, 'metadata')) && !nestsDeeperThan(stored, MAX_DEPTH);
     return {
@@ -75,13 +75,7 @@ export function createObject<T extends Resource = KrmObject>(
       warnings: answer.warnings,
     };
   };
-  try {
-    return writeOnce(http, writeRequest('POST', url, body), timeoutMs, conclude) as Observable<
-      CreateOutcome<T>
-    >;
-  } catch (error) {
-    return of({ type: 'refused', error: toKrmError(error) });
-  }
+  return writeOnce(prepare, timeoutMs, conclude) as Observable<CreateOutcome<T>>;
 }
 
 /** The body to send. With a `resourceVersion` in it the server would answer 500, which says nothing. */

@@ -2,11 +2,9 @@ import type { Observable } from 'rxjs';
 import { KrmError } from '../api/error.js';
 import type { KrmObject, Resource } from '../api/kubernetes/object.js';
 import { checkNumbers } from '../api/options.js';
-import { nativeObjectURL } from '../api/kubernetes/urls.js';
-import { type SourceOrStore, nativeAccess } from './native-access.js';
+import { type SourceOrStore, operationFor } from './native-access.js';
 import type { SaveOutcome } from '../editor/outcome.js';
 import { explainFor, writeOnce } from '../editor/write/write-once.js';
-import { writeRequest } from '../editor/write/write-request.js';
 
 /** Options of `deleteObject`. */
 export interface DeleteOptions {
@@ -34,7 +32,8 @@ export function deleteObject<T extends Resource = KrmObject>(
 ): Observable<DeleteOutcome> {
   const { propagationPolicy, gracePeriodSeconds, dryRun, timeoutMs = 30_000 } = options;
   checkNumbers({ timeoutMs, gracePeriodSeconds });
-  const { proxy, http, scope } = nativeAccess(source, 'deleteObject');
+  const send = operationFor(source, 'delete', 'deleteObject');
+  const { scope } = source;
   const { uid, name, namespace = scope.namespace } = (object as Resource | undefined)?.metadata ?? {};
   if (typeof uid !== 'string' || !uid || !name) {
     throw new KrmError(
@@ -49,12 +48,16 @@ export function deleteObject<T extends Resource = KrmObject>(
     gracePeriodSeconds,
     dryRun: dryRun ? ['All'] : undefined,
   };
-  const request = writeRequest('DELETE', nativeObjectURL(proxy, { ...scope, namespace, name }), body);
-  return writeOnce(http, request, timeoutMs, (answer): DeleteOutcome => {
-    if (answer.type === 'accepted') return { type: 'saved', warnings: answer.warnings };
-    if (isGone(answer.error)) return { type: 'unavailable' };
-    return { ...answer, error: explainFor(answer.error, object as KrmObject, scope) };
-  });
+  const receipts$ = send({ namespace, name }, body);
+  return writeOnce(
+    () => receipts$,
+    timeoutMs,
+    (answer): DeleteOutcome => {
+      if (answer.type === 'accepted') return { type: 'saved', warnings: answer.warnings };
+      if (isGone(answer.error)) return { type: 'unavailable' };
+      return { ...answer, error: explainFor(answer.error, object as KrmObject, scope) };
+    },
+  );
 }
 
 /** Only its message tells a failed UID precondition from another 409. */

@@ -1,11 +1,8 @@
 import { type Observable, catchError, defer, map, of, timeout } from 'rxjs';
-import { KrmError, toKrmError } from '../api/error.js';
-import { getRequest, noAnswerWithin } from '../api/http/http.js';
-import { isKrmObject } from '../api/kubernetes/object.js';
-import { jsonBody } from '../api/http/response.js';
+import { type KrmError, toKrmError } from '../api/error.js';
+import { noAnswerWithin } from '../api/http/http.js';
 import { isAtLeast, isOlder } from '../api/kubernetes/version.js';
-import { member } from '../json/value.js';
-import type { ReadAnswer } from '../streams/source.js';
+import { type ReadAnswer, operationOf } from '../streams/source.js';
 import { type Row, withRevisions } from './object-table.js';
 import type { StoreCore } from './store-core.js';
 
@@ -41,10 +38,11 @@ export function guardedRead<Result>(
       if (!core.live || table.cycle !== cycle || table.rows.get(uid) !== row) return { type: 'recovering' };
       return applyAnswer(core, row, answer, row.updates !== updates);
     };
-    return port.http(getRequest('read', port.objectURL(row.object.metadata))).pipe(
-      jsonBody,
+    return operationOf(
+      port,
+      'read',
+    )(row.object).pipe(
       timeout({ first: timeoutMs, with: () => noAnswerWithin(timeoutMs) }),
-      map(port.decodeRead ?? decodeNativeRead),
       map((answer) => queue.batch(() => conclude(settle(answer)))),
       catchError((thrown: unknown) => {
         const error = toKrmError(thrown);
@@ -73,10 +71,4 @@ function applyAnswer(
   }
   core.table.put(object, withRevisions(redacted, row.redacted));
   return { type: 'confirmed' };
-}
-
-function decodeNativeRead(body: unknown): ReadAnswer {
-  if (isKrmObject(body)) return { object: body, redacted: [] };
-  const got = member(body, 'object') ? 'a projected object' : 'no object';
-  throw new KrmError('UNEXPECTED_RESPONSE', `A read through a native source was answered with ${got}.`);
 }

@@ -5,6 +5,7 @@ import { getInternal, internalKey } from '../api/internals.js';
 import type { KrmObject, ObjectName, Redaction } from '../api/kubernetes/object.js';
 import type { Scope } from '../api/kubernetes/scope.js';
 import type { StreamEvent } from './events.js';
+import type { ConditionalPatch, WriteOptions, WriteReceipt } from './writes.js';
 
 declare const objectType: unique symbol;
 
@@ -16,17 +17,27 @@ export interface ResourceSource<T = KrmObject> {
   readonly [objectType]: T;
 }
 
-/** What stores and editors use of a source. It holds addresses only, so watching bundles no editing code. */
+/**
+ * What stores and editors use of a source: its operations. One that the source cannot do is absent. Each
+ * subscription makes one request, and fails with a `KrmError`.
+ */
 export interface SourcePort {
-  /** Decides how objects are read and written. With `metadata` they are neither. */
-  readonly protocol: 'native' | 'projected' | 'metadata';
   readonly events$: Observable<StreamEvent>;
-  readonly http: Http;
-  readonly objectURL: (object: ObjectName) => string;
-  /** Where the Kubernetes API is served. A gateway has none. */
-  readonly proxy?: string;
-  /** Decodes the answer to a read, where that is not the bare object. */
-  readonly decodeRead?: (body: unknown) => ReadAnswer;
+  /** Reads the object that has this one's name. */
+  readonly read?: (object: KrmObject) => Observable<ReadAnswer>;
+  readonly patch?: (change: ConditionalPatch, options: WriteOptions) => Observable<WriteReceipt>;
+  /** Like `patch`, but nothing is stored, and the receipt's body is what would have been. */
+  readonly dryRun?: (change: ConditionalPatch, options: WriteOptions) => Observable<WriteReceipt>;
+  /** Whether `patch` and `dryRun` take the precondition `'fields'`. */
+  readonly guardsFields?: boolean;
+  readonly create?: (
+    object: KrmObject,
+    options: WriteOptions & { readonly dryRun?: boolean | undefined },
+  ) => Observable<WriteReceipt>;
+  /** `options` are Kubernetes' DeleteOptions. */
+  readonly delete?: (object: ObjectName, options: object) => Observable<WriteReceipt>;
+  /** The source's login, for other requests to the Kubernetes API. `proxy` has no slash at its end. */
+  readonly api?: { readonly proxy: string; readonly http: Http };
 }
 
 /** One object as a read found it. */
@@ -48,4 +59,15 @@ export function portOf(source: ResourceSource<unknown>): SourcePort {
   if (!port)
     throw new KrmError('INVALID_ARGUMENT', 'Expected a source, such as nativeSource({ proxy, scope }).');
   return port;
+}
+
+/** An operation that the caller cannot do without. `caller` names it in the error, such as `preview()`. */
+export function operationOf<Name extends keyof SourcePort>(
+  port: SourcePort,
+  name: Name,
+  caller = 'This call',
+): NonNullable<SourcePort[Name]> {
+  const operation = port[name];
+  if (!operation) throw new KrmError('INVALID_ARGUMENT', `${caller} needs a native source.`);
+  return operation;
 }

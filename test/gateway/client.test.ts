@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { NEVER, concat, firstValueFrom, from, lastValueFrom, toArray } from 'rxjs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { readServerSentEvents } from '../../src/api/framing/sse.js';
 import {
   connectNativeWatch,
@@ -68,8 +68,18 @@ describe('addresses', () => {
   });
 
   test('an object is addressed by its own namespace and name', () => {
-    const source = gatewaySource({ url: '/s', target: 'eu', scope: { ...scope, labelSelector: 'a' } });
-    expect(portOf(source).objectURL({ namespace: 'n', name: 'db' })).toBe(
+    const transport = vi.fn((_request) => NEVER);
+    const source = gatewaySource({
+      url: '/s',
+      target: 'eu',
+      scope: { ...scope, labelSelector: 'a' },
+      transport,
+    });
+    portOf(source)
+      .read?.({ metadata: { namespace: 'n', name: 'db' } } as any)
+      .subscribe()
+      .unsubscribe();
+    expect(transport.mock.calls[0]?.[0].url).toBe(
       '/s/object?target=eu&version=v1&resource=secrets&namespace=n&name=db&labelSelector=a',
     );
   });

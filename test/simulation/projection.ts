@@ -1,6 +1,7 @@
 import { map } from 'rxjs';
 import type { ResourceSource } from '../../src/index.js';
-import { decodeProjectedRead } from '../../src/streams/gateway/gateway-read.js';
+import { nativeObjectURL } from '../../src/api/kubernetes/urls.js';
+import { gatewayOperations } from '../../src/streams/gateway/gateway-operations.js';
 import { defineSource, portOf } from '../../src/streams/source.js';
 
 /** A Secret as a gateway would show it: while it has the label `hide`, the value of `a` is withheld. */
@@ -18,19 +19,18 @@ export function projectedSource(native: ResourceSource<any>): ResourceSource<any
     const { object, redacted } = project(JSON.parse(event));
     return JSON.stringify({ object, redactedPaths: redacted.map(({ path }) => `/${path.join('/')}`) });
   };
+  const { proxy, http } = port.api!;
+  const urlOf = ({ namespace, name }: any) => nativeObjectURL(proxy, { ...native.scope, namespace, name });
   return defineSource(native.scope, {
-    ...port,
-    protocol: 'projected',
-    decodeRead: decodeProjectedRead,
     events$: port.events$.pipe(
       map((event) => ('object' in event ? { ...event, ...project(event.object) } : event)),
     ),
-    http(request, ...rest) {
-      if (request.kind === 'read') return port.http(request, ...rest).pipe(map(projectAnswer));
+    ...gatewayOperations(urlOf, (request, ...rest) => {
+      if (request.kind === 'read') return http(request, ...rest).pipe(map(projectAnswer));
       const { uid, resourceVersion, patch } = JSON.parse(request.body ?? '');
       const body = JSON.stringify({ ...patch, metadata: { ...patch?.metadata, uid, resourceVersion } });
       const headers = { 'content-type': 'application/merge-patch+json' };
-      return port.http({ ...request, headers, body }, ...rest);
-    },
+      return http({ ...request, headers, body }, ...rest);
+    }),
   });
 }

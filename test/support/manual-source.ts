@@ -1,5 +1,6 @@
 import { NEVER, Observable, Subject } from 'rxjs';
 import type { KrmObject, Scope } from '../../src/index.js';
+import { nativeOperations } from '../../src/streams/native/native-operations.js';
 import { defineSource } from '../../src/streams/source.js';
 import { objectAt } from './watch-wire.js';
 
@@ -7,7 +8,7 @@ export const CONFIGMAPS = { version: 'v1', resource: 'configmaps', namespace: 'a
 
 /** A source that replays the given stream events, and answers no request. */
 export const sourceOf = (events$, scope: Scope = CONFIGMAPS) =>
-  defineSource<KrmObject>(scope, { protocol: 'native', events$, http: () => NEVER, objectURL: () => '' });
+  defineSource<KrmObject>(scope, { ...nativeOperations('', scope, () => NEVER), events$ });
 
 export const reset = { type: 'reset' };
 export const synced = { type: 'synced' };

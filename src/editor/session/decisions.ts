@@ -3,7 +3,7 @@ import { isAsSubmitted, isSubmitted } from '../../draft/echo.js';
 import type { Draft } from '../../draft/edit.js';
 import { type Conflict, changedEdits, conflictsOf } from '../../draft/review.js';
 import type { ReadResult } from '../../store/guarded-read.js';
-import { guardsHold } from '../write/field-guards.js';
+import { refusalStands, verdictOn } from '../write/verdict.js';
 import {
   IDLE,
   type Machine,
@@ -15,6 +15,7 @@ import {
   sameAt,
 } from './machine.js';
 import type { SaveOutcome } from '../outcome.js';
+import { writeOf } from './write-of.js';
 
 /** What a call does: it sends a request, or ends at once with this outcome. */
 export type Plan = 'write' | 'read' | 'busy' | 'unavailable' | 'recovering' | 'draft-conflict' | 'unchanged';
@@ -76,19 +77,16 @@ export function writeUnknown(machine: Machine, sent: Draft, error: KrmError): Co
 /** The machine after a write that was definitely not made. */
 export function writeRefused(machine: Machine, sent: Draft, error: KrmError): Concluded {
   const next = reconciled(machine, IDLE);
-  if (error.code === 'NOT_FOUND') return { ...next, outcome: { type: 'unavailable' } };
+  if (verdictOn(error, machine.settings.precondition) === 'gone')
+    return { ...next, outcome: { type: 'unavailable' } };
   // A cause is about the value that was sent, not about what has been typed there since.
   const causes = error.causes.filter(({ path }) => sameAt(path, sent, next.draft));
   return { ...next, causes, outcome: { type: 'refused', error } };
 }
 
 /** True for a refusal which says that the object is not as the draft assumed. */
-export function failedPrecondition({ settings }: Machine, { httpStatus, causes }: KrmError): boolean {
-  if (httpStatus !== 422) return httpStatus === 409;
-  // The server gives no cause for a failed JSON Patch test.
-  return causes.length === 0
-    ? settings.precondition === 'fields'
-    : causes.some(({ field }) => field === 'metadata.uid');
+export function failedPrecondition({ settings }: Machine, error: KrmError): boolean {
+  return ['stale', 'maybe-stale'].includes(verdictOn(error, settings.precondition));
 }
 
 /** The machine once a guarded read is on its way. */
@@ -113,7 +111,6 @@ export function readEnded(machine: Machine, result: ReadResult, rejection?: Reje
   if (openConflicts(next).length > 0) return { ...next, outcome: { type: 'draft-conflict' } };
   if (!rejection) return { ...next, outcome: result };
   const { sent, error } = rejection;
-  const unexplained =
-    error.httpStatus === 422 && error.causes.length === 0 && guardsHold(sent, next.draft.server);
+  const unexplained = refusalStands(error, writeOf(sent), next.draft.server);
   return unexplained ? writeRefused(next, sent, error) : { ...next, outcome: { type: 'version-stale' } };
 }

@@ -10,6 +10,7 @@ import { type Path, readPath, startsWith } from '../../json/path.js';
 import { guardsHold } from '../write/field-guards.js';
 import type { Settings } from '../options.js';
 import type { SaveOutcome } from '../outcome.js';
+import { writeOf } from './write-of.js';
 
 /** A write that the server accepted, until its echo. A write is held as the draft that it submitted. */
 export interface Receipt {
@@ -87,7 +88,7 @@ export function reconciled(
   const doubted = machine.doubted.filter(
     (sent) =>
       versionOf(sent.server) === versionOf(next.server) ||
-      (owed && machine.settings.precondition === 'fields' && guardsHold(sent, next.server)),
+      (owed && machine.settings.precondition === 'fields' && guardsHold(writeOf(sent), next.server)),
   );
   const draft = reconcile(
     machine.draft,

@@ -1,10 +1,8 @@
 import { type Observable, defaultIfEmpty, of, switchMap, takeUntil } from 'rxjs';
-import { toKrmError } from '../../api/error.js';
-import { metadataText } from '../../api/kubernetes/object.js';
-import { type TextResponse, tryParse } from '../../api/http/response.js';
 import type { Draft } from '../../draft/edit.js';
 import { guardedRead } from '../../store/guarded-read.js';
 import type { StoreCore } from '../../store/store-core.js';
+import { operationOf } from '../../streams/source.js';
 import {
   type Concluded,
   type Rejection,
@@ -18,9 +16,8 @@ import {
 } from './decisions.js';
 import type { Machine } from './machine.js';
 import type { SaveOutcome } from '../outcome.js';
-import { explainRefusal } from '../write/refusal.js';
-import { type WriteAnswer, sendWrite } from '../write/send-write.js';
-import { patchRequest } from '../write/write-request.js';
+import { type WriteAnswer, sendPatch } from '../write/send-write.js';
+import { explainForDraft, writeOf } from './write-of.js';
 
 /** The owner of a machine, as the requests that move it see it. */
 export interface MachineOwner {
@@ -40,10 +37,10 @@ export function writeFlow(owner: MachineOwner, sent: Draft): Observable<SaveOutc
     switchMap((answer) => {
       const { machine } = owner;
       if (answer.type === 'accepted') {
-        const receipt = { sent, version: writtenVersion(answer) };
+        const receipt = { sent, version: answer.version };
         return of(owner.conclude(writeAccepted(machine, receipt, answer.warnings)));
       }
-      const error = explainRefusal(answer.error, sent);
+      const error = explainForDraft(answer.error, sent);
       if (failedPrecondition(machine, error)) return readFlow(owner, { sent, error });
       const writeFailed = answer.type === 'unknown' ? writeUnknown : writeRefused;
       return of(owner.conclude(writeFailed(machine, sent, error)));
@@ -61,16 +58,6 @@ export function readFlow(owner: MachineOwner, rejection?: Rejection): Observable
 }
 
 function submit(owner: MachineOwner, sent: Draft): Observable<WriteAnswer> {
-  const { port } = owner.core;
-  const { settings } = owner.machine;
-  try {
-    return sendWrite(port.http, patchRequest(sent, port, settings), settings.timeoutMs, () => !owner.closed);
-  } catch (error) {
-    return of({ type: 'refused', error: toKrmError(error) });
-  }
-}
-
-/** The written object is never adopted, since it could overtake a newer event. Only its version is read. */
-function writtenVersion({ headers, text }: TextResponse): string | undefined {
-  return headers['x-krm-resource-version'] || metadataText(tryParse(text), 'resourceVersion');
+  const options = { ...owner.machine.settings, stillWanted: () => !owner.closed };
+  return sendPatch(operationOf(owner.core.port, 'patch'), writeOf(sent), options);
 }

@@ -1,24 +1,21 @@
 import { type Observable, catchError, defer, map, of, switchMap, takeUntil, timeout } from 'rxjs';
 import { KrmError, toKrmError } from '../../api/error.js';
-import { getRequest, noAnswerWithin } from '../../api/http/http.js';
+import { noAnswerWithin } from '../../api/http/http.js';
 import { type KrmObject, isKrmObject } from '../../api/kubernetes/object.js';
-import { decodeJson, jsonBody } from '../../api/http/response.js';
-import { withQuery } from '../../api/kubernetes/urls.js';
 import { settleEcho } from '../../draft/echo.js';
 import type { Draft } from '../../draft/edit.js';
 import { changedEdits } from '../../draft/review.js';
 import type { Path } from '../../json/path.js';
 import { deepFreeze, share } from '../../json/share.js';
-import type { DeepReadonly } from '../../json/value.js';
-import type { SourcePort } from '../../streams/source.js';
-import { failedPrecondition, openConflicts } from '../session/decisions.js';
+import { type DeepReadonly, MAX_DEPTH, nestsDeeperThan } from '../../json/value.js';
+import { type SourcePort, operationOf } from '../../streams/source.js';
+import { openConflicts } from '../session/decisions.js';
 import { type Editor, sessionOf } from '../editor.js';
-import { guardsHold } from '../write/field-guards.js';
 import type { Machine } from '../session/machine.js';
 import type { SaveOutcome } from '../outcome.js';
-import { explainRefusal } from '../write/refusal.js';
-import { sendWrite } from '../write/send-write.js';
-import { patchRequest } from '../write/write-request.js';
+import { explainForDraft, writeOf } from '../session/write-of.js';
+import { sendPatch } from '../write/send-write.js';
+import { refusalStands, verdictOn } from '../write/verdict.js';
 
 /**
  * What a dry run showed. The outcomes that it shares with `save()` say how a save would have ended, and
@@ -42,17 +39,14 @@ export type PreviewOutcome<T = KrmObject> =
  * subscription sends the draft as it is then, and unsubscribing aborts it. It needs a native source.
  */
 export function preview<T>(editor: Editor<T>): Observable<PreviewOutcome<T>> {
-  // A save endpoint that did not know the parameter would really write.
-  if (sessionOf(editor).core.port.protocol !== 'native') {
-    throw new KrmError('INVALID_ARGUMENT', 'preview() needs a native source.');
-  }
+  operationOf(sessionOf(editor).core.port, 'dryRun', 'preview()');
   return defer(() => {
     const { machine, core, closed$ } = sessionOf(editor);
     return defer(() => dryRun(machine, core.port)).pipe(
       catchError((thrown: unknown) => {
         const error = toKrmError(thrown);
         if (error.code === 'NOT_FOUND') return of({ type: 'unavailable' });
-        return of({ type: error.code === 'UNSAFE_INTEGER' ? 'refused' : 'unknown', error });
+        return of({ type: 'unknown', error });
       }),
       takeUntil(closed$),
     );
@@ -66,22 +60,22 @@ function dryRun(machine: Machine, port: SourcePort): Observable<PreviewOutcome> 
   if (openConflicts(machine).length > 0) return of({ type: 'draft-conflict' });
   if (sent.edits.length === 0) return of({ type: 'unchanged' });
 
-  const request = patchRequest(sent, port, settings);
-  const url = withQuery(request.url, { dryRun: 'All' });
-  return sendWrite(port.http, { ...request, url }, settings.timeoutMs).pipe(
+  return sendPatch(operationOf(port, 'dryRun'), writeOf(sent), settings).pipe(
     switchMap((answer): Observable<PreviewOutcome> => {
-      if (answer.type === 'accepted') return of(previewed(sent, answer.text, answer.warnings));
-      const error = explainRefusal(answer.error, sent);
-      if (answer.type === 'unknown' || error.code === 'NOT_FOUND') throw error;
-      if (!failedPrecondition(machine, error)) return of({ type: 'refused', error });
+      if (answer.type === 'accepted') return of(previewed(sent, answer.body, answer.warnings));
+      const error = explainForDraft(answer.error, sent);
+      if (answer.type === 'unknown') return of({ type: 'unknown', error });
+      const verdict = verdictOn(error, settings.precondition);
+      if (verdict === 'gone') return of({ type: 'unavailable' });
+      if (verdict === 'refused') return of({ type: 'refused', error });
       if (error.httpStatus === 409) return of({ type: 'version-stale' });
       return explainByReading(sent, error, port, settings.timeoutMs);
     }),
   );
 }
 
-function previewed(sent: Draft, text: string, warnings: readonly string[]): PreviewOutcome {
-  const object = share(sent.server, objectFrom(decodeJson(text)));
+function previewed(sent: Draft, body: unknown, warnings: readonly string[]): PreviewOutcome {
+  const object = share(sent.server, objectFrom(body));
   const { notKept } = settleEcho({ ...sent, server: object }, sent, object, 'keep');
   return { type: 'previewed', object, notKept: deepFreeze(notKept), warnings };
 }
@@ -93,18 +87,21 @@ function explainByReading(
   port: SourcePort,
   timeoutMs: number,
 ): Observable<PreviewOutcome> {
-  return port.http(getRequest('read', port.objectURL(sent.server.metadata))).pipe(
-    jsonBody,
+  return operationOf(
+    port,
+    'read',
+  )(sent.server).pipe(
     timeout({ first: timeoutMs, with: () => noAnswerWithin(timeoutMs) }),
-    map(objectFrom),
-    map((object): PreviewOutcome => {
+    map(({ object }): PreviewOutcome => {
       if (object.metadata.uid !== sent.server.metadata.uid) return { type: 'unavailable' };
-      return guardsHold(sent, object) ? { type: 'refused', error } : { type: 'version-stale' };
+      return refusalStands(error, writeOf(sent), object)
+        ? { type: 'refused', error }
+        : { type: 'version-stale' };
     }),
   );
 }
 
 function objectFrom(body: unknown): KrmObject {
-  if (isKrmObject(body)) return body;
+  if (isKrmObject(body) && !nestsDeeperThan(body, MAX_DEPTH)) return body;
   throw new KrmError('UNEXPECTED_RESPONSE', 'The server answered a preview with no object.');
 }

@@ -1,11 +1,9 @@
 import { type Cause, KrmError } from '../../api/error.js';
 import { oneLine } from '../../api/kubernetes/status.js';
-import { keyedPath } from '../../draft/draft.js';
-import type { Draft } from '../../draft/edit.js';
-import { groupBy } from '../../draft/overlay.js';
 import { isSecret } from '../../draft/string-data.js';
 import { type Path, type PathSegment, child } from '../../json/path.js';
 import { isList, isMap } from '../../json/value.js';
+import type { Write } from './write.js';
 
 // "Invalid value: X: why", where X is quoted text, a printed struct or a bare word.
 const QUOTED_VALUE =
@@ -16,10 +14,10 @@ const ABOUT_A_SECRET =
   /^(?:\w+ value|Not found|Forbidden|Too long|Too many)(?=:|$)|User "[^"]*" cannot \w+ resource "secrets"/;
 
 /** What a write started from, and what it asked for. */
-type Sent = Pick<Draft, 'policy' | 'server' | 'value'>;
+type Sent = Pick<Write, 'server' | 'value'>;
 
 /** The error of a write, with the server's reasons added and the object's content kept out of them. */
-export function explainRefusal(error: KrmError, sent: Sent): KrmError {
+export function explainRefusal(error: KrmError, sent: Sent, nameItems = (path: Path) => path): KrmError {
   const { status } = error;
   if (!status) return error;
   const safe = (text: unknown = ''): string =>
@@ -35,10 +33,10 @@ export function explainRefusal(error: KrmError, sent: Sent): KrmError {
   const all = reported.map(({ field: given, reason, message }): Cause => {
     const field = typeof given === 'string' ? given : '';
     const path = pathOf(sent, field, reason === 'FieldValueRequired');
-    return { ...(path && { path }), field, message: safe(message) || 'Invalid value' };
+    return { ...(path && { path: nameItems(path) }), field, message: safe(message) || 'Invalid value' };
   });
   // The server repeats each cause about labels and annotations.
-  const causes = groupBy(all, (cause) => cause).map(([cause]) => cause);
+  const causes = [...new Map(all.map((cause) => [JSON.stringify(cause), cause])).values()];
   const detail =
     oneLine(causes.map(({ field, message }) => `${field}: ${message}`).join('; ')) || safe(status.message);
   const message = detail ? `${error.message.slice(0, -1)}: ${detail}` : error.message;
@@ -47,13 +45,13 @@ export function explainRefusal(error: KrmError, sent: Sent): KrmError {
 
 function pathOf(sent: Sent, field: string, mayBeAbsent: boolean): Path | undefined {
   // The server reports a key of stringData under data.
-  const path =
+  return (
     (isSecret(sent.server)
       ? follow(sent.value, `.${field.replace(/^data/, 'stringData')}`, false)
       : undefined) ??
     follow(sent.value, `.${field}`, mayBeAbsent) ??
-    follow(sent.server, `.${field}`, false);
-  return path && keyedPath(sent, path);
+    follow(sent.server, `.${field}`, false)
+  );
 }
 
 /** The server does not escape dots in keys, so its spelling can be read only against the object. */

@@ -3,6 +3,7 @@ import {
   type Observable,
   catchError,
   defer,
+  last,
   map,
   of,
   switchMap,
@@ -11,49 +12,59 @@ import {
   throwError,
   timer,
 } from 'rxjs';
-import { fromByteString } from '../../api/bytes.js';
 import { type KrmError, toKrmError } from '../../api/error.js';
-import { type Http, noAnswerWithin } from '../../api/http/http.js';
-import { type TextResponse, collectResponse } from '../../api/http/response.js';
-import type { TransportRequest } from '../../api/http/transport.js';
+import { noAnswerWithin } from '../../api/http/http.js';
+import type { SourcePort } from '../../streams/source.js';
+import type { WriteOptions, WriteReceipt } from '../../streams/writes.js';
+import { conditionalPatch } from './conditional-patch.js';
+import type { Write } from './write.js';
 
 /** What is known of a write once its request has ended. */
 export type WriteAnswer =
-  | (TextResponse & { readonly type: 'accepted'; readonly warnings: readonly string[] })
+  | (WriteReceipt & { readonly type: 'accepted' })
   | { readonly type: 'refused'; readonly error: KrmError }
   | { readonly type: 'unknown'; readonly error: KrmError };
 
-/** Sends a write. It is repeated only after a 401, which wrote nothing, and only while `stillWanted`. */
-export function sendWrite(
-  http: Http,
-  request: TransportRequest,
-  timeoutMs: number,
-  stillWanted?: () => boolean,
-): Observable<WriteAnswer> {
-  return defer(() => {
-    let accepted = false;
-    const overdue$ = timer(timeoutMs).pipe(switchMap(() => noAnswerWithin(timeoutMs)));
-    const response$ = http(request, stillWanted).pipe(takeUntil(overdue$));
-    return response$.pipe(
-      tap(() => (accepted = true)),
-      // A 2xx stands, even when its body never arrives.
-      catchError((error: unknown) => (accepted ? EMPTY : throwError(() => error))),
-      collectResponse,
-      map((response): WriteAnswer => ({ ...response, type: 'accepted', warnings: warningsOf(response) })),
-      catchError((thrown: unknown) => {
-        const error = toKrmError(thrown);
-        const { httpStatus = 0 } = error;
-        const definite = httpStatus >= 400 && httpStatus < 500;
-        return of<WriteAnswer>({ type: definite ? 'refused' : 'unknown', error });
-      }),
-    );
-  });
+/** How a patch is sent. An editor's settings fit it. */
+export interface PatchOptions extends WriteOptions {
+  readonly precondition: 'version' | 'fields';
+  readonly timeoutMs: number;
 }
 
-/** Several Warning headers arrive joined by commas, each as `299 - "text"`. */
-function warningsOf({ headers }: TextResponse): string[] {
-  // A header is bytes, so its UTF-8 arrives as one character for each.
-  const bytes = fromByteString(headers.warning ?? '');
-  const found = new TextDecoder().decode(bytes).matchAll(/\d{3} \S+ "((?:[^"\\]|\\.)*)"/g);
-  return Array.from(found, ([, text = '']) => text.replace(/\\(.)/g, '$1'));
+/** Sends a write through a source's `patch` or `dryRun`, once for each subscription. It never errors. */
+export function sendPatch(
+  send: NonNullable<SourcePort['patch']>,
+  write: Write,
+  options: PatchOptions,
+): Observable<WriteAnswer> {
+  return sendWrite(() => send(conditionalPatch(write, options.precondition), options), options.timeoutMs);
+}
+
+/** Follows any write to its answer. What `prepare` throws is a refusal, since nothing has been sent by then. */
+export function sendWrite(
+  prepare: () => Observable<WriteReceipt>,
+  timeoutMs: number,
+): Observable<WriteAnswer> {
+  return defer(() => answerTo(prepare(), timeoutMs)).pipe(
+    catchError((thrown: unknown) => of<WriteAnswer>({ type: 'refused', error: toKrmError(thrown) })),
+  );
+}
+
+function answerTo(receipts$: Observable<WriteReceipt>, timeoutMs: number): Observable<WriteAnswer> {
+  let accepted = false;
+  const overdue$ = timer(timeoutMs).pipe(switchMap(() => noAnswerWithin(timeoutMs)));
+  return receipts$.pipe(
+    takeUntil(overdue$),
+    tap(() => (accepted = true)),
+    // A 2xx stands, even when its body never arrives.
+    catchError((error: unknown) => (accepted ? EMPTY : throwError(() => error))),
+    last(),
+    map((receipt): WriteAnswer => ({ ...receipt, type: 'accepted' })),
+    catchError((thrown: unknown) => {
+      const error = toKrmError(thrown);
+      const { httpStatus = 0 } = error;
+      const definite = httpStatus >= 400 && httpStatus < 500;
+      return of<WriteAnswer>({ type: definite ? 'refused' : 'unknown', error });
+    }),
+  );
 }

@@ -1,27 +1,24 @@
 import { AsyncSubject, type Observable, map } from 'rxjs';
 import type { KrmError } from '../../api/error.js';
-import type { Http } from '../../api/http/http.js';
 import type { KrmObject } from '../../api/kubernetes/object.js';
 import { type Scope, holdsSecrets } from '../../api/kubernetes/scope.js';
-import type { TransportRequest } from '../../api/http/transport.js';
-import { defaultPolicy } from '../../draft/policy/policy.js';
+import type { WriteReceipt } from '../../streams/writes.js';
 import { explainRefusal } from './refusal.js';
 import { type WriteAnswer, sendWrite } from './send-write.js';
 
 /** Sends a write now and returns a replay of its outcome, so that no subscriber can repeat or cancel it. */
 export function writeOnce<Outcome>(
-  http: Http,
-  request: TransportRequest,
+  prepare: () => Observable<WriteReceipt>,
   timeoutMs: number,
   conclude: (answer: WriteAnswer) => Outcome,
 ): Observable<Outcome> {
   const replay$ = new AsyncSubject<Outcome>();
-  sendWrite(http, request, timeoutMs).pipe(map(conclude)).subscribe(replay$);
+  sendWrite(prepare, timeoutMs).pipe(map(conclude)).subscribe(replay$);
   return replay$.asObservable();
 }
 
 /** `explainRefusal` for a write without a draft. What is sent as a Secret is guarded as one, whatever its kind. */
 export function explainFor(error: KrmError, object: KrmObject, scope: Scope): KrmError {
   const sent = holdsSecrets(scope) ? { ...object, apiVersion: 'v1', kind: 'Secret' } : object;
-  return explainRefusal(error, { policy: defaultPolicy, server: sent, value: sent });
+  return explainRefusal(error, { server: sent, value: sent });
 }

@@ -1,8 +1,8 @@
 import { type GatewayScope, projectedObjectURL, resourceStreamURL } from '../../api/gateway-protocol.js';
 import { createHttp } from '../../api/http/http.js';
-import type { KrmObject, Resource } from '../../api/kubernetes/object.js';
+import type { KrmObject, ObjectName, Resource } from '../../api/kubernetes/object.js';
 import type { Scope } from '../../api/kubernetes/scope.js';
-import { decodeProjectedRead } from './gateway-read.js';
+import { gatewayOperations } from './gateway-operations.js';
 import { type ResourceStreamOptions, connectResourceStream } from './resource-stream.js';
 import { type ResourceSource, defineSource } from '../source.js';
 
@@ -21,11 +21,10 @@ export function gatewaySource<T extends Resource = KrmObject>(
   const { url, target, projection } = options;
   const scope = Object.freeze({ ...options.scope });
   const asked: GatewayScope = { ...scope, ...(target && { target }), ...(projection && { projection }) };
+  const urlOf = ({ namespace, name }: ObjectName): string =>
+    projectedObjectURL(url, { ...asked, namespace, name });
   return defineSource(scope, {
-    protocol: 'projected',
     events$: connectResourceStream(resourceStreamURL(url, asked), options),
-    http: createHttp(options),
-    decodeRead: decodeProjectedRead,
-    objectURL: ({ namespace, name }) => projectedObjectURL(url, { ...asked, namespace, name }),
+    ...gatewayOperations(urlOf, createHttp(options)),
   });
 }

@@ -13,12 +13,7 @@ import { type ResourceSource, defineSource, portOf } from '../source.js';
 export function metadataSource(options: NativeSourceOptions): ResourceSource<PartialObjectMetadata> {
   const transport = askForMetadata(options.transport ?? fetchTransport(options.fetch));
   const source = nativeSource({ ...options, transport });
-  const port = portOf(source);
-  return defineSource(source.scope, {
-    ...port,
-    protocol: 'metadata',
-    events$: port.events$.pipe(map(keepMetadata)),
-  });
+  return defineSource(source.scope, { events$: portOf(source).events$.pipe(map(keepMetadata)) });
 }
 
 // The two forms cannot be swapped: a list refuses the one, and a watch ends without a word on the other.

@@ -1,7 +1,8 @@
 import { createHttp } from '../../api/http/http.js';
 import type { KrmObject, Resource } from '../../api/kubernetes/object.js';
 import type { Scope } from '../../api/kubernetes/scope.js';
-import { nativeCollectionURL, nativeObjectURL } from '../../api/kubernetes/urls.js';
+import { nativeCollectionURL } from '../../api/kubernetes/urls.js';
+import { nativeOperations } from './native-operations.js';
 import { type NativeWatchOptions, connectNativeWatch } from './native-watch.js';
 import { type ResourceSource, defineSource } from '../source.js';
 
@@ -19,10 +20,7 @@ export function nativeSource<T extends Resource = KrmObject>(
   const { proxy } = options;
   const scope = Object.freeze({ ...options.scope });
   return defineSource(scope, {
-    protocol: 'native',
-    proxy,
     events$: connectNativeWatch(nativeCollectionURL(proxy, scope), options),
-    http: createHttp(options),
-    objectURL: ({ namespace, name }) => nativeObjectURL(proxy, { ...scope, namespace, name }),
+    ...nativeOperations(proxy, scope, createHttp(options)),
   });
 }
