@@ -1,6 +1,7 @@
 import type { Observable } from 'rxjs';
 import { KrmError } from '../api/error.js';
 import type { KrmObject, Resource } from '../api/kubernetes/object.js';
+import { type KnownKeys, refuseNearMisses } from '../api/near-miss.js';
 import { checkNumbers } from '../api/options.js';
 import type { Scope } from '../api/kubernetes/scope.js';
 import type { Transport } from '../api/http/transport.js';
@@ -18,6 +19,7 @@ import type { FakeRequest } from './request.js';
 import { type ResourceDefinition, type ResourceType, findType, resourceTypes } from './resource-types.js';
 import { EventGate } from './server/event-gate.js';
 import { type AppliedWrite, Storage } from './server/storage.js';
+import { type StreamingListSupport, checkStreamingListSupport } from './server/streaming-list.js';
 
 /** Options of a fake cluster. */
 export interface FakeClusterOptions {
@@ -33,11 +35,25 @@ export interface FakeClusterOptions {
   readonly admit?: AdmissionHook | undefined;
   /** By default everything is allowed. */
   readonly authorize?: AuthorizationHook | undefined;
+  /** What a streaming list gets. Default `refused`. */
+  readonly streamingLists?: StreamingListSupport | undefined;
   /** How many changes of each resource a watch can resume across. Default 5,000. */
   readonly historyLimit?: number | undefined;
   /** How many requests the log keeps. Default 1,000. */
   readonly requestLimit?: number | undefined;
 }
+
+const KEYS: KnownKeys<FakeClusterOptions> = {
+  objects: 'array',
+  namespaces: 'array',
+  resources: 'array',
+  latencyMs: ['number', 'function'],
+  admit: 'function',
+  authorize: 'function',
+  streamingLists: 'string',
+  historyLimit: 'number',
+  requestLimit: 'number',
+};
 
 /**
  * An in-memory API server. Its functions need no `this`, so they can be passed around.
@@ -100,13 +116,15 @@ export interface FakeCluster {
 
 /** Starts an in-memory API server. It runs in Node and in a browser, and needs no cleaning up. */
 export function fakeCluster(options: FakeClusterOptions = {}): FakeCluster {
-  const { objects = [], historyLimit = 5000, requestLimit = 1000 } = options;
+  refuseNearMisses('the options of the fake cluster', options, KEYS);
+  const { objects = [], streamingLists = 'refused', historyLimit = 5000, requestLimit = 1000 } = options;
   checkNumbers({ historyLimit, requestLimit }, 1);
+  checkStreamingListSupport(streamingLists);
   const types = resourceTypes(options.resources ?? []);
   const namespaces = findType(types, { version: 'v1', resource: 'namespaces' }) as ResourceType;
   const [storage, gate] = [new Storage(historyLimit), new EventGate()];
   const hooks: Hooks = { admit: options.admit, authorize: options.authorize };
-  const state = { types, namespaces, storage, gate, hooks };
+  const state = { types, namespaces, storage, gate, hooks, streamingLists };
   const network = new Network(state, requestLimit);
   const writer = new OtherWriter(state);
   const transport = network.send.bind(network);

@@ -5,6 +5,7 @@ import {
   type Observable,
   asyncScheduler,
   concat,
+  defer,
   delay,
   endWith,
   identity,
@@ -72,6 +73,8 @@ export function underFault(
       return serve().pipe(
         mergeMap((event) => of(event).pipe(typeof event === 'string' ? delay(fault.delayMs) : identity)),
       );
+    case 'held-headers':
+      return serve();
     case 'expired-history':
       if (request.verb === 'list') return refusalResponse(listExpired());
       return inStreamRefusal(watchExpired(Number(request.query.resourceVersion ?? 0), storage.version + 1));
@@ -81,6 +84,23 @@ export function underFault(
 /** Delays everything, errors and the end included. Without a delay it stays synchronous. */
 export function later<T>(delayMs: number): MonoTypeOperatorFunction<T> {
   return delayMs ? observeOn(asyncScheduler, delayMs) : identity;
+}
+
+/** Lets the head of a response through only with its first text, or at its clean end. An error loses it. */
+export function holdHeaders(response$: Response$): Response$ {
+  return defer(() => {
+    const held: TransportEvent[] = [];
+    const released$ = response$.pipe(
+      mergeMap((event) => {
+        held.push(event);
+        return typeof event === 'string' ? held.splice(0) : [];
+      }),
+    );
+    return concat(
+      released$,
+      defer(() => held),
+    );
+  });
 }
 
 /** Follows a response until the first interruption, and then does what that says. */

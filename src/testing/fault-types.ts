@@ -35,5 +35,10 @@ export type FaultEffect =
   | { readonly type: 'stalled-watch'; readonly afterMs?: number | undefined }
   /** The watch is accepted on time, and each of its events comes `delayMs` late. */
   | { readonly type: 'lagging-watch'; readonly delayMs: number }
+  /**
+   * A watch's status and headers wait for the first byte of its body, or for its end, as they do in Firefox and
+   * behind a dev server's proxy. It adds to any other fault that the watch meets.
+   */
+  | { readonly type: 'held-headers' }
   /** A watch, or a later page of a list, gets a 410. */
   | { readonly type: 'expired-history' };

@@ -1,4 +1,5 @@
 import { KrmError } from '../api/error.js';
+import { type KnownKeys, refuseNearMisses } from '../api/near-miss.js';
 import { checkNumbers } from '../api/options.js';
 import { checkScope } from '../api/kubernetes/scope.js';
 import type { FaultEffect } from './fault-types.js';
@@ -33,12 +34,33 @@ const VERBS: Readonly<Record<Fault['type'], readonly FakeVerb[]>> = {
   'dropped-watch': ['watch'],
   'stalled-watch': ['watch'],
   'lagging-watch': ['watch'],
+  'held-headers': ['watch'],
   'expired-history': ['watch', 'list'],
 };
 
 const NEED_DELAY: readonly string[] = ['slow-response', 'late-write', 'held-echo', 'lagging-watch'];
 
-/** The faults that wait for a request. A request meets at most one: the oldest that matches it. */
+type KeysOfAny<Union> = Union extends unknown ? keyof Union : never;
+
+const KEYS: KnownKeys<Record<KeysOfAny<Fault>, unknown>> = {
+  type: 'string',
+  verb: ['string', 'array'],
+  resource: 'string',
+  namespace: 'string',
+  name: 'string',
+  skip: 'number',
+  count: 'number',
+  status: 'number',
+  message: 'string',
+  retryAfterSeconds: 'number',
+  inStream: 'boolean',
+  silent: 'boolean',
+  delayMs: 'number',
+  afterMs: 'number',
+  ending: 'string',
+};
+
+/** The faults that wait for a request. */
 export class Faults {
   readonly #waiting = new Set<{ fault: Fault; verbs: readonly FakeVerb[]; skip: number; count: number }>();
 
@@ -54,18 +76,29 @@ export class Faults {
     return () => void this.#waiting.delete(entry);
   }
 
-  /** Uses up the fault that a request meets. */
-  take(request: FakeRequest): Fault | undefined {
+  /**
+   * Uses up what a request meets: the oldest fault that matches it. Held headers are taken apart from that,
+   * because a lasting `held-headers` would otherwise hide every fault injected after it.
+   */
+  take(request: FakeRequest): { fault: Fault | undefined; headersHeld: boolean } {
+    return {
+      fault: this.#takeOldest(request, (type) => type !== 'held-headers'),
+      headersHeld: !!this.#takeOldest(request, (type) => type === 'held-headers'),
+    };
+  }
+
+  clear(): void {
+    this.#waiting.clear();
+  }
+
+  #takeOldest(request: FakeRequest, isWanted: (type: Fault['type']) => boolean): Fault | undefined {
     for (const entry of this.#waiting) {
+      if (!isWanted(entry.fault.type)) continue;
       if (!entry.verbs.includes(request.verb) || !aimsAt(entry.fault, request) || entry.skip-- > 0) continue;
       if (--entry.count <= 0) this.#waiting.delete(entry);
       return entry.fault;
     }
     return undefined;
-  }
-
-  clear(): void {
-    this.#waiting.clear();
   }
 }
 
@@ -84,6 +117,7 @@ function aimsAt(fault: Fault, request: FakeRequest): boolean {
 
 /** Throws for a fault that could never happen as its author meant. Returns its verbs. */
 function checkFault(fault: Fault): readonly FakeVerb[] {
+  refuseNearMisses<Partial<Record<KeysOfAny<Fault>, unknown>>>('the fault', fault, KEYS);
   const { type } = fault;
   if (!Object.hasOwn(VERBS, type)) refuse(`A fault's type must be one of ${Object.keys(VERBS).join(', ')}.`);
   const possible: readonly FakeVerb[] = type === 'status' && fault.inStream ? ['watch'] : VERBS[type];

@@ -12,5 +12,6 @@ export {
 export type { Latency } from './network.js';
 export type { Manifest, ObjectRef } from './other-writer.js';
 export type { FakeRequest, FakeVerb } from './request.js';
-export type { ResourceDefinition } from './resource-types.js';
+export type { ResourceDefinition, ResourceFeature } from './resource-types.js';
 export type { AppliedWrite } from './server/storage.js';
+export type { StreamingListSupport } from './server/streaming-list.js';

@@ -1,7 +1,7 @@
-import { Observable, Subject, asyncScheduler, defer, finalize, mergeMap, tap, timer } from 'rxjs';
+import { Observable, Subject, asyncScheduler, defer, finalize, identity, mergeMap, tap, timer } from 'rxjs';
 import { checkNumbers } from '../api/options.js';
 import type { TransportEvent } from '../api/http/transport.js';
-import { type Interruption, interruptedBy, later, underFault } from './fault-effects.js';
+import { type Interruption, holdHeaders, interruptedBy, later, underFault } from './fault-effects.js';
 import { Faults } from './faults.js';
 import { type FakeRequest, WRITE_VERBS } from './request.js';
 import { Ring } from './ring.js';
@@ -52,8 +52,8 @@ export class Network {
       const route = routeOf(raw.url, this.#state.types);
       const sending = { id: ++this.#sent, sentAt: asyncScheduler.now(), status: undefined, fault: undefined };
       const request: Logged = { ...sending, ...describeRequest(raw, route) };
-      const fault = this.faults.take(request);
-      request.fault = fault?.type;
+      const { fault, headersHeld } = this.faults.take(request);
+      request.fault = fault?.type ?? (headersHeld ? 'held-headers' : undefined);
       this.log.push(request);
       this.#requests$.next(request);
 
@@ -70,7 +70,8 @@ export class Network {
         const response$ = (fault ? underFault(fault, request, serve, this.#state) : serve()).pipe(
           tap(noteStatus),
         );
-        return request.verb === 'watch' ? response$.pipe(interruptedBy(this.#interruptions$)) : response$;
+        if (request.verb !== 'watch') return response$;
+        return response$.pipe(interruptedBy(this.#interruptions$), headersHeld ? holdHeaders : identity);
       };
       const latencyMs = typeof this.#latency === 'function' ? this.#latency(request) : this.#latency;
       const thereMs = Math.floor(latencyMs / 2);

@@ -1,5 +1,11 @@
 import { KrmError } from '../api/error.js';
 import { checkScope } from '../api/kubernetes/scope.js';
+import { refuseNearMisses } from '../api/near-miss.js';
+
+/** What a resource of an extension server may lack. `listResourceVersion` is the version of a whole list. */
+export type ResourceFeature = 'watch' | 'uid' | 'resourceVersion' | 'listResourceVersion';
+
+const FEATURES: readonly ResourceFeature[] = ['watch', 'uid', 'resourceVersion', 'listResourceVersion'];
 
 /** A resource for the fake to serve, as a CustomResourceDefinition would declare it. */
 export interface ResourceDefinition {
@@ -14,6 +20,20 @@ export interface ResourceDefinition {
   readonly statusSubresource?: boolean | undefined;
   /** What a field selector may name beside the name and namespace, such as `spec.colour`. */
   readonly selectableFields?: readonly string[] | undefined;
+  /**
+   * What clients do not get. Without `watch`, a watch is a 405. Without `uid` or `resourceVersion`, so is a write.
+   *
+   * @example
+   * ```ts
+   * import { fakeCluster } from 'krm-rx/testing';
+   *
+   * const metrics = { group: 'metrics.k8s.io', version: 'v1beta1', resource: 'pods', kind: 'PodMetrics' };
+   * fakeCluster({
+   *   resources: [{ ...metrics, lacks: ['watch', 'uid', 'resourceVersion', 'listResourceVersion'] }],
+   * });
+   * ```
+   */
+  readonly lacks?: readonly ResourceFeature[] | undefined;
 }
 
 /** A definition with its defaults filled in. */
@@ -26,6 +46,7 @@ export interface ResourceType {
   readonly namespaced: boolean;
   readonly statusSubresource: boolean;
   readonly selectableFields: readonly string[];
+  readonly lacks: readonly ResourceFeature[];
   readonly custom: boolean;
   readonly generation: boolean;
   /** A DELETE answers with the object, not with a Status. */
@@ -105,6 +126,7 @@ export function resourceTypes(definitions: readonly ResourceDefinition[]): Resou
         generation: traits.includes('generation'),
         returnsDeleted: traits.includes('returns-deleted'),
         selectableFields: SELECTABLE[resource] ?? [],
+        lacks: [],
       };
     }),
   );
@@ -126,11 +148,32 @@ export function findType(
   return types.find((type) => type.resource === resource && type.group === group && type.version === version);
 }
 
+/** The verbs that a type serves, in the order of discovery. */
+export function verbsOf({ lacks }: Pick<ResourceType, 'lacks'>): string[] {
+  const readOnly = lacks.includes('uid') || lacks.includes('resourceVersion');
+  const verbs = readOnly ? ['get', 'list'] : ['create', 'delete', 'get', 'list', 'patch', 'update'];
+  return lacks.includes('watch') ? verbs : [...verbs, 'watch'];
+}
+
 function customType(definition: ResourceDefinition): ResourceType {
+  refuseNearMisses("a resource's definition", definition, {
+    group: 'string',
+    version: 'string',
+    resource: 'string',
+    kind: 'string',
+    namespaced: 'boolean',
+    statusSubresource: 'boolean',
+    selectableFields: 'array',
+    lacks: 'array',
+  });
   const { group = '', version, resource, kind, namespaced = true, statusSubresource = false } = definition;
   checkScope({ group, version, resource });
   if (typeof kind !== 'string' || !kind) {
     throw new KrmError('INVALID_ARGUMENT', `The definition of ${resource} needs a kind, such as "Widget".`);
+  }
+  const lacks = [definition.lacks ?? []].flat();
+  if (!lacks.every((feature) => FEATURES.includes(feature))) {
+    throw new KrmError('INVALID_ARGUMENT', `What ${resource} lacks must be among ${FEATURES.join(', ')}.`);
   }
   return {
     group,
@@ -141,6 +184,7 @@ function customType(definition: ResourceDefinition): ResourceType {
     statusSubresource,
     apiVersion: group ? `${group}/${version}` : version,
     selectableFields: definition.selectableFields ?? [],
+    lacks,
     custom: true,
     generation: true,
     returnsDeleted: false,

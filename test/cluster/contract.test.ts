@@ -1,8 +1,9 @@
-import { afterAll, beforeAll } from 'vitest';
-import { CUSTOM, GROUP } from '../contract/client.js';
+import { afterAll, beforeAll, describe } from 'vitest';
+import { type Backend, CUSTOM, GROUP, testOn } from '../contract/client.js';
+import { streamsRefused, streamsRefusedInStream, streamsServed } from '../contract/streaming-list.js';
 import { contract } from '../contract/suite.js';
 import { installWebhook } from '../contract/webhook.js';
-import { eventually, sharedCluster } from './support/cluster.js';
+import { eventually, ownCluster, sharedCluster } from './support/cluster.js';
 
 const DEFINITIONS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 
@@ -38,15 +39,14 @@ afterAll(async () => {
   for (const { resource } of CUSTOM) await sharedCluster().delete(`${DEFINITIONS}/${resource}.${GROUP}`);
 });
 
-contract(async () => {
-  const cluster = sharedCluster();
+async function connect(cluster = sharedCluster()): Promise<Backend> {
   const namespace = await cluster.namespace();
   return {
     namespace,
     fetch: cluster.fetchAs('admin'),
     admit: (hook) => installWebhook(cluster, namespace, hook),
-    async letBobRead() {
-      await cluster.grant('bob', namespace, { resource: 'configmaps', verbs: ['get', 'list', 'watch'] });
+    async letBob(verbs) {
+      await cluster.grant('bob', namespace, { resource: 'configmaps', verbs });
     },
     // A change of schema restarts the resource's cache, which forgets its history.
     async expireRelics() {
@@ -55,4 +55,22 @@ contract(async () => {
       });
     },
   };
+}
+
+/** Kubernetes streams a list from its cache only where etcd reports progress on request: 3.4.31, 3.5.13 and later. */
+async function cacheCanStream() {
+  const { etcdserver } = await (await fetch(`${sharedCluster().etcdURL}/version`)).json();
+  const [, minor, patch] = etcdserver.split('.').map(Number);
+  return minor > 5 || patch >= (minor === 5 ? 13 : 31);
+}
+
+contract(connect);
+
+describe('streaming lists', async () => {
+  // Events have no cache, so they stream on any etcd.
+  streamsServed(testOn(connect), 'events');
+  if (await cacheCanStream()) streamsServed(testOn(connect), 'configMaps');
+  else streamsRefusedInStream(testOn(connect));
+  const apiserverFlags = ['--feature-gates=WatchList=false'];
+  streamsRefused(testOn(async () => connect(await ownCluster({ apiserverFlags }))));
 });

@@ -39,9 +39,9 @@ export function admission(it: ContractTest) {
 }
 
 export function access(it: ContractTest) {
-  it('says who may not do what', async ({ api: { configMaps, secrets, namespace, letBobRead } }) => {
+  it('says who may not do what', async ({ api: { configMaps, secrets, namespace, letBob } }) => {
     await configMaps.create('a');
-    await letBobRead();
+    await letBob(['get', 'list', 'watch']);
     expect((await configMaps.get('a', asBob)).status).toBe(200);
     const where = `in API group "" in the namespace "${namespace}"`;
     expect(await configMaps.patch('a', {}, asBob)).toMatchObject(
@@ -55,8 +55,8 @@ export function access(it: ContractTest) {
     );
   });
 
-  it('answers reviews', async ({ api: { send, namespace, letBobRead } }) => {
-    await letBobRead();
+  it('answers reviews', async ({ api: { send, namespace, letBob } }) => {
+    await letBob(['get', 'list', 'watch']);
     const reviews = '/apis/authorization.k8s.io/v1';
     for (const [verb, allowed] of [
       ['watch', true],

@@ -15,8 +15,8 @@ export interface Backend {
   fetch(path: string, init: RequestInit): Promise<Response>;
   /** Runs a hook for writes to the namespace's ConfigMaps. */
   admit(hook: AdmissionHook): Promise<void>;
-  /** Lets bob get, list and watch the namespace's ConfigMaps, and nothing else. */
-  letBobRead(): Promise<void>;
+  /** Gives bob these verbs on the namespace's ConfigMaps, and nothing else. */
+  letBob(verbs: string[]): Promise<void>;
   /** Expires the history of relics and ends their watches. */
   expireRelics(): Promise<void>;
 }
@@ -107,6 +107,7 @@ function clientOf(backend: Backend) {
     ...backend,
     send,
     configMaps: core('configmaps', { data: { colour: 'red' } }),
+    events: core('events', { involvedObject: { namespace } }),
     secrets: core('secrets', {}),
     pods: core('pods', { spec: podSpec }),
     deployments: collection(`/apis/apps/v1/namespaces/${namespace}/deployments`, {

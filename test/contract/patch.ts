@@ -260,6 +260,24 @@ export function patchOptions(it: ContractTest) {
     expect(strict.body.message).toMatch(/red.*strict decoding error: unknown field "spec"$/);
   });
 
+  it("validates the fields of a new object too, and of any object's metadata", async ({ api }) => {
+    for (const objects of [api.configMaps, api.widgets]) {
+      const misspelt = (name) => objects.manifest(name, { metadata: { lables: { app: 'web' } } });
+      expect(await objects.post(misspelt('a'), 'fieldValidation=Strict')).toMatchObject(
+        refusal(400, 'BadRequest', {
+          message: expect.stringMatching(/strict decoding error: unknown field "metadata.lables"$/),
+        }),
+      );
+      const warned = await objects.post(misspelt('a'), 'fieldValidation=Warn');
+      expect(warned).toMatchObject({ status: 201, warning: '299 - "unknown field \\"metadata.lables\\""' });
+      expect(warned.body.metadata).not.toHaveProperty('lables');
+      const ignored = await objects.post(misspelt('b'), 'fieldValidation=Ignore');
+      expect(ignored).toMatchObject({ status: 201, warning: null });
+      const strict = await objects.patch('a?fieldValidation=Strict', misspelt('a'));
+      expect(strict).toMatchObject({ status: 422, fields: ['patch'] });
+    }
+  });
+
   it('refuses a body that it cannot use', async ({ api: { configMaps } }) => {
     await configMaps.create('a');
     const as = (type) => configMaps.patch('a', blue, { 'content-type': type });

@@ -5,6 +5,7 @@ import { creating, deleting } from './create-delete.js';
 import { jsonPatches } from './json-patch.js';
 import { lists } from './list.js';
 import { mergePatches, patchOptions, preconditions } from './patch.js';
+import { polling } from './polling.js';
 import { selectors } from './selectors.js';
 import { watches } from './watch.js';
 
@@ -14,6 +15,7 @@ export function contract(connect: () => Promise<Backend>) {
   describe('lists', () => lists(it));
   describe('selectors', () => selectors(it));
   describe('watches', () => watches(it));
+  describe('polling', () => polling(it));
   describe('preconditions', () => preconditions(it));
   describe('merge patches', () => mergePatches(it));
   describe('patch options and refusals', () => patchOptions(it));

@@ -1,8 +1,6 @@
-import type { ResourceType } from '../resource-types.js';
+import { type ResourceType, verbsOf } from '../resource-types.js';
 import { REVIEWS } from './access.js';
 import type { Route } from './route.js';
-
-const VERBS = ['create', 'delete', 'get', 'list', 'patch', 'update', 'watch'];
 
 /** The discovery document at a route, or `undefined` when there is none. */
 export function discover(
@@ -43,13 +41,13 @@ export function discover(
 }
 
 function describeResource(type: Partial<ResourceType> & Pick<ResourceType, 'resource' | 'kind'>): object[] {
-  const { resource: name, kind, namespaced = false, apiVersion: stored } = type;
+  const { resource: name, kind, namespaced = false, apiVersion: stored, lacks = [] } = type;
   const main = {
     name,
     singularName: kind.toLowerCase(),
     namespaced,
     kind,
-    verbs: stored ? VERBS : ['create'],
+    verbs: stored ? verbsOf({ lacks }) : ['create'],
   };
   const status = { ...main, name: `${name}/status`, singularName: '', verbs: ['get', 'patch', 'update'] };
   return type.statusSubresource ? [main, status] : [main];

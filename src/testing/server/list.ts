@@ -2,7 +2,7 @@ import type { KrmObject } from '../../api/kubernetes/object.js';
 import type { FakeRequest } from '../request.js';
 import type { ResourceType } from '../resource-types.js';
 import { Refusal, forbiddenValue, invalidOption, storageError, versionTooLarge } from './refusal.js';
-import { represent, representationOf, wrongForm } from './representation.js';
+import { asServed, represent, representationOf, wrongForm } from './representation.js';
 import { selectionOf } from './selection.js';
 import type { Storage } from './storage.js';
 
@@ -47,11 +47,11 @@ export function lister(storage: Storage): (type: ResourceType, request: FakeRequ
     let next = offset;
     for (; next < snapshot.length && items.length < limit; next++) {
       const object = snapshot[next];
-      if (object && selected(object)) items.push(object);
+      if (object && selected(object)) items.push(asServed(type, object));
     }
     const remaining = snapshot.length - next;
     const metadata = {
-      resourceVersion: String(version),
+      resourceVersion: type.lacks.includes('listResourceVersion') ? undefined : String(version),
       continue: remaining ? btoa(`${version}:${next}`) : type.custom && form === 'whole' ? '' : undefined,
       remainingItemCount: remaining && !query.labelSelector && !query.fieldSelector ? remaining : undefined,
     };
@@ -83,6 +83,10 @@ export function listExpired(): Refusal {
 }
 
 function positionOf(storage: Storage, type: ResourceType, { query }: FakeRequest): Position {
+  if (query.sendInitialEvents !== undefined) {
+    const why = 'sendInitialEvents is forbidden for list';
+    throw invalidOption('ListOptions', forbiddenValue('sendInitialEvents', why));
+  }
   const match = query.resourceVersionMatch;
   if (match && (!query.resourceVersion || query.continue)) {
     const why = 'resourceVersionMatch needs resourceVersion, and excludes continue';

@@ -1,5 +1,6 @@
 import type { KrmObject } from '../../api/kubernetes/object.js';
 import type { FakeRequest } from '../request.js';
+import type { ResourceType } from '../resource-types.js';
 import { Refusal } from './refusal.js';
 
 /** The form in which a client asked for objects. */
@@ -26,6 +27,13 @@ export function represent(
   if (form === 'whole') return object;
   if (form === 'PartialObjectMetadataList') throw wrongForm(form);
   return { kind: form, apiVersion: 'meta.k8s.io/v1', metadata: object.metadata };
+}
+
+/** An object without the metadata that its type lacks. The storage keeps all of it. */
+export function asServed({ lacks }: ResourceType, object: KrmObject): KrmObject {
+  if (!lacks.length) return object;
+  const served = Object.entries(object.metadata).filter(([key]) => !lacks.some((lacked) => lacked === key));
+  return { ...object, metadata: Object.fromEntries(served) as unknown as KrmObject['metadata'] };
 }
 
 /** The 406 for the list form on one object, or the object form on a list. */

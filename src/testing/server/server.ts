@@ -1,16 +1,17 @@
 import { of } from 'rxjs';
 import type { Hooks } from '../hooks.js';
 import type { FakeRequest } from '../request.js';
-import { type ResourceType, findType } from '../resource-types.js';
+import { type ResourceType, findType, verbsOf } from '../resource-types.js';
 import { answerReview, authorize } from './access.js';
 import { discover } from './discovery.js';
 import type { EventGate } from './event-gate.js';
 import { lister, parseVersion } from './list.js';
-import { Refusal, notFound, versionTooLarge } from './refusal.js';
-import { represent, representationOf } from './representation.js';
+import { Refusal, detailsOf, notFound, qualified, versionTooLarge } from './refusal.js';
+import { asServed, represent, representationOf } from './representation.js';
 import { type Response$, jsonResponse, refusalResponse, warningHeaders } from './response.js';
 import type { Route } from './route.js';
 import type { Storage } from './storage.js';
+import type { StreamingListSupport } from './streaming-list.js';
 import { watch } from './watch.js';
 import { answerWrite } from './write-requests.js';
 
@@ -22,6 +23,7 @@ export interface ServerState {
   readonly storage: Storage;
   readonly gate: EventGate;
   readonly hooks: Hooks;
+  readonly streamingLists: StreamingListSupport;
 }
 
 /** Acts on a request at the call, and returns its response. */
@@ -29,7 +31,7 @@ export type Server = (request: FakeRequest, route: Route) => Response$;
 
 /** The API server proper, which knows nothing of latency or faults. */
 export function createServer(state: ServerState): Server {
-  const { types, storage, gate, hooks } = state;
+  const { types, storage, hooks } = state;
   const list = lister(storage);
 
   const answer = (request: FakeRequest, route: Route, warnings: string[]): Response$ => {
@@ -43,11 +45,12 @@ export function createServer(state: ServerState): Server {
     if (!type || !isServed(type, request)) return unknownPath(types, route);
 
     authorize(hooks, request);
+    if (verb === 'watch' && type.lacks.includes('watch')) throw noWatch(type);
     if (!isAllowed(type, request))
       throw new Refusal(405, 'the server does not allow this method on the requested resource', {
         details: {},
       });
-    if (verb === 'watch') return watch(storage, gate, type, request);
+    if (verb === 'watch') return watch(state, type, request);
     if (verb === 'list') return jsonResponse(200, list(type, request));
     if (verb !== 'get') {
       const body = answerWrite({ ...state, type, request, warnings });
@@ -57,7 +60,7 @@ export function createServer(state: ServerState): Server {
     if (wanted > storage.version) throw versionTooLarge(wanted, storage.version);
     const object = storage.get(type, { namespace, name });
     if (!object) throw notFound(type, name);
-    return jsonResponse(200, represent(object, representationOf(request)));
+    return jsonResponse(200, represent(asServed(type, object), representationOf(request)));
   };
 
   return (request, route) => {
@@ -79,9 +82,15 @@ function isServed(type: ResourceType, { namespace, name, subresource }: FakeRequ
 }
 
 function isAllowed(type: ResourceType, { verb, namespace, name, subresource }: FakeRequest): boolean {
+  if (!verbsOf(type).includes(verb)) return false;
   if (verb === 'create') return !name && type.namespaced === !!namespace;
   if (verb === 'delete') return !!name && !subresource;
-  return verb === 'list' || verb === 'watch' || (verb !== 'other' && !!name);
+  return verb === 'list' || verb === 'watch' || !!name;
+}
+
+function noWatch(type: ResourceType): Refusal {
+  const message = `watch is not supported on resources of kind "${qualified(type)}"`;
+  return new Refusal(405, message, { details: detailsOf(type, undefined) });
 }
 
 /** Only the groups that are built into the API server answer an unknown path with a Status. */

@@ -15,12 +15,14 @@ import { MAX_DELAY_MS } from '../../api/options.js';
 import { type FakeRequest, isSet } from '../request.js';
 import type { ResourceType } from '../resource-types.js';
 import { parseVersion, wholeNumber } from './list.js';
-import { type EventGate, throughGate } from './event-gate.js';
-import { Refusal, forbiddenValue, invalidOption } from './refusal.js';
-import { represent, representationOf } from './representation.js';
+import { throughGate } from './event-gate.js';
+import { Refusal, versionTooLarge } from './refusal.js';
+import { asServed, represent, representationOf } from './representation.js';
 import { JSON_HEADERS, type Response$, inStreamRefusal, watchLine } from './response.js';
 import { type Selection, selectionOf } from './selection.js';
-import { type Change, type Storage, atVersion } from './storage.js';
+import type { ServerState } from './server.js';
+import { type Change, atVersion } from './storage.js';
+import { END_OF_LIST, checkStreamingQuery, streamingUnavailable } from './streaming-list.js';
 
 const BOOKMARK_EVERY_MS = 60_000;
 
@@ -29,41 +31,42 @@ const LAST_BOOKMARK_MS = 2000;
 
 /** Answers a WATCH: the backlog, then changes as they come, until `timeoutSeconds`. Subscribe at once. */
 export function watch(
-  storage: Storage,
-  gate: EventGate,
+  { storage, gate, streamingLists }: ServerState,
   type: ResourceType,
   request: FakeRequest,
 ): Response$ {
   const { query, namespace } = request;
-  if (query.sendInitialEvents !== undefined) {
-    const why = 'sendInitialEvents is forbidden for watch unless the WatchList feature gate is enabled';
-    throw invalidOption('ListOptions', forbiddenValue('sendInitialEvents', why));
-  }
+  checkStreamingQuery(streamingLists, query);
   const form = representationOf(request);
   const selected = selectionOf(type, namespace, query);
   const timeoutMs = Math.min(wholeNumber(query, 'timeoutSeconds') * 1000, MAX_DELAY_MS);
   const since = parseVersion(query.resourceVersion);
   const oldest = storage.oldestVersion(type);
-  if (since && since < oldest) return inStreamRefusal(watchExpired(since, oldest));
+  const streaming = isSet(query.sendInitialEvents);
+  if (streaming && streamingLists === 'refused-in-stream') return inStreamRefusal(streamingUnavailable());
+  if (streaming && since > storage.version) return inStreamRefusal(versionTooLarge(since, storage.version));
+  if (!streaming && since && since < oldest) return inStreamRefusal(watchExpired(since, oldest));
 
-  const backlog = since
-    ? storage.changesSince(type, since)
-    : storage.list(type, namespace).map((after): Change => ({ type, version: 0, before: undefined, after }));
   const reached = Math.max(since, storage.version);
   const changes$ = storage.changes$.pipe(
     filter((change) => change.type === type && change.version > reached),
   );
   const toEvent = (change: Change): WatchEvent | undefined => eventFor(change, selected);
+  const beginsWithAll = streaming || (!since && query.sendInitialEvents === undefined);
+  const past = beginsWithAll
+    ? storage.list(type, namespace).map((after): Change => ({ type, version: 0, before: undefined, after }))
+    : storage.changesSince(type, since || reached);
+  const backlog = past.map(toEvent).filter((event) => !!event);
+  if (streaming && isSet(query.allowWatchBookmarks)) {
+    backlog.push(['BOOKMARK', bookmark(type, storage.version, END_OF_LIST)]);
+  }
   const bookmarks$ = (isSet(query.allowWatchBookmarks) ? bookmarkTimes(timeoutMs) : EMPTY).pipe(
     filter(() => storage.version >= since),
     map((): WatchEvent => ['BOOKMARK', bookmark(type, storage.version)]),
   );
 
   return merge(changes$.pipe(map(toEvent), filter(Boolean)), bookmarks$).pipe(
-    throughGate(
-      gate,
-      backlog.map(toEvent).filter((event) => !!event),
-    ),
+    throughGate(gate, backlog),
     // Asked for the list form, the real server accepts the watch and ends it at its first event.
     takeWhile((event) => !event || form !== 'PartialObjectMetadataList'),
     map((event) =>
@@ -81,17 +84,18 @@ export function watchExpired(since: number, oldest: number): Refusal {
 type WatchEvent = readonly [type: string, object: Pick<KrmObject, 'kind'> & { metadata: object }];
 
 /** An object that leaves a selection is DELETED with its old content and the new version. */
-function eventFor({ before, after, version }: Change, selected: Selection): WatchEvent | undefined {
+function eventFor({ type, before, after, version }: Change, selected: Selection): WatchEvent | undefined {
   const wasIn = before !== undefined && selected(before);
-  if (after && selected(after)) return [wasIn ? 'MODIFIED' : 'ADDED', after];
-  return wasIn ? ['DELETED', atVersion(before, version)] : undefined;
+  if (after && selected(after)) return [wasIn ? 'MODIFIED' : 'ADDED', asServed(type, after)];
+  return wasIn ? ['DELETED', asServed(type, atVersion(before, version))] : undefined;
 }
 
 function bookmark(
   { kind, apiVersion }: ResourceType,
   version: number,
+  annotations?: object,
 ): WatchEvent[1] & { apiVersion: string } {
-  return { kind, apiVersion, metadata: { resourceVersion: String(version) } };
+  return { kind, apiVersion, metadata: { resourceVersion: String(version), annotations } };
 }
 
 function bookmarkTimes(timeoutMs: number): Observable<unknown> {
