@@ -49,15 +49,12 @@ export async function staticFiles(folder: string): Promise<HostHandler> {
   const root = await realpath(folder);
 
   async function find(names: readonly string[]): Promise<{ path: string; isFolder: boolean } | undefined> {
-    try {
-      const path = await realpath(join(root, ...names));
-      const within = relative(root, path);
-      if (isAbsolute(within) || within.split(sep).some(isHidden)) return undefined;
-      const found = await stat(path);
-      return found.isFile() || found.isDirectory() ? { path, isFolder: found.isDirectory() } : undefined;
-    } catch {
-      return undefined;
-    }
+    const path = await realpath(join(root, ...names)).catch(() => undefined);
+    if (path === undefined) return undefined;
+    const within = relative(root, path);
+    if (isAbsolute(within) || within.split(sep).some(isHidden)) throw noSuchFile();
+    const found = await stat(path).catch(() => undefined);
+    return found?.isFile() || found?.isDirectory() ? { path, isFolder: found.isDirectory() } : undefined;
   }
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -74,8 +71,8 @@ export async function staticFiles(folder: string): Promise<HostHandler> {
       return;
     }
     const own = found?.isFolder ? index : found;
-    // A route of the application may end in an object's name, and those can hold dots.
-    const isRoute = request.headers.accept?.includes('text/html') && !typeOf(names.at(-1) ?? '');
+    // A route may end in an object's name, such as app-config.json, so only Accept tells it from a missing file.
+    const isRoute = request.headers.accept?.includes('text/html');
     const file = own ?? (isRoute ? await find(['index.html']) : undefined);
     if (!file || file.isFolder) throw noSuchFile();
     await sendFile(file.path, response);

@@ -74,6 +74,8 @@ describe('--www', () => {
     ['/docs/', 'docs/index.html', 'text/html'],
     ['/deployments/web', 'index.html', 'text/html'],
     ['/configmaps/kube-root-ca.crt', 'index.html', 'text/html'],
+    ['/configmaps/default/app-config.json', 'index.html', 'text/html'],
+    ['/deployments/default/next.js', 'index.html', 'text/html'],
     ['/empty', 'index.html', 'text/html'],
   ])('serves %s from %s', async (path, file, type) => {
     const { status, text, headers } = await (await site()).get(path, PAGE);
@@ -93,7 +95,6 @@ describe('--www', () => {
     '/docs%5c..%5c.env',
     '/app.js%00',
     '/%',
-    '/missing.js',
     '/k8s/nothing',
   ])('does not serve %s', async (path) => {
     expect((await (await site()).get(path, PAGE)).status).toBe(404);
@@ -102,6 +103,7 @@ describe('--www', () => {
   test('falls back to the page only for a navigation, and only reads', async () => {
     const server = await site();
     expect((await server.get('/deployments/web', { accept: 'application/json' })).status).toBe(404);
+    expect((await server.get('/missing.js', { accept: '*/*' })).status).toBe(404);
     expect((await server.post('/index.html', {})).status).toBe(405);
   });
 
