@@ -1,13 +1,16 @@
-import { kubeconfigUpstream } from '../host/shared/kubeconfig.js';
+import { openKubeconfig } from '../host/shared/kubeconfig.js';
 import { type Upstream, sendUpstream } from '../host/shared/upstream.js';
 import { rootCause } from './explain.js';
 
-// Long enough for a credential plugin that has to fetch a token first.
 const FIRST_ANSWER_MS = 20_000;
 
 /** The cluster of a kubeconfig, once it has answered. A fault is better told now than by an empty page. */
 export async function reachCluster(file: string, context: string | undefined): Promise<Upstream> {
-  const upstream = await kubeconfigUpstream({ file, context });
+  const { upstream, signIn } = await openKubeconfig(file, context);
+  // A plugin may wait for the person to sign in, which does not count against the cluster's time.
+  await signIn().catch((error: unknown) => {
+    throw new Error(`Cannot reach the cluster of ${file}: ${rootCause(error)}`);
+  });
   const timeout = AbortSignal.timeout(FIRST_ANSWER_MS);
   const request = { method: 'GET', path: '/version', headers: { accept: 'application/json' } } as const;
   const { status, body } = await sendUpstream(upstream, request, { as: 'host' }, timeout).catch(

@@ -1,17 +1,15 @@
-import { readFile } from 'node:fs/promises';
-import type { RequestOptions } from 'node:https';
-import { dirname, resolve } from 'node:path';
-import type { KubeConfig, User } from '@kubernetes/client-node';
-import { oneLine } from '../../api/kubernetes/status.js';
-import { readPath } from '../../json/path.js';
-import { connections } from './connections.js';
-import type { HeaderLines } from './identity.js';
-import { impersonationOf } from './kubeconfig-impersonation.js';
+import { refuseNearMisses } from '../../api/near-miss.js';
+import { type Client, importClient } from './kubeconfig/client.js';
+import { type Cluster, clusterOf, createAgent } from './kubeconfig/cluster.js';
+import { connections } from './kubeconfig/connections.js';
+import { type LoadCredentials, credentialsOf } from './kubeconfig/credentials.js';
+import { Entry } from './kubeconfig/entry.js';
+import { readContext } from './kubeconfig/file.js';
+import { impersonationOf } from './kubeconfig/impersonation.js';
+import { proxyFor } from './kubeconfig/proxy-url.js';
 import { invalidOption } from './option-checks.js';
-import { nodeUpstream, parseServerURL } from './server-upstream.js';
+import { type Connection, nodeUpstream } from './server-upstream.js';
 import type { Upstream } from './upstream.js';
-
-type Client = typeof import('@kubernetes/client-node');
 
 /** Which kubeconfig to use. There is no default file, so that no cluster is reached by accident. */
 export interface KubeconfigOptions {
@@ -21,50 +19,44 @@ export interface KubeconfigOptions {
   readonly context?: string | undefined;
 }
 
-/** The cluster and credentials of a kubeconfig. It needs the optional peer `@kubernetes/client-node`. */
+/** An upstream, and a way to load its credentials ahead of the first request. */
+interface OpenCluster {
+  readonly upstream: Upstream;
+  readonly signIn: () => Promise<unknown>;
+}
+
+/**
+ * The cluster and credentials of a kubeconfig, as kubectl reads them. It needs the optional peer
+ * `@kubernetes/client-node`. A fault in the chosen context rejects; credentials load at the first request.
+ *
+ * @example
+ * ```ts
+ * const upstream = await kubeconfigUpstream({ file: '/etc/app/kubeconfig', context: 'staging' });
+ * ```
+ */
 export async function kubeconfigUpstream(options: KubeconfigOptions): Promise<Upstream> {
+  refuseNearMisses('the options of kubeconfigUpstream', options, { file: 'string', context: 'string' });
   const { file, context } = (options as Partial<KubeconfigOptions> | undefined) ?? {};
   if (typeof file !== 'string' || file === '') {
     throw invalidOption(
       "file is required: the path of a kubeconfig, such as { file: '/etc/app/kubeconfig' }.",
     );
   }
-  const folder = dirname(resolve(file));
-  const text = await readFile(file, 'utf8').catch((error: unknown) => {
-    const { code } = error as NodeJS.ErrnoException;
-    throw invalidOption(
-      `Cannot read the kubeconfig ${file}: ${code === 'ENOENT' ? 'no such file' : String(code)}.`,
-    );
-  });
-  const client = await importClient();
-  const config = new client.KubeConfig();
-  try {
-    config.loadFromString(text);
-    config.makePathsAbsolute(folder);
-  } catch (error) {
-    // The parser's message quotes lines of the file, which hold credentials.
-    const line = (error as { mark?: { line: number } }).mark?.line;
-    throw invalidOption(
-      `${file} is not a valid kubeconfig${line === undefined ? '' : ` (line ${line + 1})`}.`,
-    );
-  }
-  const name = context ?? config.currentContext;
-  const chosen = config.getContextObject(name);
-  if (!chosen) {
-    const known = config.contexts.map((entry) => entry.name).join(', ') || 'none';
-    throw invalidOption(
-      `${file} has no ${name ? `context "${name}"` : 'current context'}. Its contexts: ${known}.`,
-    );
-  }
-  config.setCurrentContext(name);
-  if (!config.getCurrentCluster()) throw invalidOption(`${file} has no cluster "${chosen.cluster}".`);
-  if (chosen.user && !config.getCurrentUser()) throw invalidOption(`${file} has no user "${chosen.user}".`);
-  const written = readPath(client.loadYaml(text), ['users', { name: chosen.user }, 'user']);
-  const user = completeUser(config.getCurrentUser(), written, folder);
-  return upstreamOf(client, config, user, impersonationOf(written, file));
+  return (await openKubeconfig(file, context)).upstream;
 }
 
-/** The cluster that this Pod runs in, with its service account. It needs `@kubernetes/client-node`. */
+/** Reads one context of a kubeconfig. */
+export async function openKubeconfig(file: string, context: string | undefined): Promise<OpenCluster> {
+  const entries = await readContext(file, context);
+  const cluster = clusterOf(entries.cluster);
+  const proxyURL = proxyFor(cluster.server, entries.cluster, process.env);
+  return open(await importClient(), { ...cluster, proxyURL }, entries.user);
+}
+
+/**
+ * The cluster that this Pod runs in, with its service account. It needs `@kubernetes/client-node`. It connects
+ * directly, whatever `HTTPS_PROXY` says.
+ */
 export async function inClusterUpstream(): Promise<Upstream> {
   if (!process.env.KUBERNETES_SERVICE_HOST || !process.env.KUBERNETES_SERVICE_PORT) {
     throw invalidOption(
@@ -74,61 +66,28 @@ export async function inClusterUpstream(): Promise<Upstream> {
   const client = await importClient();
   const config = new client.KubeConfig();
   config.loadFromCluster();
-  return upstreamOf(client, config, config.getCurrentUser() ?? NOBODY, {});
+  const { server, caFile } = config.getCurrentCluster() ?? {};
+  const { config: account } = config.getCurrentUser()?.authProvider as { config: { tokenFile: string } };
+  const cluster = new Entry({ server, 'certificate-authority': caFile }, "In the Pod's cluster", '/');
+  return open(client, clusterOf(cluster), new Entry(account, "In the Pod's service account", '/')).upstream;
 }
 
-const NOBODY: User = { name: 'nobody' };
-
-/** Adds what kubectl does and the client library does not: `tokenFile`, and commands relative to the file. */
-function completeUser(loaded: User | null, written: unknown, folder: string): User {
-  // The library would send `as` by itself, and not in UTF-8.
-  const user = { ...(loaded ?? NOBODY), impersonateUser: undefined };
-  const [tokenFile, command] = [readPath(written, ['tokenFile']), readPath(written, ['exec', 'command'])];
-  if (typeof tokenFile === 'string') {
-    return { ...user, authProvider: { config: { tokenFile: resolve(folder, tokenFile) } } };
-  }
-  if (typeof command !== 'string' || !command.includes('/')) return user;
-  return { ...user, exec: { ...(user.exec as object), command: resolve(folder, command) } };
-}
-
-function upstreamOf(client: Client, loaded: KubeConfig, user: User, impersonation: HeaderLines): Upstream {
-  const cluster = loaded.getCurrentCluster();
-  const server = parseServerURL(cluster?.server ?? '');
-  const credentialsOf = (who: User): (() => Promise<RequestOptions>) => {
-    const config = new client.KubeConfig();
-    // The library takes plain HTTP only with this flag. kubectl takes it as it is.
-    const skipTLSVerify = server.protocol === 'http:' || cluster?.skipTLSVerify === true;
-    config.loadFromClusterAndUser({ name: 'cluster', ...cluster, server: server.href, skipTLSVerify }, who);
-    return async () => {
-      const options: RequestOptions = {};
-      await config.applyToHTTPSOptions(options).catch((error: unknown) => {
-        // The parser's message quotes what the plugin printed, which may be a token.
-        const problem =
-          error instanceof SyntaxError ? 'it printed no JSON' : oneLine((error as Error).message);
-        throw new Error(
-          `${who.exec ? 'the credential plugin failed' : 'the credentials did not load'}: ${problem}`,
-        );
-      });
-      return options;
-    };
-  };
-  // Kubernetes prefers a client certificate to a token, so a person's token travels without the host's.
-  const [asHost, bare] = [connections(credentialsOf(user)), connections(credentialsOf(NOBODY))];
-  return nodeUpstream(server, async (actor) => {
-    if (actor.as === 'token') return bare();
-    const { agent, headers } = await asHost();
-    // An impersonated person must not inherit the groups of the user whom the file impersonates.
-    return { agent, headers: actor.as === 'host' ? { ...headers, ...impersonation } : headers };
-  });
-}
-
-async function importClient(): Promise<Client> {
-  try {
-    return await import('@kubernetes/client-node');
-  } catch (error) {
-    throw invalidOption(
-      'Cluster credentials need an optional package: npm install @kubernetes/client-node@1',
-      error,
+function open(client: Client, cluster: Cluster, user: Entry): OpenCluster {
+  const impersonation = impersonationOf(user);
+  const connectWith = (load: LoadCredentials): (() => Promise<Connection>) =>
+    connections(
+      async () => ({ ca: await cluster.readAuthority(), ...(await load()) }),
+      (certificates) => createAgent(client, cluster, certificates),
     );
-  }
+  const asHost = connectWith(credentialsOf(user, cluster, client));
+  // Kubernetes prefers a client certificate to a token, so a person's token travels without the host's.
+  const bare = connectWith(() => Promise.resolve({}));
+  const upstream = nodeUpstream(cluster.server, async (actor) => {
+    if (actor.as === 'token') return bare();
+    const connection = await asHost();
+    // An impersonated person must not inherit the groups of the user whom the file impersonates.
+    if (actor.as === 'impersonate') return connection;
+    return { ...connection, headers: { ...connection.headers, ...impersonation } };
+  });
+  return { upstream, signIn: asHost };
 }

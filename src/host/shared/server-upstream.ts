@@ -1,5 +1,6 @@
 import http from 'node:http';
 import https from 'node:https';
+import { refuseNearMisses } from '../../api/near-miss.js';
 import { type Actor, type HeaderLines, actorHeaders } from './identity.js';
 import { invalidOption } from './option-checks.js';
 import type { Upstream, UpstreamResponse } from './upstream.js';
@@ -9,6 +10,8 @@ export interface Connection {
   readonly agent: http.Agent;
   /** The headers that say who the host is. */
   readonly headers: HeaderLines;
+  /** Called when the server answers these credentials with a 401. */
+  readonly onUnauthorized?: () => void;
 }
 
 /** An API server by its address. */
@@ -22,8 +25,15 @@ export interface ServerUpstreamOptions {
 }
 
 /** An upstream at a known address. It needs no further package. */
-export function serverUpstream({ url, ca, token }: ServerUpstreamOptions): Upstream {
-  const server = parseServerURL(url);
+export function serverUpstream(options: ServerUpstreamOptions): Upstream {
+  refuseNearMisses('the options of serverUpstream', options, {
+    url: 'string',
+    ca: 'string',
+    token: ['string', 'function'],
+  });
+  const { url, ca, token } = options;
+  if (!isServerURL(url)) throw invalidOption("The cluster's address must be an https:// or http:// URL.");
+  const server = new URL(url);
   const secure = server.protocol === 'https:';
   const agent = secure ? new https.Agent({ keepAlive: true, ca }) : new http.Agent({ keepAlive: true });
   return nodeUpstream(server, async (actor) => {
@@ -32,10 +42,9 @@ export function serverUpstream({ url, ca, token }: ServerUpstreamOptions): Upstr
   });
 }
 
-/** The address of an API server, which may have a path. */
-export function parseServerURL(url: string): URL {
-  if (URL.canParse(url) && /^https?:/i.test(url)) return new URL(url);
-  throw invalidOption("The cluster's address must be an https:// or http:// URL.");
+/** True for the address of an API server, which may have a path. */
+export function isServerURL(url: string): boolean {
+  return URL.canParse(url) && /^https?:/i.test(url);
 }
 
 /** An upstream on Node's own client, which unlike `fetch` can repeat a header and present a certificate. */
@@ -43,7 +52,7 @@ export function nodeUpstream(server: URL, connect: (actor: Actor) => Promise<Con
   const client = server.protocol === 'https:' ? https : http;
   const prefix = server.pathname.replace(/\/$/, '');
   const send: Upstream['send'] = async (request, actor, signal) => {
-    const { agent, headers: own } = await connect(actor);
+    const { agent, headers: own, onUnauthorized } = await connect(actor);
     const { method, path, body } = request;
     const bytes = body === undefined ? undefined : Buffer.from(body);
     const headers = {
@@ -59,6 +68,7 @@ export function nodeUpstream(server: URL, connect: (actor: Actor) => Promise<Con
       const outgoing = client.request(server, { method, path: prefix + path, headers, agent, signal });
       outgoing.on('response', (incoming) => {
         answered = true;
+        if (incoming.statusCode === 401) onUnauthorized?.();
         const { 'set-cookie': cookies, ...rest } = incoming.headers;
         resolve({
           status: incoming.statusCode ?? 0,

@@ -1,19 +1,18 @@
-import { utf8Bytes } from '../../api/bytes.js';
-import { readPath } from '../../json/path.js';
-import { isList, isMap } from '../../json/value.js';
-import { type HeaderLines, actorHeaders, isName } from './identity.js';
-import { invalidOption } from './option-checks.js';
+import { utf8Bytes } from '../../../api/bytes.js';
+import { isList, isMap } from '../../../json/value.js';
+import { type HeaderLines, actorHeaders, isName } from '../identity.js';
+import type { Entry } from './entry.js';
 
 const areNames = (value: unknown): value is readonly string[] => isList(value) && value.every(isName);
 
 /**
- * The headers that kubectl sends for a kubeconfig user's `as`, `as-uid`, `as-groups` and `as-user-extra`, of
- * which the client library knows only the first. Throws for fields that cannot be applied.
+ * The headers that kubectl sends for a kubeconfig user's `as`, `as-uid`, `as-groups` and `as-user-extra`.
+ * Throws for fields that cannot be applied.
  */
-export function impersonationOf(written: unknown, file: string): HeaderLines {
-  const fault = (text: string): Error => invalidOption(`In ${file}, the user's ${text}.`);
+export function impersonationOf(entry: Entry): HeaderLines {
+  const fault = (text: string): Error => entry.fault(text);
   const [user = '', uid = '', groups = [], extra = {}] = ['as', 'as-uid', 'as-groups', 'as-user-extra'].map(
-    (field) => readPath(written, [field]),
+    (field) => entry.value(field),
   );
   if (user !== '' && !isName(user)) throw fault('as must be a name');
   if (uid !== '' && !isName(uid)) throw fault('as-uid must be text');

@@ -1,29 +1,35 @@
 import type { Agent } from 'node:http';
-import type { RequestOptions } from 'node:https';
-import type { Connection } from './server-upstream.js';
+import type { Connection } from '../server-upstream.js';
+import type { Certificates } from './cluster.js';
+import type { Credentials } from './credentials.js';
 
-// Loading reads files and may run a plugin, which is too slow for every request of a burst.
+// Loading reads files and may run a failing plugin, which is too slow for every request of a burst.
 const RELOAD_MS = 1000;
 
-// A plugin that has not answered by then is run again.
+// A load that has not ended by then holds up no further request.
 const STUCK_MS = 60_000;
 
 /** Follows credentials as they rotate, and keeps one pool of sockets for as long as the certificates last. */
-export function connections(load: () => Promise<RequestOptions>): () => Promise<Connection> {
+export function connections(
+  load: () => Promise<Credentials & Certificates>,
+  createAgent: (certificates: Certificates) => Promise<Agent>,
+): () => Promise<Connection> {
   let pool: { agent: Agent; certificates: string } | undefined;
   let latest: Promise<Connection> | undefined;
   let expiresAt = 0;
 
   async function reload(): Promise<Connection> {
-    const { agent, ca, cert, key, auth, headers = {} } = await load();
-    const certificates = [ca, cert, key].map(String).join();
+    const { ca, cert, key, authorization, forget } = await load();
+    const certificates = [ca, cert, key].join();
     if (pool?.certificates !== certificates) {
+      const agent = await createAgent({ ca, cert, key });
       if (pool) retire(pool.agent);
-      pool = { agent: Object.assign(agent as Agent, { keepAlive: true }), certificates };
+      pool = { agent, certificates };
     }
-    const own = Object.entries(headers).map(([name, value]) => [name.toLowerCase(), String(value).trim()]);
-    if (auth) own.push(['authorization', `Basic ${Buffer.from(auth).toString('base64')}`]);
-    return { agent: pool.agent, headers: Object.fromEntries(own) as Record<string, string> };
+    const onUnauthorized = (): void => {
+      if (forget?.()) expiresAt = 0;
+    };
+    return { agent: pool.agent, headers: authorization ? { authorization } : {}, onUnauthorized };
   }
 
   return () => {
