@@ -2,11 +2,14 @@ import { type Browser, type BrowserContextOptions, chromium } from 'playwright-c
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { findChromium } from '../../../scripts/find-chromium.mjs';
 
+// Keeps the browser's background requests on this machine.
+const ONLY_LOOPBACK = '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost';
+
 /** Starts a headless Chromium, from CHROMIUM_BIN or PATH. The caller closes it. */
 export function launchChromium(args: string[] = []) {
   return chromium.launch({
     executablePath: findChromium(),
-    args: ['--disable-gpu', '--disable-quic', ...args],
+    args: ['--disable-gpu', '--disable-quic', ONLY_LOOPBACK, ...args],
   });
 }
 
