@@ -7,3 +7,6 @@ export { type NativeWatchOptions, connectNativeWatch } from './native/native-wat
 export type { RetryOptions } from './operators/reconnect-with-backoff.js';
 export { type ResourceStreamOptions, connectResourceStream } from './gateway/resource-stream.js';
 export type { ResourceSource } from './source.js';
+export type { CustomSourceEvent } from './custom/custom-events.js';
+export { type CustomSourceOptions, type CustomWrite, customSource } from './custom/custom-source.js';
+export type { FieldValidation } from './writes.js';

@@ -1,0 +1,55 @@
+import { type Observable, type ObservableInput, catchError, defaultIfEmpty, defer, mergeMap, of, take } from 'rxjs';
+import { KrmError, type KrmErrorCode, type Status, isKrmError, toKrmError } from '../../api/error.js';
+import { tryParse } from '../../api/http/response.js';
+import { asStatus, statusError } from '../../api/kubernetes/status.js';
+
+// Editors tell a refusal from a write that may have been made by its HTTP status.
+const REFUSALS: Partial<Record<KrmErrorCode, number>> = {
+  BAD_REQUEST: 400,
+  UNAUTHENTICATED: 401,
+  FORBIDDEN: 403,
+  NOT_FOUND: 404,
+  CONFLICT: 409,
+  TOO_LARGE: 413,
+  INVALID: 422,
+  RATE_LIMITED: 429,
+};
+
+/** Calls a user's `read` or `write` for each subscription. Emits its first value, or fails with a `KrmError`. */
+export function callBackend(call: () => ObservableInput<unknown>): Observable<unknown> {
+  return defer(call).pipe(
+    take(1),
+    defaultIfEmpty(undefined),
+    mergeMap((answer) => (answer instanceof Response ? bodyOf(answer) : of(answer))),
+    catchError((thrown: unknown) => {
+      throw toBackendError(thrown);
+    }),
+  );
+}
+
+/** `fetch` resolves for a refusal too, and for a sign-in page. Neither may pass for a success. */
+async function bodyOf(response: Response): Promise<unknown> {
+  const { status, headers } = response;
+  const body = tryParse(await response.text().catch(() => ''));
+  if (status >= 400) throw refusal(status, asStatus(body));
+  if (!response.ok || headers.get('content-type')?.includes('html')) {
+    throw new KrmError('UNEXPECTED_RESPONSE', 'Expected JSON but got a page or a redirect. The session may have ended.');
+  }
+  // A read that gives nothing means a deleted object, which a broken body does not.
+  return body ?? {};
+}
+
+function toBackendError(thrown: unknown): KrmError {
+  if (isKrmError(thrown)) {
+    const { code, message, httpStatus = REFUSALS[code], causes, status, retryAfterMs, cause } = thrown;
+    return new KrmError(code, message, { httpStatus, causes, status, retryAfterMs, cause });
+  }
+  // As Angular's HttpClient, axios and RxJS's ajax report a refusal.
+  const status = (thrown as { status?: unknown } | null | undefined)?.status;
+  return typeof status === 'number' && status >= 400 ? refusal(status) : toKrmError(thrown);
+}
+
+/** Outside Kubernetes, a version that does not match is usually a 412. */
+function refusal(httpStatus: number, status?: Status): KrmError {
+  return statusError({ status: httpStatus === 412 ? 409 : httpStatus, headers: {} }, status);
+}
