@@ -2,6 +2,7 @@ import type { Observable } from 'rxjs';
 import { KrmError } from '../api/error.js';
 import { MACHINERY_PATHS, SERVER_OWNED_PATHS } from '../api/kubernetes/machinery.js';
 import type { KrmObject, Resource } from '../api/kubernetes/object.js';
+import { refuseNearMisses } from '../api/near-miss.js';
 import { checkNumbers } from '../api/options.js';
 import type { Scope } from '../api/kubernetes/scope.js';
 import { copyJson } from '../draft/input.js';
@@ -13,6 +14,7 @@ import { type SourceOrStore, operationFor } from './native-access.js';
 import type { SaveOutcome } from '../editor/outcome.js';
 import type { WriteAnswer } from '../editor/write/send-write.js';
 import { explainFor, writeOnce } from '../editor/write/write-once.js';
+import { nullsMatterIn } from '../editor/write/nulls.js';
 import { refuseRounded } from '../editor/write/conditional-patch.js';
 import { type FieldValidation, type WriteReceipt, checkFieldValidation } from '../streams/writes.js';
 
@@ -53,6 +55,12 @@ export function createObject<T extends Resource = KrmObject>(
   object: NoInfer<NewObject<T>>,
   options: CreateOptions = {},
 ): Observable<CreateOutcome<T>> {
+  refuseNearMisses('the options of createObject()', options, {
+    fieldManager: 'string',
+    fieldValidation: 'string',
+    dryRun: ['boolean', 'string', 'array'],
+    timeoutMs: 'number',
+  });
   const { fieldManager, fieldValidation, dryRun, timeoutMs = 30_000 } = options;
   checkNumbers({ timeoutMs });
   checkFieldValidation(fieldValidation);
@@ -97,13 +105,18 @@ function newObject(given: unknown, scope: Scope): KrmObject {
     .filter((path) => readPath(given, path) !== undefined)
     .map((path) => ({ path, value: undefined }));
   const placed = { path: ['metadata', 'namespace'], value: namespace || undefined };
-  return copyJson(overlay(given as Json, [...dropped, placed]), ['object']) as KrmObject;
+  const whole = overlay(given as Json, [...dropped, placed]);
+  const checked = copyJson(whole, ['object']) as KrmObject;
+  if (!nullsMatterIn(checked)) return checked;
+  return { ...(JSON.parse(JSON.stringify(whole)) as KrmObject), metadata: checked.metadata };
 }
 
 function explainCreate(error: KrmError, body: KrmObject, scope: Scope): KrmError {
-  const { httpStatus, status } = error;
-  if (status?.reason !== 'AlreadyExists') return explainFor(error, body, scope);
-  const message = 'An object of this name exists already (HTTP 409).';
+  const { code, httpStatus, status } = error;
+  if (code !== 'CONFLICT' || status?.reason !== 'AlreadyExists') return explainFor(error, body, scope);
+  // When a connection breaks, a browser may send a request again by itself, and nothing in the answer shows it.
+  const message =
+    'An object of this name exists already (HTTP 409). If the connection broke, this request may have created it.';
   const causes = [{ path: ['metadata', 'name'], field: 'metadata.name', message: 'Already exists' }];
   return new KrmError('CONFLICT', message, { httpStatus, status, causes });
 }

@@ -1,6 +1,7 @@
 import type { Observable } from 'rxjs';
 import { KrmError } from '../api/error.js';
 import type { KrmObject, Resource } from '../api/kubernetes/object.js';
+import { refuseNearMisses } from '../api/near-miss.js';
 import { checkNumbers } from '../api/options.js';
 import { type SourceOrStore, operationFor } from './native-access.js';
 import type { SaveOutcome } from '../editor/outcome.js';
@@ -23,13 +24,21 @@ export type DeleteOutcome = Extract<SaveOutcome, { type: 'saved' | 'unavailable'
 
 /**
  * Deletes an object at once, subscribed or not, and replays one outcome. The request names the object's UID,
- * so another object that has taken its name is left alone.
+ * so another object that has taken its name is left alone. A browser may send a request twice by itself, so
+ * `unavailable` says that the object is gone, and not that somebody else deleted it.
  */
 export function deleteObject<T extends Resource = KrmObject>(
   source: SourceOrStore<T>,
   object: Resource,
   options: DeleteOptions = {},
 ): Observable<DeleteOutcome> {
+  refuseNearMisses('the options of deleteObject()', options, {
+    propagationPolicy: 'string',
+    gracePeriodSeconds: 'number',
+    // Kubernetes' own form, `dryrun: 'All'`, must not really delete either.
+    dryRun: ['boolean', 'string', 'array'],
+    timeoutMs: 'number',
+  });
   const { propagationPolicy, gracePeriodSeconds, dryRun, timeoutMs = 30_000 } = options;
   checkNumbers({ timeoutMs, gracePeriodSeconds });
   const send = operationFor(source, 'delete', 'deleteObject');
@@ -61,8 +70,9 @@ export function deleteObject<T extends Resource = KrmObject>(
 }
 
 /** Only its message tells a failed UID precondition from another 409. */
-function isGone({ httpStatus, status }: KrmError): boolean {
+function isGone({ code, status }: KrmError): boolean {
   return (
-    httpStatus === 404 || (httpStatus === 409 && /\bUID in (the )?precondition/.test(status?.message ?? ''))
+    code === 'NOT_FOUND' ||
+    (code === 'CONFLICT' && /\bUID in (the )?precondition/.test(status?.message ?? ''))
   );
 }

@@ -19,7 +19,7 @@ export function writeRequest(
   contentType = 'application/json',
 ): TransportRequest {
   const headers = { accept: 'application/json', 'content-type': contentType };
-  return { kind: 'write', method, url, headers, body: encode(body) };
+  return { kind: 'write', method, url, headers, body: encodeBody(body) };
 }
 
 /** Sends a write. It gives a receipt for the status at once, since the body may never arrive, and one for the body. */
@@ -57,7 +57,7 @@ function warningsIn(header: string): string[] {
 }
 
 /** A JSON Patch test compares strings as Go writes them, so the characters that Go escapes are escaped. */
-function encode(body: unknown): string {
+export function encodeBody(body: unknown): string {
   const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   return JSON.stringify(body).replace(/[<>&\u2028\u2029]/g, escape);
 }

@@ -17,6 +17,8 @@ export interface ConditionalPatch {
   readonly patch: MergePatch;
   /** The same change with tests of its own, to be sent in its place. Only a source that `guardsFields` gets it. */
   readonly guarded?: readonly PatchOperation[];
+  /** Present when `patch` has a null within a list. Kubernetes drops those, so a source for it throws this. */
+  readonly nullRefusal?: KrmError;
 }
 
 /** What the server does about a field that the kind does not have: refuse the write, warn, or say nothing. */

@@ -3,6 +3,7 @@ import { KrmError } from '../api/error.js';
 import type { KrmObject, Resource } from '../api/kubernetes/object.js';
 import type { Scope } from '../api/kubernetes/scope.js';
 import type { Transport, TransportRequest } from '../api/http/transport.js';
+import { refuseNearMisses } from '../api/near-miss.js';
 import { type StreamEvent, connectionEvent } from '../streams/events.js';
 import { nativeSource } from '../streams/native/native-source.js';
 import { type ResourceSource, defineSource, portOf } from '../streams/source.js';
@@ -51,6 +52,12 @@ export interface MarbleSource<T = KrmObject> {
 export function marbleSource<T extends Resource = KrmObject>(
   options: MarbleSourceOptions<T>,
 ): MarbleSource<T> {
+  refuseNearMisses('the options of marbleSource()', options, {
+    events$: 'object',
+    writes: 'array',
+    reads: 'array',
+    scope: 'object',
+  });
   const { events$, writes = [], reads = [], scope = { version: 'v1', resource: 'configmaps' } } = options;
   const unused = { writes: [...writes], reads: [...reads] };
   const requests: TransportRequest[] = [];

@@ -87,6 +87,10 @@ describe.for([
     expect([outcome, await firstValueFrom(outcome$), requests.length]).toMatchObject([{ type }, { type }, 1]);
   });
 
+  test.for([{ dryrun: true }, { dry_run: 'All' }, { timeoutMS: 5 }])('throws for the slip %j', (options) => {
+    expect(() => write(answering([]).source, options)).toThrow(/Did you mean "(dryRun|timeoutMs)"/);
+  });
+
   test('is unknown after timeoutMs', async () => {
     const { source } = answering([new Promise(() => {})]);
     const outcome = await firstValueFrom(write(source, { timeoutMs: 100 }));

@@ -1,11 +1,23 @@
 import { BehaviorSubject, NEVER, firstValueFrom, map, of, throwError } from 'rxjs';
 import { TestScheduler } from 'rxjs/testing';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { KrmError, LiveResourceStore, commit, conditionalEditors, customSource, preview, regionPolicy } from '../../src/index.js';
+import {
+  KrmError,
+  LiveResourceStore,
+  commit,
+  conditionalEditors,
+  customSource,
+  preview,
+  regionPolicy,
+} from '../../src/index.js';
 import { portOf } from '../../src/streams/source.js';
 
 const scope = { version: 'v1', resource: 'notes' };
-const note = (version, text = 'a', rest = {}) => ({ metadata: { uid: 'n', name: 'note', resourceVersion: String(version) }, text, ...rest });
+const note = (version, text = 'a', rest = {}) => ({
+  metadata: { uid: 'n', name: 'note', resourceVersion: String(version) },
+  text,
+  ...rest,
+});
 const state = (status) => ({ type: 'connection', state: { status } });
 const events = {
   S: { type: 'snapshot', objects: [note(1)] },
@@ -18,7 +30,17 @@ const events = {
   x: { type: 'modified', object: { metadata: { uid: 'n', name: 'note', resourceVersion: 2 } } },
   z: { type: 'MODIFIED', object: note(2) },
 };
-const names = { c: 'connecting', y: 'syncing', l: 'live', t: 'terminal', r: 'reset', a: 'added', s: 'synced', m: 'modified', d: 'deleted' };
+const names = {
+  c: 'connecting',
+  y: 'syncing',
+  l: 'live',
+  t: 'terminal',
+  r: 'reset',
+  a: 'added',
+  s: 'synced',
+  m: 'modified',
+  d: 'deleted',
+};
 const marbles = (run) => new TestScheduler((actual, expected) => expect(actual).toEqual(expected)).run(run);
 
 // prettier-ignore
@@ -36,7 +58,9 @@ test.for([
 }));
 
 function editing(options) {
-  const store = new LiveResourceStore<any>(customSource({ scope, events$: new BehaviorSubject(events.S), read: () => NEVER, ...options }));
+  const store = new LiveResourceStore<any>(
+    customSource({ scope, events$: new BehaviorSubject(events.S), read: () => NEVER, ...options }),
+  );
   onTestFinished(() => store.close());
   const editor = conditionalEditors(store, { policy: regionPolicy([['text']]) }).open(note(1));
   editor.set(['text'], 'b');
@@ -55,8 +79,10 @@ test('a commit writes, and ends at the echo', () => marbles(({ cold, hot, expect
 
 describe('a save', () => {
   const fails = (error) => () => throwError(() => error);
-  const responds = (status, body = '', type = 'application/json') => () =>
-    Promise.resolve(new Response(body || null, { status, headers: { 'content-type': type } }));
+  const responds =
+    (status, body = '', type = 'application/json') =>
+    () =>
+      Promise.resolve(new Response(body || null, { status, headers: { 'content-type': type } }));
   const outcomeOf = async (write, read: any = () => of(note(2, 'a', { other: 1 }))) =>
     (await firstValueFrom(editing({ write, read }).save())).type;
 
@@ -89,7 +115,10 @@ describe('a save', () => {
     const causes = [{ path: ['text'], field: 'text', message: 'Too short' }];
     const editor = editing({ write: fails(new KrmError('INVALID', 'Not valid.', { causes })) });
     editor.save();
-    expect(editor.state).toMatchObject({ causes, outcome: { type: 'refused', error: { message: 'Not valid.' } } });
+    expect(editor.state).toMatchObject({
+      causes,
+      outcome: { type: 'refused', error: { message: 'Not valid.' } },
+    });
   });
 });
 

@@ -25,7 +25,6 @@ test.each([
   ['spec.containers[0].limits[ex.io/gpu]', ['spec', 'containers', { name: 'app' }, 'limits', 'ex.io/gpu']],
   ['spec.template.labels', undefined],
   ['spec.containers[4]', undefined],
-  ['<nil>', undefined],
   ['[]', undefined],
   ['patch', undefined],
 ])('the field %s is the path %j', (field, path) => {
@@ -96,3 +95,68 @@ test.each([null, 'text', [null, 7, { field: 3, message: {} }]])(
     expect(refusedWith(causes).state).toMatchObject({ phase: 'idle', outcome: { type: 'refused' } });
   },
 );
+
+test('a rule on the root has no field, and the aside about unchecked rules is no cause', () => {
+  const { state } = refusedWith([
+    { field: '<nil>', message: 'Invalid value: "object": names must differ' },
+    { field: '<nil>', message: 'Invalid value: null: some validation rules were not checked because…' },
+  ]);
+  expect(state.causes).toEqual([{ field: '', message: 'Invalid value: names must differ' }]);
+});
+
+const denial = (text) => `admission webhook "policy.example.com" denied the request: ${text}`;
+const messageFor = (text) => (refusedWith(undefined, text).state.outcome as any).error.message;
+
+test.each([
+  'add labels: {"owner"}',
+  'add labels: {"owner": "team"}',
+  'Invalid value: "x"',
+  'word '.repeat(180).trim(),
+])('a denial is passed on whole: %#', (text) =>
+  expect(messageFor(denial(text))).toBe(`The request is invalid (HTTP 422): ${denial(text)}`),
+);
+
+test('a denial of over 4,000 characters ends with a whole word', () => {
+  const message = messageFor(denial('sesquipedalian '.repeat(1000)));
+  expect(message).toMatch(/ sesquipedalian …$/);
+  expect(message.length).toBeGreaterThan(3950);
+  expect(message.length).toBeLessThan(4050);
+});
+
+test.each([
+  [
+    denial('hunter2 is short'),
+    [{ field: 'hunter2', message: 'no' }],
+    /"policy.example.com" denied the request$/,
+  ],
+  [denial('User "hunter2" cannot be resource "secrets"'), undefined, /denied the request$/],
+  ['', [{ field: 'data', message: 'hunter2 value: no' }], /data: Invalid value$/],
+  ['', [{ field: 'patch', message: 'Invalid value: "{}": cannot parse hunter2' }], /: Invalid value$/],
+])('a refusal of a Secret says who refused, in fixed words: %#', (message, causes, expected) => {
+  const { editor, answer } = openRig(secret(1, { token: 'old' }));
+  editor.set(['stringData', 'token'], 'hunter2');
+  editor.save();
+  answer(403, status(403, message, causes));
+  const { error } = editor.state.outcome as any;
+  expect(error.message).toMatch(expected);
+  expect(inspect(error, { depth: null })).not.toContain('hunter2');
+});
+
+// A pattern that backtracks would take minutes over these, far past the test's time limit.
+test.each([
+  'Invalid value: ',
+  'Invalid value: [',
+  'Invalid value: a',
+  '{"',
+  '[',
+  '\\',
+  'a.',
+  'unknown field "',
+  'User "',
+])('a megabyte of %j is explained', (piece) => {
+  const text = piece.repeat(2 ** 20 / piece.length);
+  const patch = { field: 'patch', message: `Invalid value: "": strict decoding error: ${text}` };
+  for (const causes of [undefined, [{ field: text, message: `Invalid value: ${text}` }], [patch]]) {
+    expect((refusedWith(causes, text).state.outcome as any).error.message.length).toBeLessThan(4100);
+  }
+});

@@ -3,12 +3,15 @@ import { storedPath } from '../../draft/string-data.js';
 import { equal } from '../../json/equal.js';
 import { type Keys, readPath } from '../../json/path.js';
 import { toPointer } from '../../json/pointer.js';
-import { isList, isNode } from '../../json/value.js';
+import { type Json, isList, isNode } from '../../json/value.js';
 import type { PatchOperation } from '../../streams/writes.js';
 import type { Write } from './write.js';
 
 /** A write as a JSON Patch that fails if the object is another one, or if an edited field has changed. */
-export function guardedJsonPatch(write: Write): PatchOperation[] {
+export function guardedJsonPatch(
+  write: Write,
+  toSend: (stored: Json | undefined, written: Json) => Json,
+): PatchOperation[] {
   // To the API server, a test for null is a test for absence.
   const tests = testedPaths(write).map((path): PatchOperation => ({
     op: 'test',
@@ -17,7 +20,8 @@ export function guardedJsonPatch(write: Write): PatchOperation[] {
   }));
   const writes = reachable(write.server, write.paths).map((path): PatchOperation => {
     const value = readPath(write.value, path);
-    return { op: value === undefined ? 'remove' : 'add', path: toPointer(path), value };
+    if (value === undefined) return { op: 'remove', path: toPointer(path), value };
+    return { op: 'add', path: toPointer(path), value: toSend(readPath(write.server, path), value) };
   });
   return [...tests, ...writes];
 }

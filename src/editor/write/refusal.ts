@@ -1,68 +1,57 @@
-import { type Cause, KrmError } from '../../api/error.js';
-import { oneLine } from '../../api/kubernetes/status.js';
+import { type Cause, KrmError, type Status } from '../../api/error.js';
+import { decodingError, denialHeading, isDenial, textOf } from '../../api/kubernetes/refusals.js';
 import { isSecret } from '../../draft/string-data.js';
-import { type Path, type PathSegment, child } from '../../json/path.js';
-import { isList, isMap } from '../../json/value.js';
-import type { Write } from './write.js';
+import type { Path } from '../../json/path.js';
+import { decodingCauses } from './decoding-causes.js';
+import type { Sent } from './find-field.js';
+import { aboutASecret, readable, withoutValues } from './server-text.js';
+import { validationCauses } from './validation-causes.js';
 
-// "Invalid value: X: why", where X is quoted text, a printed struct or a bare word.
-const QUOTED_VALUE =
-  /((?:Invalid|Unsupported|Duplicate) value|Not found): (?:"[^"\\]*(?:\\.[^"\\]*)*"|[^\s"]*[{[].*[}\]](?=: |$)|[^\s:]*)/gs;
+interface Reasons {
+  readonly causes: readonly Cause[];
+  /** What the error's message goes on to say. */
+  readonly detail: string;
+}
 
-// All that is safe to repeat about a Secret: the kind of a cause, or who lacks which right.
-const ABOUT_A_SECRET =
-  /^(?:\w+ value|Not found|Forbidden|Too long|Too many)(?=:|$)|User "[^"]*" cannot \w+ resource "secrets"/;
-
-/** What a write started from, and what it asked for. */
-type Sent = Pick<Write, 'server' | 'value'>;
-
-/** The error of a write, with the server's reasons added and the object's content kept out of them. */
+/**
+ * The error of a write, with the server's reasons added and the object's content kept out of them.
+ * `nameItems` may turn the list indexes in a cause's path into selectors.
+ */
 export function explainRefusal(error: KrmError, sent: Sent, nameItems = (path: Path) => path): KrmError {
-  const { status } = error;
-  if (!status) return error;
-  const safe = (text: unknown = ''): string =>
-    isSecret(sent.server)
-      ? (ABOUT_A_SECRET.exec(String(text))?.[0] ?? '')
-      : oneLine(
-          String(text)
-            .replace(QUOTED_VALUE, '$1')
-            .replace(/\{\\?".*/s, '…'),
-        );
-
-  const reported = isList(status.details?.causes) ? status.details.causes.filter(isMap) : [];
-  const all = reported.map(({ field: given, reason, message }): Cause => {
-    const field = typeof given === 'string' ? given : '';
-    const path = pathOf(sent, field, reason === 'FieldValueRequired');
-    return { ...(path && { path: nameItems(path) }), field, message: safe(message) || 'Invalid value' };
-  });
-  // The server repeats each cause about labels and annotations.
-  const causes = [...new Map(all.map((cause) => [JSON.stringify(cause), cause])).values()];
-  const detail =
-    oneLine(causes.map(({ field, message }) => `${field}: ${message}`).join('; ')) || safe(status.message);
-  const message = detail ? `${error.message.slice(0, -1)}: ${detail}` : error.message;
-  return new KrmError(error.code, message, { ...(error as object), status, causes });
+  const { code, status, httpStatus, retryAfterMs } = error;
+  if (!status && error.causes.length === 0) return error;
+  const { causes, detail } = status ? reasonsIn(status, sent) : { causes: error.causes, detail: '' };
+  const named = causes.map((cause) => (cause.path ? { ...cause, path: nameItems(cause.path) } : cause));
+  const message = detail ? `${error.message.replace(/\.$/, '')}: ${detail}` : error.message;
+  return new KrmError(code, message, { httpStatus, retryAfterMs, status, causes: named, cause: error.cause });
 }
 
-function pathOf(sent: Sent, field: string, mayBeAbsent: boolean): Path | undefined {
-  // The server reports a key of stringData under data.
-  return (
-    (isSecret(sent.server)
-      ? follow(sent.value, `.${field.replace(/^data/, 'stringData')}`, false)
-      : undefined) ??
-    follow(sent.value, `.${field}`, mayBeAbsent) ??
-    follow(sent.server, `.${field}`, false)
-  );
-}
+function reasonsIn(status: Status, sent: Sent): Reasons {
+  const secret = isSecret(sent.server);
+  const safe = (text: string): string => readable(secret ? aboutASecret(text) : withoutValues(text));
 
-/** The server does not escape dots in keys, so its spelling can be read only against the object. */
-function follow(node: unknown, field: string, mayBeAbsent: boolean): Path | undefined {
-  if (!field) return [];
-  const segments: PathSegment[] = isList(node) ? [...node.keys()] : Object.keys(isMap(node) ? node : {});
-  if (mayBeAbsent && !isList(node)) segments.push(...(/[^.[\]]+/.exec(field) ?? []));
-  for (const segment of segments as (string | number)[]) {
-    const spelling = [`.${segment}`, `[${segment}]`].find((start) => field.startsWith(start));
-    const rest = spelling && follow(child(node, segment), field.slice(spelling.length), mayBeAbsent);
-    if (rest) return [segment, ...rest];
+  const undecodable = decodingError(status);
+  if (undecodable !== undefined) {
+    const causes = decodingCauses(undecodable, sent);
+    if (causes.length > 0) return { causes, detail: summary(causes) };
+    const message = safe(undecodable) || 'Invalid value';
+    return { causes: status.code === 400 ? [] : [{ field: 'patch', message }], detail: message };
   }
-  return undefined;
+
+  // A denial is written for people, so it is passed on whole. About a Secret, even its fields may be values.
+  const denied = isDenial(status);
+  const causes = validationCauses(status, sent)
+    .filter(({ path }) => path !== undefined || !(denied && secret))
+    .map((cause) => {
+      const whole = !secret && !cause.field && cause.message.startsWith('ValidatingAdmissionPolicy ');
+      return { ...cause, message: (whole ? readable : safe)(cause.message) || 'Invalid value' };
+    });
+  const message = textOf(status, 'message');
+  if (denied) return { causes, detail: secret ? (denialHeading(status) ?? '') : readable(message) };
+  return { causes, detail: summary(causes) || safe(message) };
+}
+
+function summary(causes: readonly Cause[]): string {
+  const lines = causes.map(({ field, message }) => (field ? `${field}: ${message}` : message));
+  return readable([...new Set(lines)].join('; '));
 }

@@ -12,8 +12,9 @@ import {
   throwError,
   timer,
 } from 'rxjs';
-import { type KrmError, toKrmError } from '../../api/error.js';
+import { KrmError, toKrmError } from '../../api/error.js';
 import { noAnswerWithin } from '../../api/http/http.js';
+import { isDenial, isTooLargeToStore } from '../../api/kubernetes/refusals.js';
 import type { SourcePort } from '../../streams/source.js';
 import type { WriteOptions, WriteReceipt } from '../../streams/writes.js';
 import { conditionalPatch } from './conditional-patch.js';
@@ -60,11 +61,20 @@ function answerTo(receipts$: Observable<WriteReceipt>, timeoutMs: number): Obser
     catchError((error: unknown) => (accepted ? EMPTY : throwError(() => error))),
     last(),
     map((receipt): WriteAnswer => ({ ...receipt, type: 'accepted' })),
-    catchError((thrown: unknown) => {
-      const error = toKrmError(thrown);
-      const { httpStatus = 0 } = error;
-      const definite = httpStatus >= 400 && httpStatus < 500;
-      return of<WriteAnswer>({ type: definite ? 'refused' : 'unknown', error });
-    }),
+    catchError((thrown: unknown) => of(failure(toKrmError(thrown)))),
   );
+}
+
+/** A 4xx wrote nothing, and after a 5xx nobody knows. But twice the HTTP status misleads. */
+function failure(error: KrmError): WriteAnswer {
+  const { httpStatus = 0, status } = error;
+  if (isTooLargeToStore(status)) {
+    const message = 'The object is too large for the cluster to store.';
+    return { type: 'refused', error: new KrmError('TOO_LARGE', message, { httpStatus, status }) };
+  }
+  if (isDenial(status) && (httpStatus === 404 || httpStatus === 409 || httpStatus >= 500)) {
+    const message = `The request was rejected (HTTP ${httpStatus}).`;
+    return { type: 'refused', error: new KrmError('BAD_REQUEST', message, { httpStatus, status }) };
+  }
+  return { type: httpStatus >= 400 && httpStatus < 500 ? 'refused' : 'unknown', error };
 }

@@ -1,5 +1,6 @@
 import type { KrmError } from '../../api/error.js';
 import type { KrmObject } from '../../api/kubernetes/object.js';
+import { isDenial } from '../../api/kubernetes/refusals.js';
 import { guardsHold } from './field-guards.js';
 import type { Write } from './write.js';
 
@@ -16,7 +17,8 @@ export type Verdict =
 
 /** Classifies the error of a refused patch, once `explainRefusal` has given it its causes. */
 export function verdictOn(error: KrmError, precondition: 'version' | 'fields'): Verdict {
-  const { code, httpStatus, causes } = error;
+  const { code, httpStatus, causes, status } = error;
+  if (isDenial(status)) return 'refused';
   if (code === 'NOT_FOUND') return 'gone';
   if (httpStatus === 409) return 'stale';
   if (httpStatus !== 422) return 'refused';

@@ -20,5 +20,6 @@ export function writeOnce<Outcome>(
 /** `explainRefusal` for a write without a draft. What is sent as a Secret is guarded as one, whatever its kind. */
 export function explainFor(error: KrmError, object: KrmObject, scope: Scope): KrmError {
   const sent = holdsSecrets(scope) ? { ...object, apiVersion: 'v1', kind: 'Secret' } : object;
-  return explainRefusal(error, { server: sent, value: sent });
+  const nothing = { apiVersion: sent.apiVersion, kind: sent.kind } as KrmObject;
+  return explainRefusal(error, { server: nothing, value: sent });
 }

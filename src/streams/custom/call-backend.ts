@@ -1,4 +1,13 @@
-import { type Observable, type ObservableInput, catchError, defaultIfEmpty, defer, mergeMap, of, take } from 'rxjs';
+import {
+  type Observable,
+  type ObservableInput,
+  catchError,
+  defaultIfEmpty,
+  defer,
+  mergeMap,
+  of,
+  take,
+} from 'rxjs';
 import { KrmError, type KrmErrorCode, type Status, isKrmError, toKrmError } from '../../api/error.js';
 import { tryParse } from '../../api/http/response.js';
 import { asStatus, statusError } from '../../api/kubernetes/status.js';
@@ -33,7 +42,10 @@ async function bodyOf(response: Response): Promise<unknown> {
   const body = tryParse(await response.text().catch(() => ''));
   if (status >= 400) throw refusal(status, asStatus(body));
   if (!response.ok || headers.get('content-type')?.includes('html')) {
-    throw new KrmError('UNEXPECTED_RESPONSE', 'Expected JSON but got a page or a redirect. The session may have ended.');
+    throw new KrmError(
+      'UNEXPECTED_RESPONSE',
+      'Expected JSON but got a page or a redirect. The session may have ended.',
+    );
   }
   // A read that gives nothing means a deleted object, which a broken body does not.
   return body ?? {};

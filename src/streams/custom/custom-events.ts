@@ -44,7 +44,10 @@ function expand(event: CustomSourceEvent): StreamEvent[] {
   switch (event.type) {
     case 'snapshot': {
       if (!isList(event.objects)) throw misfit('a snapshot without a list of objects');
-      const added = event.objects.map((object): StreamEvent => ({ type: 'added', object: adoptObject(object) }));
+      const added = event.objects.map((object): StreamEvent => ({
+        type: 'added',
+        object: adoptObject(object),
+      }));
       return [{ type: 'reset' }, ...added, { type: 'synced' }];
     }
     case 'added':
@@ -59,7 +62,9 @@ function expand(event: CustomSourceEvent): StreamEvent[] {
     case 'connection':
       return [event];
     default:
-      throw misfit('an event whose type is not snapshot, added, modified, deleted, reset, synced or connection');
+      throw misfit(
+        'an event whose type is not snapshot, added, modified, deleted, reset, synced or connection',
+      );
   }
 }
 

@@ -62,13 +62,17 @@ export interface CustomSourceOptions<T = KrmObject> {
  * const editors = conditionalEditors(new LiveResourceStore(source));
  * ```
  */
-export function customSource<T extends Resource = KrmObject>(options: CustomSourceOptions<T>): ResourceSource<T> {
+export function customSource<T extends Resource = KrmObject>(
+  options: CustomSourceOptions<T>,
+): ResourceSource<T> {
   checkOptions(options);
   const { scope, events$, read, write } = options as unknown as CustomSourceOptions;
   return defineSource(Object.freeze({ ...scope }), {
     events$: toStreamEvents(events$),
     ...(read && { read: (object) => callBackend(() => read(object)).pipe(map(toReadAnswer)) }),
-    ...(write && { patch: (change, how) => callBackend(() => write(toWrite(change, how))).pipe(map(toReceipt)) }),
+    ...(write && {
+      patch: (change, how) => callBackend(() => write(toWrite(change, how))).pipe(map(toReceipt)),
+    }),
   });
 }
 
@@ -94,8 +98,16 @@ function toReadAnswer(found: unknown): ReadAnswer {
   return { object: adoptObject(found), redacted: [] };
 }
 
-function toWrite({ object, patch }: ConditionalPatch, { fieldManager, fieldValidation }: WriteOptions): CustomWrite {
-  return { object, patch, ...(fieldManager && { fieldManager }), ...(fieldValidation && { fieldValidation }) };
+function toWrite(
+  { object, patch }: ConditionalPatch,
+  { fieldManager, fieldValidation }: WriteOptions,
+): CustomWrite {
+  return {
+    object,
+    patch,
+    ...(fieldManager && { fieldManager }),
+    ...(fieldValidation && { fieldValidation }),
+  };
 }
 
 function toReceipt(stored: unknown): WriteReceipt {

@@ -1,5 +1,5 @@
-import { map } from 'rxjs';
-import { KrmError } from '../../api/error.js';
+import { type MonoTypeOperatorFunction, catchError, map } from 'rxjs';
+import { KrmError, isKrmError } from '../../api/error.js';
 import type { Http } from '../../api/http/http.js';
 import { type ObjectName, isKrmObject } from '../../api/kubernetes/object.js';
 import { withQuery } from '../../api/kubernetes/urls.js';
@@ -14,14 +14,27 @@ export function gatewayOperations(
   http: Http,
 ): Required<Pick<SourcePort, 'read' | 'patch'>> {
   return {
-    read: ({ metadata }) => httpRead(http, urlOf(metadata)).pipe(map(decodeProjectedRead)),
+    read: ({ metadata }) =>
+      httpRead(http, urlOf(metadata)).pipe(explainMissingRoute(), map(decodeProjectedRead)),
     patch(change, { fieldManager, fieldValidation, stillWanted }) {
+      if (change.nullRefusal) throw change.nullRefusal;
       const { metadata } = change.object;
       const url = withQuery(urlOf(metadata), { fieldManager, fieldValidation });
       const body = { uid: metadata.uid, resourceVersion: metadata.resourceVersion, patch: change.patch };
-      return httpWrite(http, writeRequest('PATCH', url, body), stillWanted);
+      return httpWrite(http, writeRequest('PATCH', url, body), stillWanted).pipe(explainMissingRoute());
     },
   };
+}
+
+/** A gateway that only streams answers with its router's 404, which must not pass for a deleted object. */
+function explainMissingRoute<T>(): MonoTypeOperatorFunction<T> {
+  return catchError((error: unknown) => {
+    if (!isKrmError(error) || error.status?.kind === 'Status') throw error;
+    const { httpStatus } = error;
+    if (httpStatus !== 404 && httpStatus !== 405) throw error;
+    const message = `The gateway has no route for reads and saves (HTTP ${httpStatus}). Give gatewaySource the objectUrl that serves them.`;
+    throw new KrmError('BAD_REQUEST', message, { httpStatus });
+  });
 }
 
 /** Decodes a gateway's answer to a read. A native answer, with its secrets, must never enter a projected store. */

@@ -2,6 +2,7 @@ import { type GatewayScope, projectedObjectURL, resourceStreamURL } from '../../
 import { createHttp } from '../../api/http/http.js';
 import type { KrmObject, ObjectName, Resource } from '../../api/kubernetes/object.js';
 import type { Scope } from '../../api/kubernetes/scope.js';
+import { refuseNearMisses } from '../../api/near-miss.js';
 import { gatewayOperations } from './gateway-operations.js';
 import { type ResourceStreamOptions, connectResourceStream } from './resource-stream.js';
 import { type ResourceSource, defineSource } from '../source.js';
@@ -11,6 +12,8 @@ export interface GatewaySourceOptions
   extends ResourceStreamOptions, Pick<GatewayScope, 'target' | 'projection'> {
   /** Where the gateway is served, such as `/resource-stream/v1`. */
   readonly url: string;
+  /** Where objects are read and saved, when another server does that. Default: `url` followed by `/object`. */
+  readonly objectUrl?: string | undefined;
   readonly scope: Omit<Scope, 'fieldSelector'>;
 }
 
@@ -18,11 +21,25 @@ export interface GatewaySourceOptions
 export function gatewaySource<T extends Resource = KrmObject>(
   options: GatewaySourceOptions,
 ): ResourceSource<T> {
-  const { url, target, projection } = options;
+  refuseNearMisses<Pick<GatewaySourceOptions, 'url' | 'objectUrl' | 'target' | 'projection'>>(
+    'the options of gatewaySource()',
+    options,
+    {
+      url: 'string',
+      objectUrl: 'string',
+      target: 'string',
+      projection: 'string',
+    },
+  );
+  const { url, objectUrl, target, projection } = options;
   const scope = Object.freeze({ ...options.scope });
   const asked: GatewayScope = { ...scope, ...(target && { target }), ...(projection && { projection }) };
-  const urlOf = ({ namespace, name }: ObjectName): string =>
-    projectedObjectURL(url, { ...asked, namespace, name });
+  const urlOf = ({ namespace, name }: Partial<ObjectName>): string => {
+    const one = { ...asked, namespace, name };
+    return objectUrl === undefined ? projectedObjectURL(url, one) : resourceStreamURL(objectUrl, one);
+  };
+  // A malformed objectUrl throws here, and not at the first save.
+  urlOf(scope);
   return defineSource(scope, {
     events$: connectResourceStream(resourceStreamURL(url, asked), options),
     ...gatewayOperations(urlOf, createHttp(options)),

@@ -53,6 +53,7 @@ function withOptions(url: string, { fieldManager, fieldValidation }: WriteOption
 
 function bodyOf(change: ConditionalPatch): [body: unknown, contentType: string] {
   if (change.guarded) return [change.guarded, 'application/json-patch+json'];
+  if (change.nullRefusal) throw change.nullRefusal;
   const { uid, resourceVersion } = change.object.metadata;
   const metadata = { ...(change.patch.metadata as JsonMap | undefined), uid, resourceVersion };
   return [{ ...change.patch, metadata }, 'application/merge-patch+json'];
