@@ -62,6 +62,7 @@ export function splitList(response$: Observable<TransportEvent>): Observable<Lis
         } else if (inItems && depth > ITEMS_DEPTH) {
           keep(at - 1);
           outline += `${held}0`;
+          if (outline.length > MAX_FRAME_CHARS) throw tooLong();
           held = '';
         } else if (inItems && depth === ITEMS_DEPTH) {
           keep(at);

@@ -11,13 +11,14 @@ export function readServerSentEvents(): MonoTypeOperatorFunction<string> {
     defer(() => {
       let data: string | undefined;
 
-      const take = (line: string): string | undefined => {
+      const take = (line: string, index: number): string | undefined => {
         if (line === '') {
           const complete = data;
           data = undefined;
           return complete;
         }
-        const field = /^\uFEFF?data(?:: ?|$)/.exec(line);
+        // Only the stream's start can have a byte order mark.
+        const field = (index === 0 ? /^\uFEFF?data(?:: ?|$)/ : /^data(?:: ?|$)/).exec(line);
         if (!field) return undefined;
         data = (data === undefined ? '' : `${data}\n`) + line.slice(field[0].length);
         if (data.length > MAX_FRAME_CHARS) throw tooLong();

@@ -1,3 +1,5 @@
+import { utf8Bytes } from '../../api/bytes.js';
+import { MAX_FRAME_CHARS, tooLong } from '../../api/framing/limits.js';
 import type { KrmObject } from '../../api/kubernetes/object.js';
 import type { Keys } from '../../json/path.js';
 import { toPointer } from '../../json/pointer.js';
@@ -16,16 +18,26 @@ export interface Projected {
   readonly withheld: readonly Withheld[];
 }
 
-/** Applies a view to an object, which is left as it is. */
+/** Applies a view to an object, which is left as it is. Throws when no event could name all that is withheld. */
 export function project(whole: KrmObject, { removed, redacted }: View): Projected {
   const withheld: Withheld[] = [];
+  let pointerChars = 0;
   const kept = takeOut(whole as unknown as Json, removed, [], () => undefined);
   const object = takeOut(kept ?? {}, redacted, [], (path, value) => {
-    withheld.push({ pointer: toPointer(path), value });
+    const pointer = toPointer(path);
+    // Each pointer repeats its parents, so many values below one long key would fill the host's memory.
+    if ((pointerChars += pointer.length) > MAX_FRAME_CHARS) throw tooLong();
+    withheld.push({ pointer, value });
   });
-  // By bytes, as gateways in other languages sort.
-  withheld.sort((a, b) => Buffer.compare(Buffer.from(a.pointer), Buffer.from(b.pointer)));
-  return { object: object as unknown as KrmObject, withheld };
+  return { object: object as unknown as KrmObject, withheld: sortedByBytes(withheld) };
+}
+
+/** As gateways in other languages sort. */
+function sortedByBytes(withheld: readonly Withheld[]): Withheld[] {
+  return withheld
+    .map((entry) => ({ entry, bytes: utf8Bytes(entry.pointer) }))
+    .sort((a, b) => (a.bytes < b.bytes ? -1 : 1))
+    .map(({ entry }) => entry);
 }
 
 /** `value` without what the patterns match below `path`, or `undefined` when nothing is left of it. */

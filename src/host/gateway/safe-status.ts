@@ -26,6 +26,9 @@ const CAUSES = new Map([
   ['FieldValueTypeInvalid', 'Invalid value'],
 ]);
 
+// Each cause is compared with each withheld value, and a writer can make very many of both.
+const MAX_CAUSES = 100;
+
 /** A refusal that the cluster made. It goes to the caller and never to a log, since it can quote the object. */
 export class ClusterRefusal extends KrmError {}
 
@@ -67,14 +70,14 @@ function fieldsAtFault(
     .filter(({ value }) => typeof value === 'object')
     .map(({ pointer }) => fromPointer(pointer).join('.'));
   const causes = member(said?.details, 'causes');
-  return (isList(causes) ? causes : []).flatMap((cause) => {
+  return (isList(causes) ? causes.slice(0, MAX_CAUSES) : []).flatMap((cause) => {
     const [field, stated] = [member(cause, 'field'), member(cause, 'reason')];
     if (typeof field !== 'string') return [];
     const dotted = field.replaceAll('[', '.').replaceAll(']', '');
     const reason = typeof stated === 'string' && CAUSES.has(stated) ? stated : 'FieldValueInvalid';
     return {
       reason,
-      field: starts.find((start) => dotted.startsWith(`${start}.`)) ?? field,
+      field: starts.find((start) => dotted[start.length] === '.' && dotted.startsWith(start)) ?? field,
       message: CAUSES.get(reason),
     };
   });

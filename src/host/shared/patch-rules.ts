@@ -6,6 +6,10 @@ import { refusal } from './refusal.js';
 // Each path repeats its parents, so a deep and wide body would otherwise take far more memory than its size.
 const MAX_PATH_SEGMENTS = 500_000;
 
+// Paths share their keys until a policy or an audit log spells them out. One long key above many fields is
+// then gigabytes of text.
+const MAX_PATH_CHARS = 2 ** 25;
+
 /** The fields that a merge patch sets or removes. An empty map counts, because it can replace a scalar. */
 export function mergePatchPaths(patch: JsonMap): string[][] {
   return leafPaths([{ path: [], value: patch }]);
@@ -14,15 +18,23 @@ export function mergePatchPaths(patch: JsonMap): string[][] {
 /** The fields that these values set, each value at its path. Maps are entered, and lists are not. */
 export function leafPaths(writes: readonly { path: string[]; value: Json }[]): string[][] {
   const paths: string[][] = [];
-  let segments = 0;
+  let [segments, chars] = [0, 0];
   const visit = (value: Json, path: string[]): void => {
-    const entries = isMap(value) ? Object.entries(value) : [];
-    for (const [key, inner] of entries) visit(inner, [...path, key]);
-    if (entries.length > 0 || path.length === 0) return;
-    if ((segments += path.length) > MAX_PATH_SEGMENTS) throw refusal(413, 'The body sets too many fields.');
-    paths.push(path);
+    const keys = isMap(value) ? Object.keys(value) : [];
+    for (const key of keys) {
+      path.push(key);
+      visit((value as JsonMap)[key] ?? null, path);
+      path.pop();
+    }
+    if (keys.length > 0 || path.length === 0) return;
+    segments += path.length;
+    for (const key of path) chars += key.length;
+    if (segments > MAX_PATH_SEGMENTS || chars > MAX_PATH_CHARS) {
+      throw refusal(413, 'The body sets too many fields.');
+    }
+    paths.push([...path]);
   };
-  for (const { value, path } of writes) visit(value, path);
+  for (const { value, path } of writes) visit(value, [...path]);
   return paths;
 }
 
@@ -41,6 +53,6 @@ export function checkUid(uid: unknown, field: string): asserts uid is string {
 
 /** Throws a refusal unless a version makes a write conditional. Kubernetes takes any zero for "none". */
 export function checkResourceVersion(version: unknown, field: string): asserts version is string {
-  if (typeof version === 'string' && !/^[\s+-]*0*\s*$/.test(version)) return;
+  if (typeof version === 'string' && !/^[\s+-]*0*$/.test(version.trimEnd())) return;
   throw refusal(400, `${field} must hold the version that was read. Empty and "0" are no precondition.`);
 }

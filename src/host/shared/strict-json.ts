@@ -1,16 +1,20 @@
 import { tryParse } from '../../api/http/response.js';
-import { type Json, MAX_DEPTH } from '../../json/value.js';
+import { type Json, MAX_DEPTH, isList, isNode } from '../../json/value.js';
 import { refusal } from './refusal.js';
+
+const LONE_SURROGATE = /\p{Cs}/u;
 
 /**
  * Parses a request body that Kubernetes will parse again, and refuses what the two could read differently.
  * Of two equal keys the last wins there, so a second `metadata` would drop the first one's precondition.
  */
 export function parseStrictJson(text: string): Json {
-  checkStructure(text);
-  const value = tryParse(text);
+  const written = countWrittenKeys(text);
+  const value = tryParse(text) as Json | undefined;
   if (value === undefined) throw refusal(400, 'The body is not valid JSON.');
-  return value as Json;
+  // The parser keeps one of two equal keys, so a duplicate shows as a key that is missing.
+  if (countDistinctKeys(value) < written) throw refusal(400, 'The body has a duplicate key in one object.');
+  return value;
 }
 
 /** A key as Kubernetes reads it, which is with U+FFFD for every lone surrogate. */
@@ -18,34 +22,39 @@ export function keyAsRead(key: string): string {
   return key.replace(/\p{Cs}/gu, '\uFFFD');
 }
 
-/** One pass without recursion, before any value is built. Syntax is left to the parser. */
-function checkStructure(text: string): void {
-  const open: (Set<unknown> | undefined)[] = [];
-  let [start, end] = [0, 0];
+/** Counts the colons outside strings, and refuses deep nesting before any value is built. Syntax is left to the parser. */
+function countWrittenKeys(text: string): number {
+  let [keys, depth] = [0, 0];
   for (let at = 0; at < text.length; at++) {
     const char = text[at];
     if (char === '"') {
-      start = at;
-      end = at = endOfString(text, at);
-    } else if (char === '{' || char === '[') {
-      if (open.push(undefined) > MAX_DEPTH) {
-        throw refusal(400, `The body is nested deeper than ${MAX_DEPTH} levels.`);
-      }
-    } else if (char === '}' || char === ']') {
-      open.pop();
+      at = endOfString(text, at);
     } else if (char === ':') {
-      const key = tryParse(text.slice(start, end + 1));
-      if (typeof key !== 'string' || open.length === 0) return;
-      const keys = (open[open.length - 1] ??= new Set());
-      const read = keyAsRead(key);
-      if (keys.has(read)) throw refusal(400, 'The body has a duplicate key in one object.');
-      keys.add(read);
+      keys++;
+    } else if (char === '}' || char === ']') {
+      depth--;
+    } else if ((char === '{' || char === '[') && ++depth > MAX_DEPTH) {
+      throw refusal(400, `The body is nested deeper than ${MAX_DEPTH} levels.`);
     }
   }
+  return keys;
 }
 
+/** The index of the quote that closes a string, or the text's length. An odd run of backslashes escapes a quote. */
 function endOfString(text: string, start: number): number {
-  let at = start + 1;
-  while (at < text.length && text[at] !== '"') at += text[at] === '\\' ? 2 : 1;
-  return at;
+  for (let quote = start; (quote = text.indexOf('"', quote + 1)) >= 0;) {
+    let backslashes = 0;
+    while (text[quote - 1 - backslashes] === '\\') backslashes++;
+    if (backslashes % 2 === 0) return quote;
+  }
+  return text.length;
+}
+
+/** How many keys all the maps in a value have, as Kubernetes reads them. */
+function countDistinctKeys(value: Json | undefined): number {
+  if (!isNode(value)) return 0;
+  if (isList(value)) return value.reduce<number>((count, item) => count + countDistinctKeys(item), 0);
+  const keys = Object.keys(value);
+  const own = keys.some((key) => LONE_SURROGATE.test(key)) ? new Set(keys.map(keyAsRead)).size : keys.length;
+  return keys.reduce((count, key) => count + countDistinctKeys(value[key]), own);
 }
