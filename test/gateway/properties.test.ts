@@ -47,6 +47,8 @@ test('no withheld value is in any byte that the gateway sends or reports', async
   });
   const code = fc.constantFrom(400, 403, 404, 409, 422, 500);
 
+  // A scope that has failed is paused, so each run has its own.
+  let runs = 0;
   const holds = fc.asyncProperty(
     fc.constantFrom(0, 1),
     fields,
@@ -54,7 +56,7 @@ test('no withheld value is in any byte that the gateway sends or reports', async
     code,
     async (which, first, second, failure) => {
       const gateway = gateways[which];
-      const scope = { version: 'v1', resource: 'secrets', namespace: 'app', name: 'a' };
+      const scope = { version: 'v1', resource: 'secrets', namespace: `app-${runs++}`, name: 'a' };
       const causes = [{ reason: MARK, message: MARK, field: `spec.vault[${MARK}]` }];
       const status = {
         kind: 'Status',
@@ -146,11 +148,10 @@ test('a subscriber that reads at any pace converges, with a backlog bounded by t
         [...server.keys()].forEach(upsert);
         events$.next({ type: 'synced' });
       }
-      let room = read;
-      backlog.drain(() => room-- > 0, receive);
+      for (let room = read; room > 0 && backlog.size > 0; room--) receive(backlog.take());
       expect(backlog.size).toBeLessThanOrEqual(2 * uids.length + 2);
     }
-    backlog.drain(() => true, receive);
+    while (backlog.size > 0) receive(backlog.take());
     expect(client).toEqual(server);
   });
   fc.assert(holds, { numRuns: 300 });

@@ -33,7 +33,7 @@ test('the wire format', async () => {
   });
   expect(stream.text).toMatch(/^(data: \{.*\}\n\n)+$/);
   expect(stream.events()).toStrictEqual([
-    { seq: 1, type: 'reset', target: '', scope, projection: 'krm-full/v1' },
+    { seq: 1, type: 'reset', target: '', scope: { target: '', ...scope }, projection: 'krm-full/v1' },
     { seq: 2, type: 'added', object: objectAt('a@1'), redacted: [{ path: '/data/key', rev: 1 }] },
     { seq: 3, type: 'synced' },
     { seq: 4, type: 'modified', object: objectAt('a@12'), redacted: [] },
@@ -61,6 +61,8 @@ describe('scope policy', () => {
     ['version=v1&resource=Secret', /lowercase plural/],
     ['version=v1&resource=watch&namespace=app', /not a resource/],
     [`${QUERY}&namespace=other`, /more than once/],
+    ['version=v1&resource=secrets&namespace=a.b', /no dots/],
+    [`version=v1&resource=secrets&namespace=${'a'.repeat(64)}`, /63 characters/],
     [`${QUERY}&name=..`, /name/],
     [`${QUERY}&name=a%2Fb`, /name/],
     [`${QUERY}&fieldSelector=a%3Db`, /fieldSelector/],
@@ -82,6 +84,7 @@ describe('scope policy', () => {
   });
 
   test.each([
+    [`version=v1&resource=pods&namespace=${'a'.repeat(63)}`, `/api/v1/namespaces/${'a'.repeat(63)}/pods`, {}],
     ['version=v1&resource=nodes&future=1', '/api/v1/nodes', {}],
     ['version=v1&resource=pods&labelSelector=a+in+(b)', '/api/v1/pods', { labelSelector: 'a in (b)' }],
     [
@@ -104,7 +107,11 @@ describe('scope policy', () => {
     });
     for (const target of ['eu', 'us']) {
       const stream = await (await gateway.stream({ ...scope, target })).reaches('synced');
-      expect(stream.events()).toMatchObject([{ target }, { object: { metadata: { name: target } } }, {}]);
+      expect(stream.events()).toMatchObject([
+        { target, scope: { target } },
+        { object: { metadata: { name: target } } },
+        {},
+      ]);
     }
     expect(await (await gateway.stream(scope)).ends()).toEqual(
       refusal('SCOPE_INVALID', /target is required/),

@@ -136,7 +136,7 @@ describe('the scope that is authorised is the scope that is forwarded', () => {
       group: label,
       version: label,
       resource: label,
-      namespace: label,
+      namespace: label.filter((text) => !text.includes('.')),
       name,
       labelSelector: fc.string({ minLength: 1 }),
       fieldSelector: fc.constantFrom('status.phase=Running', 'metadata.name!=a,b=c'),

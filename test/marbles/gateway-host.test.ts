@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
-import { NEVER, Observable, Subject, catchError, map, merge, mergeMap, of } from 'rxjs';
+import { NEVER, Observable, Subject, catchError, defer, map, merge, mergeMap, of } from 'rxjs';
 import { describe, test } from 'vitest';
+import { Backlog } from '../../src/host/gateway/backlog.js';
 import { deliver } from '../../src/host/gateway/deliver.js';
 import { failWhenUpstreamLost } from '../../src/host/gateway/fail-when-upstream-lost.js';
 import { Outlet } from '../../src/host/gateway/outlet.js';
@@ -35,12 +36,22 @@ const view = viewOf({ resource: 'secrets' }, 'krm-spec/v1');
 const projected = projectEvents(view, { type: 'reset', body: bodyOf({ target: '' }) }) as any;
 const codeAtEnd = catchError((error: unknown) => of((error as KrmError).code));
 const inWords = (updates$) => updates$.pipe(map(fieldsOf), map(summary), codeAtEnd, perFrame);
+const sendTo = (outlet, updates$) =>
+  sendCoalescing({ updates$, unsent: new Backlog() }, outlet, 20, () => undefined);
 
 describe('a shared watch', () => {
   function watchOf(m, diagram) {
     const upstream$ = m.cold(diagram, UPSTREAM, new KrmError('UPSTREAM_UNAVAILABLE', 'away'));
     const join = sharedWatches();
-    return { upstream$, of: (key = 'key') => inWords(join(key, upstream$.pipe(projected))) };
+    const read = (key) => {
+      const sent$ = new Subject();
+      const outlet = { full: false, drained$: NEVER, send: (update) => sent$.next(update) };
+      return merge(
+        sent$,
+        sendCoalescing(join(key, upstream$.pipe(projected)), outlet, 20, () => undefined),
+      );
+    };
+    return { upstream$, of: (key = 'key') => inWords(defer(() => read(key))) };
   }
 
   test(
@@ -104,10 +115,10 @@ describe('a shared watch', () => {
 });
 
 test(
-  'a version never goes back within a snapshot cycle, and may in the next',
+  'the order of the stream decides, whatever the versions say',
   marbles((m) => {
     const seen = { ...SEEN, n: 'modified a@4' };
-    m.expect(inWords(m.cold('rasnm-ra', UPSTREAM).pipe(projected))).toBeObservable('rasn--ra', seen);
+    m.expect(inWords(m.cold('rasnm-ra', UPSTREAM).pipe(projected))).toBeObservable('rasnm-ra', seen);
   }),
 );
 
@@ -121,7 +132,7 @@ describe('a slow subscriber', () => {
       if (!outlet.full) outlet.drained$.next();
     });
     const updates$ = m.cold(upstream, UPSTREAM, new KrmError('FORBIDDEN', 'revoked')).pipe(projected);
-    return inWords(merge(sent$, updates$.pipe(sendCoalescing(outlet, 20, () => undefined))));
+    return inWords(merge(sent$, sendTo(outlet, updates$)));
   }
 
   test(
@@ -180,7 +191,7 @@ describe('delivery', () => {
       };
       const response: any = Object.assign(new EventEmitter(), { write, end });
       const outlet = new Outlet(response, closed$);
-      deliver(outlet, updates$.pipe(sendCoalescing(outlet, 20, () => undefined)));
+      deliver(outlet, sendTo(outlet, updates$));
     }).pipe(
       mergeMap((text) =>
         text.startsWith(':') ? ['heartbeat'] : eventsIn(text).map((e) => `${e.seq} ${summary(e)}`),
@@ -220,6 +231,7 @@ describe('an upstream watch that is away', () => {
     s: state('syncing'),
     l: state('live'),
     r: state('retrying', 'NETWORK'),
+    m: UPSTREAM.m,
     t: state('terminal', 'FORBIDDEN'),
   };
   const cases = [
@@ -228,6 +240,10 @@ describe('an upstream watch that is away', () => {
     ['fails at once when it never started', 'c-r', '--(n|)'],
     ['fails at once when its first list breaks off', 'csr', '--(n|)'],
     ['fails at once when it has given up', 'cl-t', '---(f|)'],
+    ['is not back when a watch only opens and ends', 'cl-rlrlr', '--------(n|)'],
+    ['is given up at once when such a watch outlasts the grace', 'cl-rl------r', '-----------(n|)'],
+    ['is back once a watch delivers', 'cl-rlm-r', '------------(n|)'],
+    ['is back once a watch has been open for a second', 'cl-rl 999ms r', '1009ms (n|)'],
     ['may take longer than the grace to start', 'c--------l', ''],
   ];
   for (const [name, upstream, failure] of cases) {

@@ -1,4 +1,4 @@
-import { type Observable, catchError, forkJoin, map } from 'rxjs';
+import { type Observable, catchError, forkJoin, map, timeout } from 'rxjs';
 import { toKrmError } from '../../api/error.js';
 import { createHttp } from '../../api/http/http.js';
 import { jsonBody } from '../../api/http/response.js';
@@ -8,6 +8,12 @@ import type { Identity } from '../shared/identity.js';
 import { refusal } from '../shared/refusal.js';
 import type { Target } from './target.js';
 import { denied } from './upstream-errors.js';
+
+/** `unknown` means that an authorizer failed, and no other allowed the access. */
+type Verdict = 'allowed' | 'denied' | 'unknown';
+
+// A review that hangs would otherwise be kept alive, and waited for, by each subscriber that comes later.
+const REVIEW_MS = 15_000;
 
 /** Asks the cluster whether a person could list and watch a scope themselves. Anything but a yes is an error. */
 export function reviewAccess(target: Target, identity: Identity, scope: Scope): Observable<void> {
@@ -19,29 +25,39 @@ export function reviewAccess(target: Target, identity: Identity, scope: Scope): 
       }
       throw refusal(500, "The gateway's service identity may not create SubjectAccessReviews.");
     }),
-    map((answers) => {
-      if (!answers.every(Boolean)) throw denied(target, scope);
+    map((verdicts) => {
+      if (verdicts.includes('denied')) throw denied(target, scope);
+      if (verdicts.includes('unknown')) {
+        throw refusal(
+          502,
+          "The cluster's authorizer failed, so it cannot say whether this access is allowed.",
+        );
+      }
     }),
   );
 }
 
-function review(target: Target, identity: Identity, scope: Scope, verb: string): Observable<boolean> {
+function review(target: Target, identity: Identity, scope: Scope, verb: string): Observable<Verdict> {
   const { group = '', version, resource, namespace, name } = scope;
   const spec = {
     user: identity.user,
     groups: groupsInCluster(identity),
     resourceAttributes: { verb, group, version, resource, namespace, name },
   };
-  return createHttp({ transport: target.transport({ as: 'host' }) })({
+  const body = JSON.stringify({ apiVersion: 'authorization.k8s.io/v1', kind: 'SubjectAccessReview', spec });
+  const request$ = createHttp({ transport: target.transport({ as: 'host' }) })({
     kind: 'write',
     method: 'POST',
     url: '/apis/authorization.k8s.io/v1/subjectaccessreviews',
     headers: { accept: 'application/json', 'content-type': 'application/json' },
-    body: JSON.stringify({ apiVersion: 'authorization.k8s.io/v1', kind: 'SubjectAccessReview', spec }),
-  }).pipe(
-    jsonBody,
-    map((answer) => readPath(answer, ['status', 'allowed']) === true),
-  );
+    body,
+  }).pipe(jsonBody, timeout(REVIEW_MS));
+  return target.reviews(body, request$).pipe(map(verdictOf));
+}
+
+function verdictOf(answer: unknown): Verdict {
+  if (readPath(answer, ['status', 'allowed']) === true) return 'allowed';
+  return readPath(answer, ['status', 'evaluationError']) ? 'unknown' : 'denied';
 }
 
 /** The API server adds one of two groups to the maker of a request, but not to the subject of a review. */

@@ -1,19 +1,31 @@
 import type { Update } from './wire.js';
 
+/** What a subscriber has yet to be sent. Of each object, that is only the latest state. */
+export interface Unsent {
+  readonly size: number;
+  /** Adds an update, and returns how many this made needless. */
+  add(update: Update): number;
+  /** Removes and returns the update to send next. */
+  take(): Update | undefined;
+}
+
 /**
- * What a slow subscriber has yet to be sent. It holds the latest state of each object, and a deletion only for
- * an object that the subscriber has been sent, so its size follows the scope and never the number of events.
+ * The unsent updates of a subscriber with a watch of its own. It holds a deletion only for an object that the
+ * subscriber has been sent, so its size follows the scope and never the number of events.
  */
-export class Backlog {
+export class Backlog implements Unsent {
   readonly #waiting = new Map<string, Update>();
+  // Kept between calls: a new iterator would first step over every entry that has been taken.
+  #oldest: Iterator<[string, Update], undefined> | undefined;
 
   get size(): number {
     return this.#waiting.size;
   }
 
-  /** Adds an update, and returns how many this made needless. */
   add(update: Update): number {
     const waiting = this.#waiting;
+    // An idle iterator would hold on to every table that the map has outgrown.
+    this.#oldest = undefined;
     const sizeIfAllKept = waiting.size + 1;
     if (!('uid' in update)) {
       if (update.type === 'reset') waiting.clear();
@@ -33,12 +45,9 @@ export class Backlog {
     return sizeIfAllKept - waiting.size;
   }
 
-  /** Hands over updates, oldest first, for as long as `hasRoom` holds. */
-  drain(hasRoom: () => boolean, send: (update: Update) => void): void {
-    for (const [key, update] of this.#waiting) {
-      if (!hasRoom()) return;
-      this.#waiting.delete(key);
-      send(update);
-    }
+  take(): Update | undefined {
+    const entry = (this.#oldest ??= this.#waiting.entries()).next().value;
+    if (entry) this.#waiting.delete(entry[0]);
+    return entry?.[1];
   }
 }

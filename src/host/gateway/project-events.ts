@@ -1,6 +1,5 @@
 import { type OperatorFunction, defer, filter, map } from 'rxjs';
 import type { KrmObject } from '../../api/kubernetes/object.js';
-import { isOlder } from '../../api/kubernetes/version.js';
 import type { StreamEvent } from '../../streams/events.js';
 import { project } from './project.js';
 import { type Revisions, digestOf, revise } from './revisions.js';
@@ -13,7 +12,6 @@ export type Change =
 
 interface Seen {
   readonly cycle: number;
-  readonly version: string;
   /** Of the projected content without its version, and of the redaction records. */
   readonly digest: string;
   readonly revisions: Revisions;
@@ -28,10 +26,9 @@ export function projectEvents(view: View, reset: Update): OperatorFunction<Strea
       let cycle = 0;
 
       const upsert = (whole: KrmObject): Change | undefined => {
-        const { uid, resourceVersion: version } = whole.metadata;
+        const { uid } = whole.metadata;
         const before = seen.get(uid);
         const sent = before?.cycle === cycle ? before : undefined;
-        if (sent && isOlder(version, sent.version)) return undefined;
 
         const { object, withheld } = project(whole, view);
         const revisions = revise(before?.revisions, withheld);
@@ -40,7 +37,7 @@ export function projectEvents(view: View, reset: Update): OperatorFunction<Strea
           { ...object, metadata: { ...object.metadata, resourceVersion: '' } },
           redacted,
         ]);
-        seen.set(uid, { cycle, version, digest, revisions });
+        seen.set(uid, { cycle, digest, revisions });
         const type = !sent ? 'added' : sent.digest === digest ? 'suppressed' : 'modified';
         return { type, uid, body: bodyOf({ object, redacted }) };
       };

@@ -1,10 +1,11 @@
-import { type Observable, filter } from 'rxjs';
+import { type Observable, defer, filter } from 'rxjs';
 import type { Actor, Identity } from '../shared/identity.js';
 import type { Grant } from './admission.js';
+import { Backlog } from './backlog.js';
 import type { Context } from './context.js';
 import type { Outlet } from './outlet.js';
 import { isUpdate } from './project-events.js';
-import { sendCoalescing } from './send-coalescing.js';
+import { type Feed, sendCoalescing } from './send-coalescing.js';
 import { topicOf, watchUpstream } from './upstream-watch.js';
 
 /** Sends what a grant lets one subscriber see, at that subscriber's pace. It ends only with an error. */
@@ -18,11 +19,14 @@ export function sendUpdates<I extends Identity>(
   const topic = topicOf(grant);
   const coalesced = (count: number): void =>
     notify({ type: 'coalesced', ...topic, user: grant.identity.user, count });
-  const updates$ = shared
-    ? shared(
-        JSON.stringify(topic),
-        watchUpstream(context, grant, () => ({ as: 'host' })),
-      )
-    : watchUpstream(context, grant, actor).pipe(filter(isUpdate));
-  return updates$.pipe(sendCoalescing(outlet, maxStallMs, coalesced));
+  const feed = (): Feed => {
+    if (!shared)
+      return { updates$: watchUpstream(context, grant, actor).pipe(filter(isUpdate)), unsent: new Backlog() };
+    return shared(JSON.stringify(topic), watchUpstream(context, grant, asHost));
+  };
+  return defer(() => sendCoalescing(feed(), outlet, maxStallMs, coalesced));
+}
+
+function asHost(): Actor {
+  return { as: 'host' };
 }

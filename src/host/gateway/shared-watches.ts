@@ -1,47 +1,38 @@
-import { Observable, defer, filter, finalize, share, tap } from 'rxjs';
-import { type Change, isUpdate } from './project-events.js';
-import { SYNCED, type Update } from './wire.js';
+import { Observable, filter, finalize, share } from 'rxjs';
+import { Position } from './position.js';
+import type { Change } from './project-events.js';
+import type { Feed } from './send-coalescing.js';
+import { SharedState } from './shared-state.js';
 
-/** Gives the updates for a key. `watch$` is used only if nobody is subscribed to that key. */
-export type SharedWatches = (key: string, watch$: Observable<Change>) => Observable<Update>;
+/** Gives one subscriber's feed for a key, to be subscribed to at once. `watch$` is used only if the key has none. */
+export type SharedWatches = (key: string, watch$: Observable<Change>) => Feed;
 
 /** One upstream watch for all subscribers of a key, which ends when the last of them leaves. */
 export function sharedWatches(): SharedWatches {
-  const running = new Map<string, Observable<Update>>();
-  return (key, watch$) =>
-    defer(() => {
-      const updates$ =
-        running.get(key) ?? shareWithSnapshot(watch$.pipe(finalize(() => running.delete(key))));
-      running.set(key, updates$);
-      return updates$;
-    });
+  const running = new Map<string, () => Feed>();
+  return (key, watch$) => {
+    const join = running.get(key) ?? shareWithState(watch$.pipe(finalize(() => running.delete(key))));
+    running.set(key, join);
+    return join();
+  };
 }
 
-/** Shares a watch. A late subscriber gets the snapshot as far as it has come, and then what the others get. */
-function shareWithSnapshot(watch$: Observable<Change>): Observable<Update> {
-  const members = new Map<string, Update>();
-  let reset: Update | undefined;
-  let synced = false;
-
-  const record = (change: Change): void => {
-    if (change.type === 'reset') {
-      members.clear();
-      reset = change;
-      synced = false;
-    } else if (!('uid' in change)) {
-      synced = true;
-    } else if (change.type === 'deleted') {
-      members.delete(change.uid);
-    } else {
-      members.set(change.uid, { ...change, type: 'added' });
-    }
+/** Shares a watch. A late subscriber is owed the snapshot as far as it has come, and then what the others get. */
+function shareWithState(watch$: Observable<Change>): () => Feed {
+  const state = new SharedState();
+  const live$ = watch$.pipe(
+    filter((change) => state.record(change)),
+    share(),
+  );
+  return () => {
+    const position = new Position(state);
+    return {
+      unsent: position,
+      // Not `finalize`, which would stand between the watch and each subscriber for every event.
+      updates$: new Observable((subscriber) => {
+        subscriber.add(() => state.readers.delete(position));
+        return live$.subscribe(subscriber);
+      }),
+    };
   };
-  const live$ = watch$.pipe(tap(record), filter(isUpdate), share());
-  // Not `concat`, which would stand between the watch and each subscriber for every later event.
-  return new Observable((subscriber) => {
-    if (reset) subscriber.next(reset);
-    for (const member of members.values()) subscriber.next(member);
-    if (synced) subscriber.next(SYNCED);
-    return live$.subscribe(subscriber);
-  });
 }

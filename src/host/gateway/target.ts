@@ -4,12 +4,18 @@ import type { Transport } from '../../api/http/transport.js';
 import type { Actor } from '../shared/identity.js';
 import { upstreamTransport } from '../shared/upstream-transport.js';
 import type { Upstream } from '../shared/upstream.js';
+import { type InFlight, inFlight } from './in-flight.js';
+import { type ScopeBackoff, scopeBackoff } from './scope-backoff.js';
 
 /** A cluster that the gateway serves. */
 export interface Target {
   /** Empty for the default one. */
   readonly name: string;
   readonly upstream: Upstream;
+  /** The access reviews that are under way, with the bodies of their answers. */
+  readonly reviews: InFlight<unknown>;
+  /** For shared watches. */
+  readonly backoff: ScopeBackoff;
   transport(actor: Actor): Transport;
   /**
    * True shortly after the cluster could not be reached. A starting API server denies everything until it has
@@ -30,6 +36,8 @@ export function createTarget(name: string, upstream: Upstream): Target {
   return {
     name,
     upstream,
+    reviews: inFlight(),
+    backoff: scopeBackoff(),
     transport: (actor) => (request) =>
       upstreamTransport(upstream, actor)(request).pipe(tap({ error: noteOutage })),
     mayBeStarting: () => asyncScheduler.now() - unreachableAt < STARTING_MS,

@@ -1,4 +1,4 @@
-import { type Observable, type TapObserver, catchError, defer, tap } from 'rxjs';
+import { type Observable, type TapObserver, catchError, defer, identity, tap } from 'rxjs';
 import { toKrmError } from '../../api/error.js';
 import type { Scope } from '../../api/kubernetes/scope.js';
 import type { Transport } from '../../api/http/transport.js';
@@ -32,7 +32,7 @@ export function topicOf({ target, scope, view }: Viewed): GatewayTopic {
 
 /** Watches the cluster as the current `actor` and projects what happens. Its errors are fit for subscribers to read. */
 export function watchUpstream<I extends Identity>(
-  { guard, notify, asService, upstreamGraceMs }: Context<I>,
+  { guard, notify, shared, asService, upstreamGraceMs }: Context<I>,
   viewed: Viewed,
   actor: () => Actor,
 ): Observable<Change> {
@@ -43,8 +43,13 @@ export function watchUpstream<I extends Identity>(
   return defer(() =>
     connectNativeWatch(nativeCollectionURL('', scope), { transport, parse: parseWholeObjects }).pipe(
       tap(diagnose(topic, notify)),
+      // A watch of one's own can fail for reasons of one's own, which must hold up nobody else.
+      shared ? target.backoff(scope) : identity,
       failWhenUpstreamLost(upstreamGraceMs),
-      projectEvents(view, { type: 'reset', body: bodyOf(topic) }),
+      projectEvents(view, {
+        type: 'reset',
+        body: bodyOf({ ...topic, scope: { target: target.name, ...scope } }),
+      }),
       tap(({ type }) => {
         if (type === 'suppressed') notify({ type, ...topic });
       }),
