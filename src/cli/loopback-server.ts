@@ -1,10 +1,9 @@
 import { once } from 'node:events';
 import { type IncomingMessage, type ServerResponse, createServer } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
-import type { HostProxy } from '../host/proxy/host-proxy.js';
-import { refuseUpgrade } from '../host/proxy/websocket.js';
+import { type UpgradeHandler, refuseUpgrade } from '../host/adapters/upgrade.js';
 import type { HostHandler } from '../host/shared/options.js';
-import { refusal, sendRefusal } from '../host/shared/refusal.js';
+import { refusal, refusalResponse, sendRefusal } from '../host/shared/refusal.js';
 
 /** A server that is listening. */
 export interface RunningServer {
@@ -25,7 +24,7 @@ const foreignHost = (): Error => refusal(403, 'This server answers only as local
 export async function listenOnLoopback(
   port: number,
   handlers: readonly HostHandler[],
-  upgrade: HostProxy['upgrade'],
+  upgrade: UpgradeHandler,
 ): Promise<RunningServer> {
   const offer = (request: IncomingMessage, response: ServerResponse, at: number): void => {
     const handler = handlers[at];
@@ -36,9 +35,9 @@ export async function listenOnLoopback(
     if (isLocal(request)) offer(request, response, 0);
     else sendRefusal(response, foreignHost());
   });
-  server.on('upgrade', (request, socket) => {
-    if (isLocal(request)) upgrade(request, socket);
-    else refuseUpgrade(socket.on('error', () => undefined).resume(), foreignHost());
+  server.on('upgrade', (request, socket, head) => {
+    if (isLocal(request)) upgrade(request, socket, head);
+    else refuseUpgrade(socket.on('error', () => undefined).resume(), refusalResponse(foreignHost()));
   });
   // closeAllConnections would miss the upgraded ones.
   const sockets = new Set<Socket>();

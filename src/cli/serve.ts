@@ -1,3 +1,4 @@
+import type { UpgradeHandler } from '../host/adapters/upgrade.js';
 import { createGateway } from '../host/gateway/gateway.js';
 import { createHostProxy } from '../host/proxy/host-proxy.js';
 import type { AuditEvent, HostOptions } from '../host/shared/options.js';
@@ -45,9 +46,11 @@ export async function serve(options: ServeOptions, log: (line: string) => void):
     singleUser: true,
   });
   const handlers = [proxy, gateway, controls, files].filter((handler) => handler !== undefined);
+  const upgrade: UpgradeHandler = (request, socket, head) =>
+    proxy.upgrade(request, socket, head, () => gateway.upgrade(request, socket, head));
 
   try {
-    const { url, close } = await listenOnLoopback(options.port, handlers, proxy.upgrade);
+    const { url, close } = await listenOnLoopback(options.port, handlers, upgrade);
     return { url, close: () => close().finally(stop) };
   } catch (error) {
     stop?.();

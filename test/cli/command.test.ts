@@ -10,7 +10,7 @@ import WebSocket from 'ws';
 import { kubeconfigText, scratchFolder } from '../host/support/files.js';
 import { listen, open, recordingServer, send, until } from '../host/support/loopback.js';
 
-// Two installations: one with rxjs alone, and one with the optional peer too.
+// Two installations: one with only what is required, and one with the optional peer too.
 let bare, full;
 
 beforeAll(async () => {
@@ -26,8 +26,8 @@ beforeAll(async () => {
     }
     return outfile;
   }
-  bare = await install('bare', ['rxjs']);
-  full = await install('full', ['rxjs', '@kubernetes/client-node']);
+  bare = await install('bare', ['rxjs', 'ws']);
+  full = await install('full', ['rxjs', 'ws', '@kubernetes/client-node']);
   return () => rmSync(root, { recursive: true });
 });
 
@@ -57,7 +57,7 @@ test.each([[['--help']], [['serve', '-h']], [[]]])('%j prints the usage', async 
 });
 
 test.each(['SIGINT', 'SIGTERM'] as const)(
-  '--demo needs only rxjs, and %s stops it with watches open',
+  '--demo needs no optional peer, and %s stops it with watches open',
   async (signal) => {
     const running = run(bare, ['serve', '--demo', '--port', '0']);
     const url = await running.url();

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { KrmError } from '../../src/index.js';
-import { createHostProxy, serverUpstream } from '../../src/host/index.js';
+import { serverUpstream } from '../../src/host/index.js';
+import { handlers } from './support/handlers.js';
 import { CONFIGMAPS, PATCH, SETTINGS, proxyRig } from './support/loopback.js';
 
 describe('starting', () => {
@@ -30,8 +31,17 @@ describe('starting', () => {
     [{ path: 'k8s' }, /path must start with a slash/],
     [{ maxStreamsPerIdentity: 0 }, /maxStreamsPerIdentity/],
     [{ maxWatchMs: Infinity }, /maxWatchMs/],
+    [{ resource: [{ resource: 'pods' }] }, /Did you mean "resources"/],
+    [{ allowdiscovery: false }, /Did you mean "allowDiscovery"/],
+    [{ origin: ['https://app.example'] }, /Did you mean "origins"/],
+    [{ authorize: undefined, authorise: () => true }, /Did you mean "authorize"/],
+    [{ redact: ['/data'] }, /cannot redact/],
   ])('refuses %o', (change, message) => {
-    expect(() => createHostProxy({ ...valid, ...change } as any)).toThrow(message);
+    expect(() => handlers.proxy({ ...valid, ...change })).toThrow(message);
+  });
+
+  test('takes a wider object, such as one that it shares with a gateway', () => {
+    expect(handlers.proxy({ ...valid, editing: true, port: 3000 })).toBeTypeOf('function');
   });
 });
 

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseRoute, upstreamPath } from '../../src/host/proxy/route.js';
 import { nativeCollectionURL, nativeObjectURL } from '../../src/index.js';
+import { onlyInNode } from './support/handlers.js';
 import { CONFIGMAPS, PATCH, SETTINGS, proxyRig, send } from './support/loopback.js';
 
 describe('what is forwarded', () => {
@@ -45,16 +46,11 @@ describe('what is forwarded', () => {
     ['/api/v1/secrets', 403],
     ['/api/v1/namespaces/app/%73ecrets/db', 403],
     ['/api/v1/namespaces/app/Secrets/db', 400],
-    ['/api/v1/namespaces/app/configmaps/..', 400],
-    ['/api/v1/namespaces/app/configmaps/%2e%2e', 400],
-    ['/api/v1/namespaces/app/configmaps/../secrets', 403],
-    ['/api/v1/namespaces/../secrets', 400],
     ['/api/v1/namespaces/app/pods/web%2Fexec', 400],
     ['/api/v1/namespaces/app/pods/web%252Fexec', 400],
     ['/api/v1/namespaces/app%2Fsecrets%2Fdb/configmaps', 400],
     ['/api/v1/namespaces//secrets', 400],
     ['/apis//v1/secrets', 400],
-    ['/apis/../api/v1', 400],
     ['/api/v1/pods/', 400],
     ['/api/v1/pods/%E0%A4', 400],
     ['/api/v1/pods?watch=0&watch=1', 400],
@@ -65,15 +61,25 @@ describe('what is forwarded', () => {
     ['/api/v1/namespaces/app/pods/web?watch=1', 400],
     ['/metrics', 404],
     ['/logs/kube-apiserver.log', 404],
-    ['/openapi/v3/../../metrics', 404],
     ['', 404],
-  ])('GET %s is refused with %i', async (path, code) => {
+  ])('GET %s is refused with %i', expectRefusal);
+
+  onlyInNode.test.each([
+    ['/api/v1/namespaces/app/configmaps/..', 400],
+    ['/api/v1/namespaces/app/configmaps/%2e%2e', 400],
+    ['/api/v1/namespaces/app/configmaps/../secrets', 403],
+    ['/api/v1/namespaces/../secrets', 400],
+    ['/apis/../api/v1', 400],
+    ['/openapi/v3/../../metrics', 404],
+  ])('GET %s is refused with %i', expectRefusal);
+
+  async function expectRefusal(path, code) {
     const host = await proxyRig();
     const answer = await host.get(`/k8s${path}`);
     expect(answer.status).toBe(code);
     expect(answer.json).toMatchObject({ kind: 'Status', apiVersion: 'v1', status: 'Failure', code });
     expect(host.seen).toEqual([]);
-  });
+  }
 
   test('PUT, collection writes and other methods are refused, whatever is switched on', async () => {
     const host = await proxyRig({ allowCreate: true, allowDelete: true, allowJsonPatch: true });

@@ -1,7 +1,9 @@
 import { once } from 'node:events';
+import http from 'node:http';
 import net from 'node:net';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import WebSocket from 'ws';
+import { handlers, onlyInNode } from './support/handlers.js';
 import { CONFIGMAPS, PATCH, SETTINGS, proxyRig, textOf, until } from './support/loopback.js';
 
 const WATCH = `${CONFIGMAPS}?watch=1`;
@@ -34,7 +36,9 @@ const CARRIERS = {
   },
 };
 
-describe.each(Object.entries(CARRIERS))('a watch over %s', (_, watch) => {
+const carriers = Object.entries(CARRIERS).filter(([name]) => name === 'HTTP' || !handlers.throughFetch);
+
+describe.each(carriers)('a watch over %s', (_, watch) => {
   test('ends upstream when the browser leaves, and gives its place back', async () => {
     const host = await proxyRig({ maxStreamsPerIdentity: 1 });
     const first = await watch(host);
@@ -144,7 +148,7 @@ describe('a watch', () => {
     expect(host.seen.map(({ url }) => url)).toEqual(['/version']);
   });
 
-  test('that is queued on a pipelined connection ends with that connection', async () => {
+  onlyInNode.test('that is queued on a pipelined connection ends with that connection', async () => {
     const host = await proxyRig();
     const socket = net.connect(Number(new URL(host.url).port), '127.0.0.1');
     socket.write(`GET ${WATCH} HTTP/1.1\r\nHost: a\r\n\r\n`.repeat(2));
@@ -153,7 +157,7 @@ describe('a watch', () => {
     await until(() => expect(host.seen.map(({ closed }) => closed)).toEqual([true, true]));
   });
 
-  test('does not keep the answer to a write that is queued behind it', async () => {
+  onlyInNode.test('does not keep the answer to a write that is queued behind it', async () => {
     const host = await proxyRig({}, (_, response) => response.write('x'.repeat(100_000)));
     const socket = net.connect(Number(new URL(host.url).port), '127.0.0.1');
     const body = JSON.stringify(PATCH);
@@ -166,7 +170,7 @@ describe('a watch', () => {
   });
 });
 
-describe('a WebSocket', () => {
+onlyInNode.describe('a WebSocket', () => {
   test('carries one text message a line, however the bytes were cut, and closes cleanly', async () => {
     const host = await proxyRig();
     const { messages, closed } = await connect(host);
@@ -203,6 +207,53 @@ describe('a WebSocket', () => {
     const { socket, closed } = await connect(host);
     socket.send('hello');
     expect(await closed).toBe(1003);
+  });
+
+  /** Sends a handshake by hand, and gives the answer, with its socket if it was accepted. */
+  function handshake(host, headers = {}) {
+    const usual = {
+      connection: 'Upgrade',
+      upgrade: 'websocket',
+      'sec-websocket-key': Buffer.alloc(16).toString('base64'),
+      'sec-websocket-version': '13',
+    };
+    return new Promise<any>((resolve) =>
+      http
+        .get(host.url + WATCH, { headers: { ...usual, ...headers } }, resolve)
+        .on('upgrade', (response, socket) => resolve(Object.assign(response, { socket }))),
+    );
+  }
+
+  test.each([
+    { 'sec-websocket-version': '8' },
+    { 'sec-websocket-version': '14' },
+    { 'sec-websocket-key': 'short' },
+    { 'sec-websocket-protocol': 'a b' },
+    { upgrade: 'h2c' },
+  ])('with %j is refused before the cluster, and told the version to use', async (headers) => {
+    const host = await proxyRig();
+    const answer = await handshake(host, headers);
+    expect([answer.statusCode, answer.headers['sec-websocket-version']]).toEqual([400, '13']);
+    expect(JSON.parse(await textOf(answer)).kind).toBe('Status');
+    expect(host.seen).toEqual([]);
+  });
+
+  test.each([
+    ['an unmasked ping', [0x89, 0], 1002],
+    ['a reserved bit', [0xc9, 0x80, 0, 0, 0, 0], 1002],
+    ['a close code that does not exist', [0x88, 0x82, 0, 0, 0, 0, 0, 1], 1002],
+    ['a long message', [0x82, 0xfe, 0xff, 0xff], 1009],
+  ])('closes at %s', async (_, bytes, code) => {
+    const host = await proxyRig();
+    const { socket } = await handshake(host);
+    socket.write(Buffer.from(bytes));
+    expect([...Buffer.concat(await socket.toArray())]).toEqual([0x88, 2, code >> 8, code & 0xff]);
+    await until(() => expect(host.seen[0].closed).toBe(true));
+  });
+
+  test.each(['base64.binary.k8s.io', 'v5.channel.k8s.io'])('does not claim to speak %s', async (offer) => {
+    const answer = await handshake(await proxyRig(), { 'sec-websocket-protocol': offer });
+    expect([answer.statusCode, answer.headers['sec-websocket-protocol']]).toEqual([101, undefined]);
   });
 
   test('echoes a subprotocol, and forwards none', async () => {

@@ -20,6 +20,9 @@ describe('origins', () => {
     [{ origin: '' }, 403],
     [{ origin: undefined, cookie: 'session=1' }, 403],
     [{ origin: 'https://elsewhere.example', 'x-forwarded-host': 'elsewhere.example' }, 403],
+    [{ origin: 'http://localhost:5173', 'sec-fetch-site': 'same-site' }, 403],
+    [{ origin: 'null', 'sec-fetch-site': 'same-origin' }, 403],
+    [{ origin: 'http://localhost:5173', 'sec-fetch-site': 'same-origin' }, 200],
     [{ origin: undefined }, 200],
     [{ cookie: 'session=1' }, 200],
     [{ origin: 'https://app.example', host: 'app.example' }, 200],
@@ -39,6 +42,7 @@ describe('origins', () => {
     const host = await proxyRig({ origins: ['https://app.example'] });
     expect((await host.patch(SETTINGS, PATCH, { origin: 'https://app.example' })).status).toBe(200);
     expect((await host.patch(SETTINGS, PATCH)).status).toBe(403);
+    expect((await host.patch(SETTINGS, PATCH, { 'sec-fetch-site': 'same-origin' })).status).toBe(403);
   });
 });
 

@@ -1,7 +1,8 @@
 import { Observable, tap } from 'rxjs';
 import { KrmError } from '../error.js';
+import { refuseNearMisses } from '../near-miss.js';
 import { type Fetch, fetchTransport } from './fetch-transport.js';
-import type { Transport, TransportEvent, TransportRequest } from './transport.js';
+import type { ResponseHead, Transport, TransportEvent } from './transport.js';
 
 /** The part of a WebSocket that this library uses. The browser's and that of the `ws` package both fit. */
 export interface WebSocketLike {
@@ -20,39 +21,50 @@ export interface WebSocketTransportOptions {
   readonly fetch?: Fetch | undefined;
   /** Used in place of `fetch` altogether for everything but watches. */
   readonly transport?: Transport | undefined;
+  /**
+   * Carries a gateway's streams over WebSockets too. The gateway must be this library's, with its `upgrade`
+   * mounted: others speak only server-sent events.
+   */
+  readonly gateway?: boolean | undefined;
 }
 
 // The close code of a connection that broke. Every other one means that the peer said goodbye.
 const ABNORMAL_CLOSURE = 1006;
 
+const EVENT_STREAM = 'text/event-stream';
+
 /**
- * A `Transport` for native sources that runs each watch over a WebSocket, and everything else over HTTP.
+ * A `Transport` that runs each watch over a WebSocket, and everything else over HTTP.
  * WebSockets do not count towards the six connections that a browser opens to an HTTP/1.1 origin.
  */
 export function webSocketTransport(options: WebSocketTransportOptions = {}): Transport {
+  refuseNearMisses("the WebSocket transport's options", options, {
+    WebSocket: 'function',
+    fetch: 'function',
+    transport: 'function',
+    gateway: 'boolean',
+  });
   const Socket = options.WebSocket ?? (globalThis as WebSocketTransportOptions).WebSocket;
   if (typeof Socket !== 'function') {
     const message = 'There is no WebSocket here. Pass one as the WebSocket option, such as that of "ws".';
     throw new KrmError('INVALID_ARGUMENT', message);
   }
   const plain = options.transport ?? fetchTransport(options.fetch);
-  return (request) =>
-    isNativeWatch(request)
-      ? watchOverSocket(
-          () => new Socket(socketURL(request.url)),
-          () => explainRefusal(plain(request)),
-        )
-      : plain(request);
+  return (request) => {
+    const isGateway = request.headers.accept?.includes(EVENT_STREAM) === true;
+    if (request.kind !== 'watch' || (isGateway && options.gateway !== true)) return plain(request);
+    return watchOverSocket(
+      () => new Socket(socketURL(request.url)),
+      { status: 200, headers: isGateway ? { 'content-type': EVENT_STREAM } : {} },
+      () => explainRefusal(plain(request)),
+    );
+  };
 }
 
-/** A gateway's stream is a watch too, but it is served only as server-sent events. */
-function isNativeWatch({ kind, headers }: TransportRequest): boolean {
-  return kind === 'watch' && !headers.accept?.includes('text/event-stream');
-}
-
-/** Presents a socket as a response: an accepted handshake is the head, and each message a line of the body. */
+/** Presents a socket as a response: an accepted handshake stands for `head`, and the messages are the body. */
 function watchOverSocket(
   connect: () => WebSocketLike,
+  head: ResponseHead,
   whenRefused: () => Observable<TransportEvent>,
 ): Observable<TransportEvent> {
   return new Observable((subscriber) => {
@@ -69,7 +81,7 @@ function watchOverSocket(
     socket.binaryType = 'arraybuffer';
     socket.addEventListener('open', () => {
       phase = 'open';
-      subscriber.next({ status: 200, headers: {} });
+      subscriber.next(head);
     });
     socket.addEventListener('message', ({ data }) => {
       const text = typeof data === 'string' ? data : decoder.decode(data as ArrayBuffer);
@@ -96,7 +108,8 @@ function explainRefusal(response$: Observable<TransportEvent>): Observable<Trans
       if (event.headers['content-type']?.includes('html')) return;
       const message =
         'The WebSocket handshake failed, though the server accepts the same watch over HTTP. ' +
-        "Check that every proxy on the way passes WebSocket upgrades, and that the page's origin is allowed.";
+        "Check that the host's upgrade handler is mounted, that every proxy on the way passes WebSocket upgrades, " +
+        "and that the page's origin is allowed.";
       throw new KrmError('NETWORK', message);
     }),
   );

@@ -1,4 +1,3 @@
-import type { IncomingMessage } from 'node:http';
 import {
   type Observable,
   catchError,
@@ -13,6 +12,7 @@ import {
   timeout,
 } from 'rxjs';
 import { KrmError } from '../../api/error.js';
+import type { Exchange } from '../shared/exchange.js';
 import type { Caller } from '../shared/guard.js';
 import type { Actor, Identity } from '../shared/identity.js';
 import { refusal } from '../shared/refusal.js';
@@ -29,11 +29,11 @@ const CHECK_MS = 15_000;
 /** Decides whether a request may stream: the sign-in, the allowlists, the host's policy, then the cluster's. */
 export function admit<I extends Identity>(
   { guard, select, asService }: Context<I>,
-  request: IncomingMessage,
+  exchange: Exchange,
   query: URLSearchParams,
 ): Observable<Grant<I>> {
   const askHost = async (): Promise<Grant<I>> => {
-    const { identity, actor } = await guard.identify(request);
+    const { identity, actor } = await guard.identify(exchange);
     const { target, scope, viewFor } = select(query);
     for (const verb of ['list', 'watch'] as const) {
       await guard.permit({ identity, verb, scope, paths: [], target: target.name });

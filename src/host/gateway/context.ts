@@ -2,8 +2,9 @@ import { checkNumbers } from '../../api/options.js';
 import { type Guard, createGuard } from '../shared/guard.js';
 import type { ActAs, Identity } from '../shared/identity.js';
 import { checkTypes } from '../shared/option-checks.js';
+import { checkHostOptions } from '../shared/options.js';
 import { type Notify, notifier } from './diagnostics.js';
-import type { GatewayOptions } from './options.js';
+import { type GatewayOptions, checkGatewayKeys } from './options.js';
 import { type Select, scopePolicy } from './policy.js';
 import { type SharedWatches, sharedWatches } from './shared-watches.js';
 
@@ -23,7 +24,9 @@ export interface Context<I extends Identity> {
 }
 
 /** Checks a gateway's options and fills in their defaults. */
-export function createContext<I extends Identity>(options: GatewayOptions<I>): Context<I> {
+export function createContext<I extends Identity>(options: GatewayOptions<I, never>): Context<I> {
+  checkGatewayKeys(options);
+  checkHostOptions(options);
   const guard = createGuard(options);
   const { recheckMs = 60_000, upstreamGraceMs = 10_000, maxStallMs = 120_000 } = options;
   checkNumbers({ recheckMs, upstreamGraceMs, maxStallMs }, 1);

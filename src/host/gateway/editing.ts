@@ -1,8 +1,8 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
 import { type KrmObject, isKrmObject } from '../../api/kubernetes/object.js';
 import { nativeObjectURL, withQuery } from '../../api/kubernetes/urls.js';
 import { type JsonMap, member } from '../../json/value.js';
 import type { JsonBody } from '../shared/body.js';
+import type { Exchange, Reply } from '../shared/exchange.js';
 import { type Identity, actorFor } from '../shared/identity.js';
 import { checkResourceVersion, checkUid, mergePatchPaths } from '../shared/patch-rules.js';
 import { UNCACHED, refusal } from '../shared/refusal.js';
@@ -29,31 +29,29 @@ const SAVE_PARAMETERS = [...ASKED_PARAMETERS, 'dryRun', 'fieldManager', 'fieldVa
 /** Answers a projected read. */
 export async function serveRead<I extends Identity>(
   context: Context<I>,
-  request: IncomingMessage,
+  exchange: Exchange,
   query: URLSearchParams,
-  response: ServerResponse,
-): Promise<void> {
-  const { identity } = await context.guard.identify(request);
+): Promise<Reply> {
+  const { identity } = await context.guard.identify(exchange);
   const selection = selectObject(context, query);
   const view = await selection.viewFor(identity);
   const { object, withheld } = project(await readAs(context, identity, selection, view), view);
   const body = stringifyExact({ object, redactedPaths: withheld.map(({ pointer }) => pointer) });
-  response.writeHead(200, { ...UNCACHED, 'content-type': 'application/json' }).end(body);
+  return { status: 200, headers: { ...UNCACHED, 'content-type': 'application/json' }, body };
 }
 
 /** Answers a projected save: with the new version, and never with the object. */
 export async function serveSave<I extends Identity>(
   context: Context<I>,
-  request: IncomingMessage,
+  exchange: Exchange,
   query: URLSearchParams,
-  response: ServerResponse,
-): Promise<void> {
+): Promise<Reply> {
   let selection: Selection<I>;
   try {
     selection = selectObject(context, query);
   } catch (error) {
     // What the gateway serves is told only to somebody who is signed in.
-    await context.guard.identify(request);
+    await context.guard.identify(exchange);
     throw error;
   }
   const { target, scope } = selection;
@@ -87,7 +85,7 @@ export async function serveSave<I extends Identity>(
   };
 
   const plan = { verb: 'patch', scope, target: target.name, upstream: target.upstream, check } as const;
-  const answer = await performWrite(context.guard, request, { ...plan, mediaTypes: ['application/json'] });
+  const answer = await performWrite(context.guard, exchange, { ...plan, mediaTypes: ['application/json'] });
   const written = await successBody(answer, view, current);
   const { warning } = answer.headers;
   const headers = {
@@ -95,7 +93,7 @@ export async function serveSave<I extends Identity>(
     ...(isKrmObject(written) && { 'x-krm-resource-version': written.metadata.resourceVersion }),
     ...(warning && view.redacted.length === 0 && { warning }),
   };
-  response.writeHead(204, headers).end();
+  return { status: 204, headers };
 }
 
 function selectObject<I extends Identity>({ select }: Context<I>, query: URLSearchParams): Selection<I> {

@@ -1,46 +1,43 @@
+import { type FetchHandler, fetchHandler } from '../adapters/fetch.js';
+import { nodeHandler } from '../adapters/node.js';
+import { type UpgradeHandler, upgradeHandler } from '../adapters/upgrade.js';
 import type { Identity } from '../shared/identity.js';
-import { mountAt } from '../shared/mount.js';
 import type { HostHandler } from '../shared/options.js';
-import { refusal, sendRefusal } from '../shared/refusal.js';
-import { createContext } from './context.js';
-import { serveRead, serveSave } from './editing.js';
 import type { GatewayOptions } from './options.js';
-import { ClusterRefusal } from './safe-status.js';
-import { serveStream } from './stream.js';
+import { gatewayService } from './service.js';
+
+/** A request handler, with a second one for the server's `upgrade` event. */
+export interface Gateway extends HostHandler {
+  /** Carries streams as WebSockets: `server.on('upgrade', gateway.upgrade)`. It calls `next` for other paths. */
+  readonly upgrade: UpgradeHandler;
+}
 
 /**
  * A handler that streams projected resources as server-sent events and, with `editing`, reads and saves them.
  * It speaks version 1 of the KRM resource stream protocol.
  */
-export function createGateway<I extends Identity = Identity>(options: GatewayOptions<I>): HostHandler {
-  const context = createContext(options);
-  const match = mountAt(options.path ?? '/resource-stream/v1');
+export function createGateway<I extends Identity = Identity>(options: GatewayOptions<I>): Gateway {
+  const service = gatewayService(options);
+  return Object.assign(nodeHandler(service), { upgrade: upgradeHandler(service) });
+}
 
-  return (request, response, next) => {
-    const address = match(request);
-    if (!address && next) {
-      next();
-      return;
-    }
-    const route = async (): Promise<void> => {
-      const { method } = request;
-      const wrongMethod = (allow: string): Error => {
-        response.setHeader('allow', allow);
-        return refusal(405, `This endpoint takes ${allow}.`);
-      };
-      if (address?.path === '' || address?.path === '/') {
-        if (method !== 'GET') throw wrongMethod('GET');
-        serveStream(context, request, address.query, response);
-        return;
-      }
-      if (address?.path !== '/object') throw refusal(404, 'The gateway has no such endpoint.');
-      // Not a 404, which an editor would take for a deleted object.
-      if (options.editing !== true) throw refusal(403, 'The gateway is read-only: editing is not turned on.');
-      if (method !== 'GET' && method !== 'PATCH') throw wrongMethod('GET, PATCH');
-      await (method === 'GET' ? serveRead : serveSave)(context, request, address.query, response);
-    };
-    route().catch((error: unknown) => {
-      sendRefusal(response, error instanceof ClusterRefusal ? error : context.guard.report(error));
-    });
-  };
+/**
+ * The gateway of `createGateway` for servers that speak Fetch, such as Hono. `authenticate` gets the `Request`.
+ *
+ * @example
+ * ```ts
+ * const gateway = createFetchGateway({
+ *   upstream: inClusterUpstream,
+ *   actAs: 'impersonate',
+ *   resources: [{ resource: 'secrets' }],
+ *   authenticate: (request) => sessions.find(request.headers.get('cookie')),
+ *   authorize: ({ scope }) => scope.namespace === 'shop',
+ * });
+ * app.use(async (context, next) => (await gateway(context.req.raw)) ?? next());
+ * ```
+ */
+export function createFetchGateway<I extends Identity = Identity>(
+  options: GatewayOptions<I, Request>,
+): FetchHandler {
+  return fetchHandler(gatewayService(options));
 }

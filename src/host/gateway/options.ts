@@ -1,7 +1,11 @@
+import type { IncomingMessage } from 'node:http';
 import type { Projection } from '../../api/gateway-protocol.js';
 import type { Scope } from '../../api/kubernetes/scope.js';
+import { type KnownKeys, refuseNearMisses } from '../../api/near-miss.js';
 import type { Identity } from '../shared/identity.js';
-import type { HostOptions } from '../shared/options.js';
+import type { LazyUpstream } from '../shared/lazy-upstream.js';
+import { invalidOption } from '../shared/option-checks.js';
+import { HOST_KEYS, type HostOptions } from '../shared/options.js';
 import type { Upstream } from '../shared/upstream.js';
 import type { GatewayEvent } from './diagnostics.js';
 
@@ -30,12 +34,15 @@ export type PickProjection<I extends Identity = Identity> = (request: {
   readonly target: string;
 }) => Projection | Promise<Projection>;
 
-/** Options of a gateway. */
-export interface GatewayOptions<I extends Identity = Identity> extends HostOptions<I> {
-  /** The cluster for requests that name no target. */
-  readonly upstream?: Upstream | undefined;
+/** Options of a gateway. `R` is the request that `authenticate` gets. */
+export interface GatewayOptions<I extends Identity = Identity, R = IncomingMessage> extends HostOptions<
+  I,
+  R
+> {
+  /** The cluster for requests that name no target, or a function that gives it at the first of them. */
+  readonly upstream?: Upstream | LazyUpstream | undefined;
   /** Clusters by the name that a request gives as its `target`. */
-  readonly targets?: Readonly<Record<string, Upstream>> | undefined;
+  readonly targets?: Readonly<Record<string, Upstream | LazyUpstream>> | undefined;
   /** What may be asked for. `'any'` allows every resource, namespace and selector. */
   readonly resources: readonly GatewayResource[] | 'any';
   /** The view, or a function that picks it. Default `krm-full/v1`. */
@@ -56,4 +63,29 @@ export interface GatewayOptions<I extends Identity = Identity> extends HostOptio
   readonly onEvent?: ((event: GatewayEvent) => unknown) | undefined;
   /** @internal The host's identity is the one user's own, so the upstream watch is itself the access check. */
   readonly singleUser?: boolean | undefined;
+}
+
+const KEYS: KnownKeys<GatewayOptions> = {
+  ...HOST_KEYS,
+  upstream: ['object', 'function'],
+  targets: 'object',
+  resources: ['array', 'string'],
+  projection: ['string', 'function'],
+  sharedWatches: 'boolean',
+  editing: 'boolean',
+  path: 'string',
+  recheckMs: 'number',
+  upstreamGraceMs: 'number',
+  maxStallMs: 'number',
+  onEvent: 'function',
+  singleUser: 'boolean',
+};
+
+/** Throws for a key that is misspelt or misplaced, since what it was meant to withhold would be served. */
+export function checkGatewayKeys<I extends Identity>(options: GatewayOptions<I, never>): void {
+  refuseNearMisses("the gateway's options", options, KEYS);
+  if ((options as { redact?: unknown } | undefined)?.redact === undefined) return;
+  throw invalidOption(
+    "redact belongs in an entry of resources, such as [{ resource: 'configmaps', redact: ['/data/key'] }].",
+  );
 }

@@ -1,8 +1,8 @@
-import type { ServerResponse } from 'node:http';
+import type { Writable } from 'node:stream';
 import { type Observable, fromEvent, of } from 'rxjs';
 import { PROTOCOL_HEADER, PROTOCOL_VERSION } from '../../api/gateway-protocol.js';
+import type { Exchange } from '../shared/exchange.js';
 import { UNCACHED } from '../shared/refusal.js';
-import { whenGone } from '../shared/when-gone.js';
 import { HEARTBEAT, RESYNC, type Update, frameStart } from './wire.js';
 
 // Node asks for a pause after 16 KiB in one tick. A burst that small should reach a healthy reader unmerged.
@@ -20,13 +20,13 @@ export class Outlet {
   readonly drained$: Observable<unknown>;
   /** Emits when the connection has ended, from either side. */
   readonly closed$: Observable<unknown>;
-  readonly #response: ServerResponse;
+  readonly #output: Writable;
   #seq = 0;
   #excessBytes = 0;
 
-  constructor(response: ServerResponse, closed$: Observable<unknown>) {
-    this.#response = response.on('drain', () => (this.#excessBytes = 0));
-    this.drained$ = fromEvent(response, 'drain');
+  constructor(output: Writable, closed$: Observable<unknown>) {
+    this.#output = output.on('drain', () => (this.#excessBytes = 0));
+    this.drained$ = fromEvent(output, 'drain');
     this.closed$ = closed$;
   }
 
@@ -47,24 +47,20 @@ export class Outlet {
   }
 
   end(): void {
-    const response = this.#response;
-    if (response.destroyed) return;
-    const farewell = setTimeout(() => response.destroy(), FAREWELL_MS).unref();
-    response.once('close', () => clearTimeout(farewell)).end();
+    const output = this.#output;
+    if (output.destroyed) return;
+    const farewell = setTimeout(() => output.destroy(), FAREWELL_MS).unref();
+    output.once('close', () => clearTimeout(farewell)).end();
   }
 
   #write(piece: string | Uint8Array): void {
-    if (!this.#response.write(piece)) this.#excessBytes += piece.length;
+    if (!this.#output.write(piece)) this.#excessBytes += piece.length;
   }
 }
 
-/** Starts an event stream on a response. */
-export function openOutlet(response: ServerResponse): Outlet {
-  if (response.req.httpVersionMajor === 1) {
-    // Frames delimit themselves and any end is a reconnect, so chunks would only add work for every event.
-    response.setHeader('connection', 'close').removeHeader('transfer-encoding');
-  }
-  response.writeHead(200, {
+/** Answers with an event stream. */
+export function openOutlet(exchange: Exchange): Outlet {
+  const output = exchange.start(200, {
     ...UNCACHED,
     // Compression holds events back until it has a block, and common middleware heeds no-transform.
     'cache-control': 'no-store, no-cache, no-transform',
@@ -72,7 +68,6 @@ export function openOutlet(response: ServerResponse): Outlet {
     'x-accel-buffering': 'no',
     [PROTOCOL_HEADER]: PROTOCOL_VERSION,
   });
-  response.flushHeaders();
-  const gone = whenGone(response.req, response);
-  return new Outlet(response, gone.aborted ? of(undefined) : fromEvent(gone, 'abort'));
+  const { gone } = exchange;
+  return new Outlet(output, gone.aborted ? of(undefined) : fromEvent(gone, 'abort'));
 }

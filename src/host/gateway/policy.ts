@@ -1,9 +1,9 @@
 import { type Scope, checkScope } from '../../api/kubernetes/scope.js';
 import { isList } from '../../json/value.js';
 import type { Identity } from '../shared/identity.js';
+import { upstreamFrom } from '../shared/lazy-upstream.js';
 import { checkResourceFields, checkTypes, invalidOption } from '../shared/option-checks.js';
 import { refusal } from '../shared/refusal.js';
-import { isUpstream } from '../shared/upstream.js';
 import type { GatewayOptions, GatewayResource } from './options.js';
 import { parseQuery } from './scope-query.js';
 import { type Target, createTarget } from './target.js';
@@ -31,7 +31,7 @@ const RULE_FIELDS = [
 ] satisfies (keyof GatewayResource)[];
 
 /** Binds the host's targets, resources and projection, or throws for ones that it cannot have meant. */
-export function scopePolicy<I extends Identity>(options: GatewayOptions<I>): Select<I> {
+export function scopePolicy<I extends Identity>(options: GatewayOptions<I, never>): Select<I> {
   const { resources, projection = 'krm-full/v1' } = options;
   const targets = targetsOf(options);
   if (resources !== 'any') checkResources(resources);
@@ -105,10 +105,11 @@ function checkResources(resources: readonly GatewayResource[]): void {
 
 function targetsOf({ upstream, targets }: Pick<GatewayOptions, 'upstream' | 'targets'>): Map<string, Target> {
   const all = Object.entries({ ...targets, ...(upstream && { '': upstream }) });
-  if (all.length === 0 || all.some(([, given]) => !isUpstream(given))) {
+  const missing = (): never => {
     throw invalidOption(
       'upstream or targets is required, such as upstream: await kubeconfigUpstream({ file }).',
     );
-  }
-  return new Map(all.map(([name, given]) => [name, createTarget(name, given)]));
+  };
+  if (all.length === 0) missing();
+  return new Map(all.map(([name, given]) => [name, createTarget(name, upstreamFrom(given) ?? missing())]));
 }

@@ -1,6 +1,6 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
 import { type MonoTypeOperatorFunction, type Observable, ignoreElements, merge, mergeMap, tap } from 'rxjs';
 import { toKrmError } from '../../api/error.js';
+import type { Exchange } from '../shared/exchange.js';
 import type { Identity } from '../shared/identity.js';
 import { type Grant, admit, recheck } from './admission.js';
 import type { Context } from './context.js';
@@ -16,13 +16,12 @@ const codeOf = (error: unknown): StreamErrorCode => streamErrorOf(toKrmError(err
 /** Serves one subscriber until it leaves or is cut off. */
 export function serveStream<I extends Identity>(
   context: Context<I>,
-  request: IncomingMessage,
+  exchange: Exchange,
   query: URLSearchParams,
-  response: ServerResponse,
 ): void {
   const { guard, notify, recheckMs } = context;
-  const outlet = openOutlet(response);
-  const admit$ = admit(context, request, query);
+  const outlet = openOutlet(exchange);
+  const admit$ = admit(context, exchange, query);
 
   // The place is held until the socket has gone, since a subscriber that was cut off may still not read.
   const holdPlace = ({ identity }: Grant<I>): unknown => outlet.closed$.subscribe(guard.openStream(identity));

@@ -1,10 +1,13 @@
+import type { IncomingMessage } from 'node:http';
+import { type KnownKeys, refuseNearMisses } from '../../api/near-miss.js';
 import { checkNumbers } from '../../api/options.js';
 import { type Scope, holdsSecrets } from '../../api/kubernetes/scope.js';
 import type { Identity } from '../shared/identity.js';
+import { type LazyUpstream, upstreamFrom } from '../shared/lazy-upstream.js';
 import { checkResourceFields, checkTypes, invalidOption } from '../shared/option-checks.js';
-import type { HostOptions } from '../shared/options.js';
+import { HOST_KEYS, type HostOptions, checkHostOptions } from '../shared/options.js';
 import { refusal } from '../shared/refusal.js';
-import { type Upstream, isUpstream } from '../shared/upstream.js';
+import type { Upstream } from '../shared/upstream.js';
 
 /** A resource that the proxy forwards. `'*'` stands for any group or any resource, but never for Secrets. */
 export interface ProxiedResource {
@@ -14,10 +17,13 @@ export interface ProxiedResource {
   readonly resource: string;
 }
 
-/** How `createHostProxy` is set up. */
-export interface HostProxyOptions<I extends Identity = Identity> extends HostOptions<I> {
-  /** The cluster. */
-  readonly upstream: Upstream;
+/** How a proxy is set up. `R` is the request that `authenticate` gets. */
+export interface HostProxyOptions<I extends Identity = Identity, R = IncomingMessage> extends HostOptions<
+  I,
+  R
+> {
+  /** The cluster, or a function that gives it at the first request. */
+  readonly upstream: Upstream | LazyUpstream;
   /** Where the proxy serves, as the browser writes it. `/k8s` by default. */
   readonly path?: string | undefined;
   /** The only resources to forward. By default, all but Secrets. */
@@ -34,21 +40,51 @@ export interface HostProxyOptions<I extends Identity = Identity> extends HostOpt
   readonly maxWatchMs?: number | undefined;
 }
 
-/** Throws for the proxy's own options. The shared ones are the guard's to check. */
-export function checkProxyOptions<I extends Identity>(options: HostProxyOptions<I>): void {
-  const { upstream, resources = [], allowDiscovery, allowCreate, allowDelete, allowJsonPatch } = options;
-  if (!isUpstream(upstream)) {
-    throw invalidOption('upstream is required, such as upstream: await kubeconfigUpstream({ file }).');
-  }
-  // The gateway's list fits this type, but here its redactions would not apply.
-  checkResourceFields(resources, ['group', 'resource']);
-  if (!resources.every(({ group, resource }) => isListable(resource) && (!group || isListable(group)))) {
+/** The proxy's own options, checked. */
+export type ProxySettings = Omit<HostProxyOptions, keyof HostOptions | 'upstream'> & {
+  readonly upstream: Upstream;
+};
+
+const KEYS: KnownKeys<HostProxyOptions> = {
+  ...HOST_KEYS,
+  upstream: ['object', 'function'],
+  path: 'string',
+  resources: 'array',
+  allowDiscovery: 'boolean',
+  allowCreate: 'boolean',
+  allowDelete: 'boolean',
+  allowJsonPatch: 'boolean',
+  maxWatchMs: 'number',
+};
+
+/** Throws for options with which a proxy must not start. */
+export function checkProxyOptions<I extends Identity>(options: HostProxyOptions<I, never>): ProxySettings {
+  refuseNearMisses("the proxy's options", options, KEYS);
+  checkHostOptions(options);
+  if ('redact' in options && Array.isArray(options.redact)) {
     throw invalidOption(
-      "resources must list lowercase plurals, and groups without a version, such as [{ group: 'apps', resource: 'deployments' }].",
+      'The proxy passes whole objects, and cannot redact. Serve that resource through a gateway.',
     );
   }
-  checkTypes({ allowDiscovery, allowCreate, allowDelete, allowJsonPatch }, 'boolean');
-  checkNumbers({ maxWatchMs: options.maxWatchMs }, 1000);
+  const { path, resources, allowDiscovery, allowCreate, allowDelete, allowJsonPatch, maxWatchMs } = options;
+  const upstream = upstreamFrom(options.upstream);
+  if (!upstream) {
+    throw invalidOption('upstream is required, such as upstream: await kubeconfigUpstream({ file }).');
+  }
+  if (resources !== undefined) checkResources(resources);
+  const switches = { allowDiscovery, allowCreate, allowDelete, allowJsonPatch };
+  checkTypes(switches, 'boolean');
+  checkNumbers({ maxWatchMs }, 1000);
+  return { upstream, path, resources, maxWatchMs, ...switches };
+}
+
+function checkResources(resources: readonly ProxiedResource[]): void {
+  // The gateway's list fits this type, but here its redactions would not apply.
+  checkResourceFields(resources, ['group', 'resource']);
+  if (resources.every(({ group, resource }) => isListable(resource) && (!group || isListable(group)))) return;
+  throw invalidOption(
+    "resources must list lowercase plurals, and groups without a version, such as [{ group: 'apps', resource: 'deployments' }].",
+  );
 }
 
 function isListable(name: unknown): boolean {

@@ -1,9 +1,7 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
+import type { Exchange, HeaderMap } from '../shared/exchange.js';
 import { UNCACHED } from '../shared/refusal.js';
 import type { UpstreamResponse } from '../shared/upstream.js';
-
-type HeaderMap = Record<string, string>;
 
 // Accept carries the metadata-only and table forms. No cookie, credential or impersonation header passes.
 const REQUEST_HEADERS = ['accept', 'accept-encoding'];
@@ -12,20 +10,29 @@ const RESPONSE_HEADERS = ['content-type', 'content-encoding', 'retry-after', 'wa
 // An aggregated API could answer with a page, which would otherwise run in the application's origin.
 const INERT = { 'content-security-policy': "default-src 'none'; sandbox" };
 
-function pick(headers: Readonly<Record<string, unknown>>, names: readonly string[]): HeaderMap {
+function pick(names: readonly string[], valueOf: (name: string) => string | undefined): HeaderMap {
   return Object.fromEntries(
-    names.flatMap((name) => (typeof headers[name] === 'string' ? [[name, headers[name]]] : [])),
+    names.flatMap((name) => {
+      const value = valueOf(name);
+      return value === undefined ? [] : [[name, value]];
+    }),
   );
 }
 
 /** The browser's headers that go upstream. Only discovery is revalidated, since nothing else is cached. */
-export function requestHeaders(request: IncomingMessage, verb: string): HeaderMap {
-  return pick(request.headers, verb === 'discover' ? [...REQUEST_HEADERS, 'if-none-match'] : REQUEST_HEADERS);
+export function requestHeaders(exchange: Exchange, verb: string): HeaderMap {
+  if (exchange.isWebSocket) {
+    // Messages are lines of text, which rules out compression and protobuf.
+    const accept = exchange.header('accept') ?? '';
+    return { accept: /^application\/json[^,]*$/.test(accept) ? accept : 'application/json' };
+  }
+  const names = verb === 'discover' ? [...REQUEST_HEADERS, 'if-none-match'] : REQUEST_HEADERS;
+  return pick(names, (name) => exchange.header(name));
 }
 
 /** The headers that the browser gets with the cluster's answer. */
-export function responseHeaders({ status, headers }: UpstreamResponse, verb: string): HeaderMap {
-  const passed = { ...pick(headers, RESPONSE_HEADERS), ...UNCACHED, ...INERT };
+function responseHeaders({ status, headers }: UpstreamResponse, verb: string): HeaderMap {
+  const passed = { ...pick(RESPONSE_HEADERS, (name) => headers[name]), ...UNCACHED, ...INERT };
   // no-transform keeps compression middleware from holding events back, and the other header does so for nginx.
   if (verb === 'watch')
     return { ...passed, 'cache-control': 'no-store, no-transform', 'x-accel-buffering': 'no' };
@@ -35,7 +42,7 @@ export function responseHeaders({ status, headers }: UpstreamResponse, verb: str
     ? 'max-age=31536000, immutable'
     : 'no-cache';
   const caching = { 'cache-control': `private, ${lifetime}`, vary: 'Accept, Accept-Encoding' };
-  return { ...passed, ...pick(headers, ['etag']), ...caching };
+  return { ...passed, ...(headers.etag && { etag: headers.etag }), ...caching };
 }
 
 /**
@@ -48,21 +55,14 @@ function takesBlankLine({ status, headers }: UpstreamResponse): boolean {
 }
 
 /** Streams an answer unparsed, at the browser's pace. When either side breaks off, the other is cut too. */
-export async function relay(
-  answer: UpstreamResponse,
-  response: ServerResponse,
-  verb: string,
-  gone: AbortSignal,
-): Promise<void> {
+export async function relay(answer: UpstreamResponse, exchange: Exchange, verb: string): Promise<void> {
   const drop = (): void => void answer.body.destroy();
-  gone.addEventListener('abort', drop);
+  exchange.gone.addEventListener('abort', drop);
   try {
-    if (gone.aborted) return;
-    response.writeHead(answer.status, responseHeaders(answer, verb));
-    // A client counts a watch as live once it has the headers, and the first event may be minutes away.
-    if (verb === 'watch') response.flushHeaders();
-    if (verb === 'watch' && takesBlankLine(answer)) response.write('\n');
-    await pipeline(answer.body, response).catch(() => undefined);
+    if (exchange.gone.aborted) return;
+    const output = exchange.start(answer.status, responseHeaders(answer, verb));
+    if (verb === 'watch' && !exchange.isWebSocket && takesBlankLine(answer)) output.write('\n');
+    await pipeline(answer.body, output).catch(() => undefined);
   } finally {
     drop();
   }

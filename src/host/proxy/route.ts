@@ -18,23 +18,25 @@ export type WatchRoute = ResourceRoute<'watch'>;
 /** A request that changes the cluster. */
 export type WriteRoute = ResourceRoute<'create'> | ResourceRoute<'patch'> | ResourceRoute<'delete'>;
 
-/** What a request asks for. Both the policy's question and the upstream URL are built from this alone. */
-export type Route =
+/** A request that changes nothing. */
+export type ReadRoute =
   | { readonly verb: 'discover'; readonly path: string; readonly query: Query }
   | ResourceRoute<'get'>
   | ResourceRoute<'list'>
-  | WatchRoute
-  | WriteRoute;
+  | WatchRoute;
+
+/** What a request asks for. Both the policy's question and the upstream URL are built from this alone. */
+export type Route = ReadRoute | WriteRoute;
 
 /** Reads a request's method and address, or throws a refusal. */
-export function parseRoute(method: string | undefined, address: Address): Route {
+export function parseRoute(method: string, address: Address): Route {
   const target = parseApiPath(address.path);
   if (target.type === 'discovery') {
     if (method !== 'GET') throw refusal(405, 'Discovery and OpenAPI can only be read.');
     return { verb: 'discover', path: target.path, query: parseQuery(address.query, 'discovery') };
   }
   const { scope } = target;
-  switch (`${String(method)} ${scope.name ? 'object' : 'collection'}`) {
+  switch (`${method} ${scope.name ? 'object' : 'collection'}`) {
     case 'GET collection':
       return collectionRoute(scope, parseQuery(address.query, 'collection'));
     case 'GET object':
@@ -50,7 +52,7 @@ export function parseRoute(method: string | undefined, address: Address): Route 
     default:
       throw refusal(
         405,
-        `The host does not forward ${String(method)} of ${scope.name ? 'an object' : 'a collection'}.`,
+        `The host does not forward ${method} of ${scope.name ? 'an object' : 'a collection'}.`,
       );
   }
 }

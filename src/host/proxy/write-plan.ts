@@ -5,7 +5,7 @@ import type { CheckedWrite, WritePlan } from '../shared/write.js';
 import { checkCreate, checkDelete } from './create-and-delete.js';
 import { checkJsonPatch } from './json-patch.js';
 import { checkMergePatch } from './merge-patch.js';
-import { type HostProxyOptions, checkListed } from './options.js';
+import { type ProxySettings, checkListed } from './options.js';
 import { type WriteRoute, upstreamPath } from './route.js';
 
 const MERGE_PATCH = 'application/merge-patch+json';
@@ -14,7 +14,7 @@ const METHODS = { create: 'POST', patch: 'PATCH', delete: 'DELETE' } as const;
 
 /** A native write for the shared pipeline. The text that passed its validator is the text that is sent. */
 export function writePlan<I extends Identity>(
-  options: HostProxyOptions<I>,
+  options: ProxySettings,
   route: WriteRoute,
   headers: Readonly<Record<string, string>>,
 ): WritePlan<I> {

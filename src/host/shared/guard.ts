@@ -1,8 +1,9 @@
-import type { IncomingMessage } from 'node:http';
 import type { KrmError } from '../../api/error.js';
+import type { Exchange } from './exchange.js';
 import { type Actor, type Identity, actorFor, checkIdentity } from './identity.js';
-import { type Access, type AuditEvent, type HostOptions, checkHostOptions } from './options.js';
+import type { Access, AuditEvent, HostOptions } from './options.js';
 import { checkOrigin } from './origin.js';
+import { type TakePlace, places } from './places.js';
 import { refusal, toRefusal } from './refusal.js';
 
 /** A signed-in person, and who their upstream requests are made as. */
@@ -13,19 +14,23 @@ export interface Caller<I extends Identity> {
 
 /** The rules that every handler applies. Each check throws a refusal. */
 export interface Guard<I extends Identity> {
-  checkOrigin(request: IncomingMessage): void;
-  identify(request: IncomingMessage): Promise<Caller<I>>;
+  checkOrigin(exchange: Exchange): void;
+  identify(exchange: Exchange): Promise<Caller<I>>;
   permit(access: Access<I>): Promise<void>;
   /** Takes one of a user's streams, and returns the function that gives it back. */
   openStream(identity: I): () => void;
+  /** Waits until a user may send one more large body. */
+  readonly takeUpload: TakePlace;
   audit(event: AuditEvent): void;
   /** The refusal for anything thrown. When the host or the cluster failed, `onError` hears of it. */
   report(error: unknown): KrmError;
 }
 
-/** Binds an application's options into a `Guard`, or throws for options that are not safe to run with. */
-export function createGuard<I extends Identity>(options: HostOptions<I>): Guard<I> {
-  checkHostOptions(options);
+// At 3 MiB each, this bounds the memory that one person's writes can hold.
+const MAX_LARGE_UPLOADS = 8;
+
+/** Binds an application's checked options into a `Guard`. */
+export function createGuard<I extends Identity>(options: HostOptions<I, never>): Guard<I> {
   const { actAs, allowSystemIdentities, maxStreamsPerIdentity = 100, onError = console.error } = options;
   const streams = new Map<string, number>();
 
@@ -38,10 +43,12 @@ export function createGuard<I extends Identity>(options: HostOptions<I>): Guard<
 
   return {
     report,
-    checkOrigin: (request) => checkOrigin(request, options.origins),
+    checkOrigin: (exchange) => checkOrigin(exchange, options.origins),
+    takeUpload: places(MAX_LARGE_UPLOADS, `One user may send ${MAX_LARGE_UPLOADS} large writes at a time.`),
 
-    async identify(request) {
-      const identity = await ask('authenticate', () => options.authenticate(request));
+    async identify({ original }) {
+      // Each kind of handler takes the `authenticate` that fits its own kind of request.
+      const identity = await ask('authenticate', () => options.authenticate(original as never));
       checkIdentity(identity, allowSystemIdentities === true);
       return { identity, actor: actorFor(identity, actAs) };
     },

@@ -14,11 +14,11 @@ export interface Identity {
 /** Whose rights a request has in the cluster: the person's, by token or by impersonation, or the host's. */
 export type ActAs = 'token' | 'impersonate' | 'host';
 
-/** Who one upstream request is made as. */
+/** Who one upstream request is made as. `user` is the person who waits for it, unless it is the host's own. */
 export type Actor =
-  | { readonly as: 'token'; readonly token: string }
+  | { readonly as: 'token'; readonly user?: string; readonly token: string }
   | { readonly as: 'impersonate'; readonly user: string; readonly groups: readonly string[] }
-  | { readonly as: 'host' };
+  | { readonly as: 'host'; readonly user?: string };
 
 /** Headers by lowercase name. A list is sent as one line for each value. */
 export type HeaderLines = Readonly<Record<string, string | string[]>>;
@@ -50,9 +50,9 @@ export function checkIdentity<I extends Identity>(
 
 /** The actor for a person. A missing token is a refusal, and never falls back to the host's rights. */
 export function actorFor({ user, groups = [], token }: Identity, actAs: ActAs): Actor {
-  if (actAs === 'host') return { as: 'host' };
+  if (actAs === 'host') return { as: 'host', user };
   if (actAs === 'impersonate') return { as: 'impersonate', user, groups };
-  if (typeof token === 'string' && TOKEN.test(token)) return { as: 'token', token };
+  if (typeof token === 'string' && TOKEN.test(token)) return { as: 'token', user, token };
   throw refusal(401, 'The session holds no usable token for the cluster. Sign in again.');
 }
 

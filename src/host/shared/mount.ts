@@ -1,5 +1,6 @@
-import type { IncomingMessage } from 'node:http';
+import type { Exchange } from './exchange.js';
 import { invalidOption } from './option-checks.js';
+import { refusalResponse } from './refusal.js';
 
 /** A request's address below a handler's path, still encoded. */
 export interface Address {
@@ -8,19 +9,28 @@ export interface Address {
   readonly query: URLSearchParams;
 }
 
+/** Given a path and query, the function that answers there, if any. That function never rejects. */
+export type Service = (url: string) => ((exchange: Exchange) => Promise<void>) | undefined;
+
 /**
- * Matches requests against the path at which a handler serves, as the browser writes it. Express strips a
- * mount path from `url` but not from an upgrade's, so the original is used, and both ways of mounting work.
+ * Serves at and below `base`, which is the path as the browser writes it.
+ *
+ * @param explain Turns whatever `handle` throws into the refusal that the client gets.
  */
-export function mountAt(base: string): (request: IncomingMessage) => Address | undefined {
+export function mountAt(
+  base: string,
+  handle: (exchange: Exchange, address: Address) => Promise<void>,
+  explain: (error: unknown) => unknown,
+): Service {
   if (typeof base !== 'string' || !/^(\/[^?#]*)?$/.test(base)) {
     throw invalidOption('path must start with a slash and have no query, such as "/k8s".');
   }
   const prefix = base.replace(/\/$/, '');
-  return (request) => {
-    const url = (request as { originalUrl?: string }).originalUrl ?? request.url ?? '';
+  return (url) => {
     const [path = ''] = url.split('?', 1);
     if (path !== prefix && !path.startsWith(`${prefix}/`)) return undefined;
-    return { path: path.slice(prefix.length), query: new URLSearchParams(url.slice(path.length)) };
+    const address = { path: path.slice(prefix.length), query: new URLSearchParams(url.slice(path.length)) };
+    return (exchange) =>
+      handle(exchange, address).catch((error: unknown) => exchange.send(refusalResponse(explain(error))));
   };
 }

@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { KrmError } from '../../api/error.js';
+import type { KnownKeys } from '../../api/near-miss.js';
 import { checkNumbers } from '../../api/options.js';
 import type { Scope } from '../../api/kubernetes/scope.js';
 import type { ActAs, Identity } from './identity.js';
@@ -9,9 +10,12 @@ import { checkOriginList } from './origin.js';
 /** A request handler for `node:http`, Express and servers like them. It calls `next` for other paths. */
 export type HostHandler = (request: IncomingMessage, response: ServerResponse, next?: () => void) => void;
 
-/** Finds the signed-in person, or nobody. It gets Node's own request, also for a WebSocket upgrade. */
-export type Authenticate<I extends Identity = Identity> = (
-  request: IncomingMessage,
+/**
+ * Finds the signed-in person, or nobody. `R` is the request that it gets: Node's own, also for a WebSocket upgrade,
+ * or the `Request` of a Fetch-style handler.
+ */
+export type Authenticate<I extends Identity = Identity, R = IncomingMessage> = (
+  request: R,
 ) => I | null | undefined | Promise<I | null | undefined>;
 
 /** What a request does, in the words of Kubernetes RBAC. */
@@ -51,9 +55,9 @@ export interface AuditEvent {
 }
 
 /** What the proxy and the gateway both take. */
-export interface HostOptions<I extends Identity = Identity> {
+export interface HostOptions<I extends Identity = Identity, R = IncomingMessage> {
   /** Says who is signed in. */
-  readonly authenticate: Authenticate<I>;
+  readonly authenticate: Authenticate<I, R>;
   /** Says what they may do. */
   readonly authorize: Authorize<I>;
   /** Whose rights requests have in the cluster. It has no default. */
@@ -70,9 +74,21 @@ export interface HostOptions<I extends Identity = Identity> {
   readonly onError?: ((error: KrmError) => unknown) | undefined;
 }
 
+/** The keys of `HostOptions`, for the check of misspelt ones. */
+export const HOST_KEYS: KnownKeys<HostOptions> = {
+  authenticate: 'function',
+  authorize: 'function',
+  actAs: 'string',
+  allowSystemIdentities: 'boolean',
+  origins: 'array',
+  maxStreamsPerIdentity: 'number',
+  audit: 'function',
+  onError: 'function',
+};
+
 /** Throws for options with which a handler must not start. */
-export function checkHostOptions<I extends Identity>(options: HostOptions<I>): void {
-  const given = options as Partial<HostOptions<I>> | undefined;
+export function checkHostOptions<I extends Identity>(options: HostOptions<I, never>): void {
+  const given = options as Partial<typeof options> | undefined;
   const demand = (holds: boolean, message: string): void => {
     if (!holds) throw invalidOption(message);
   };

@@ -1,28 +1,30 @@
-import type { IncomingMessage } from 'node:http';
+import type { Exchange } from './exchange.js';
 import { invalidOption } from './option-checks.js';
 import { refusal } from './refusal.js';
 
 /**
  * Throws a refusal for a write or an upgrade that another site could have caused. Without `origins`, the
- * page must come from the host that the request names.
+ * page must come from the host that the request names, or the browser must vouch for it.
  */
-export function checkOrigin(request: IncomingMessage, origins?: readonly string[]): void {
-  const { origin, cookie } = request.headers;
+export function checkOrigin(exchange: Exchange, origins?: readonly string[]): void {
+  const origin = exchange.header('origin');
   if (origin === undefined) {
-    if (cookie === undefined) return;
+    if (exchange.header('cookie') === undefined) return;
     throw refusal(403, 'A request that carries a cookie must name its Origin.');
   }
-  if (origins ? origins.includes(origin) : isOwnOrigin(request, origin)) return;
+  if (origins ? origins.includes(origin) : isOwnOrigin(exchange, origin)) return;
   throw refusal(
     403,
     "The request's Origin is not this site. Behind a reverse proxy, set the host's origins.",
   );
 }
 
-function isOwnOrigin({ headers, socket }: IncomingMessage, origin: string): boolean {
-  const host = String(headers.host ?? headers[':authority']).toLowerCase();
+function isOwnOrigin(exchange: Exchange, origin: string): boolean {
+  // Only the browser can set this, and it stays true behind a proxy that rewrites Host, as Vite's does.
+  if (exchange.header('sec-fetch-site') === 'same-origin' && origin !== 'null') return true;
+  const host = exchange.host.toLowerCase();
   // A plain socket may lie behind a proxy that ends TLS, so only an encrypted one settles the scheme.
-  return origin === `https://${host}` || (origin === `http://${host}` && !('encrypted' in socket));
+  return origin === `https://${host}` || (origin === `http://${host}` && !exchange.encrypted);
 }
 
 /** Throws unless each entry is written as a browser writes an Origin. */

@@ -1,5 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import { KrmError, type KrmErrorCode, isKrmError } from '../../api/error.js';
+import type { HeaderMap, Reply } from './exchange.js';
 
 const REFUSALS = {
   400: ['BAD_REQUEST', 'BadRequest'],
@@ -7,6 +8,7 @@ const REFUSALS = {
   403: ['FORBIDDEN', 'Forbidden'],
   404: ['NOT_FOUND', 'NotFound'],
   405: ['BAD_REQUEST', 'MethodNotAllowed'],
+  408: ['TIMEOUT', 'Timeout'],
   409: ['CONFLICT', 'Conflict'],
   413: ['TOO_LARGE', 'RequestEntityTooLarge'],
   415: ['BAD_REQUEST', 'UnsupportedMediaType'],
@@ -26,6 +28,11 @@ export function refusal(httpStatus: keyof typeof REFUSALS, message: string, caus
   return new KrmError(code, message, { httpStatus, status, retryAfterMs, cause });
 }
 
+/** The refusal for a path that no handler serves. */
+export function nothingHere(): KrmError {
+  return refusal(404, 'Nothing is served at this path.');
+}
+
 /** Passes a refusal through. Anything else is a fault of the host, whose text stays on the server. */
 export function toRefusal(error: unknown): KrmError {
   // A Status from the cluster has a message of its own, and may quote an object.
@@ -37,15 +44,12 @@ export function toRefusal(error: unknown): KrmError {
 export const UNCACHED = { 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' } as const;
 
 /** The response for a refusal: a Kubernetes Status, so that clients need one way to read failures. */
-export function refusalResponse(error: unknown): {
-  status: number;
-  headers: Record<string, string>;
-  body: string;
-} {
+export function refusalResponse(error: unknown, extraHeaders?: HeaderMap): Reply {
   const { httpStatus = 500, status, retryAfterMs } = toRefusal(error);
   const body = JSON.stringify({ ...status, metadata: {} });
   const headers = {
     ...UNCACHED,
+    ...extraHeaders,
     'content-type': 'application/json',
     'content-length': String(Buffer.byteLength(body)),
     ...(retryAfterMs !== undefined && { 'retry-after': String(Math.ceil(retryAfterMs / 1000)) }),
@@ -53,9 +57,13 @@ export function refusalResponse(error: unknown): {
   return { status: httpStatus, headers, body };
 }
 
-/** Answers with a refusal. A response that has begun is cut instead, so that it cannot pass for whole. */
+/** Answers Node's request with a refusal. */
 export function sendRefusal(response: ServerResponse, error: unknown): void {
-  if (response.headersSent) return void response.destroy();
-  const { status, headers, body } = refusalResponse(error);
-  response.writeHead(status, headers).end(body);
+  sendReply(response, refusalResponse(error));
+}
+
+/** Answers Node's request. A response that has begun is cut instead, so that it cannot pass for whole. */
+export function sendReply(response: ServerResponse, { status, headers, body }: Reply): void {
+  if (response.headersSent) response.destroy();
+  else response.writeHead(status, headers).end(body);
 }

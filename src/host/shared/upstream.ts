@@ -3,6 +3,7 @@ import type { ReadableStream } from 'node:stream/web';
 import type { Fetch } from '../../api/http/fetch-transport.js';
 import { type Actor, actorHeaders } from './identity.js';
 import { refusal } from './refusal.js';
+import { takeTurn } from './upstream-turns.js';
 
 /** One request to the API server. */
 export interface UpstreamRequest {
@@ -37,8 +38,32 @@ export function isUpstream(value: unknown): value is Upstream {
 // The API server gives up on a request after 60 s, and its own answer says more than ours.
 const HEAD_TIMEOUT_MS = 65_000;
 
-/** Sends a request and waits for its head. Every failure is a refusal that names no address. */
+// Long enough to read most answers, whose socket then serves the next request. A slow reader keeps nobody waiting.
+const TURN_AFTER_HEAD_MS = 1000;
+
+/** Sends a request in its turn, and waits for its head. Every failure is a refusal that names no address. */
 export async function sendUpstream(
+  upstream: Upstream,
+  request: UpstreamRequest,
+  actor: Actor,
+  signal?: AbortSignal,
+): Promise<UpstreamResponse> {
+  const endTurn = await takeTurn(upstream, request.path, actor, signal);
+  try {
+    const response = await sendNow(upstream, request, actor, signal);
+    const timer = setTimeout(endTurn, TURN_AFTER_HEAD_MS).unref();
+    response.body.once('close', () => {
+      clearTimeout(timer);
+      endTurn();
+    });
+    return response;
+  } catch (error) {
+    endTurn();
+    throw error;
+  }
+}
+
+async function sendNow(
   upstream: Upstream,
   request: UpstreamRequest,
   actor: Actor,

@@ -1,9 +1,10 @@
-import type { IncomingMessage } from 'node:http';
 import type { Scope } from '../../api/kubernetes/scope.js';
 import { type JsonBody, readJsonBody } from './body.js';
+import type { Exchange } from './exchange.js';
 import type { Guard } from './guard.js';
 import type { Identity } from './identity.js';
 import type { AuditEvent } from './options.js';
+import type { Release } from './places.js';
 import { toRefusal } from './refusal.js';
 import { type Upstream, type UpstreamRequest, type UpstreamResponse, sendUpstream } from './upstream.js';
 
@@ -36,7 +37,7 @@ export interface WritePlan<I extends Identity> {
  */
 export async function performWrite<I extends Identity>(
   guard: Guard<I>,
-  request: IncomingMessage,
+  exchange: Exchange,
   { verb, scope, target, upstream, mediaTypes, admit, check }: WritePlan<I>,
 ): Promise<UpstreamResponse> {
   let known: Omit<AuditEvent, 'outcome' | 'httpStatus'> = {
@@ -49,12 +50,16 @@ export async function performWrite<I extends Identity>(
     dryRun: false,
   };
   let sent = false;
+  let upload: Promise<Release> | undefined;
   try {
-    guard.checkOrigin(request);
-    const { identity, actor } = await guard.identify(request);
+    guard.checkOrigin(exchange);
+    const { identity, actor } = await guard.identify(exchange);
     known = { ...known, user: identity.user, groups: identity.groups ?? [] };
     admit?.();
-    const write = await check(await readJsonBody(request, mediaTypes), identity);
+    const body = await readJsonBody(exchange, mediaTypes, () => (upload = guard.takeUpload(identity.user)));
+    // A body that came in one piece has ended without waiting.
+    await upload;
+    const write = await check(body, identity);
     const { paths, dryRun = false, name } = write;
     known = { ...known, paths, dryRun, scope: name ? { ...scope, name } : scope };
     await guard.permit({
@@ -70,8 +75,13 @@ export async function performWrite<I extends Identity>(
     return response;
   } catch (error) {
     const refused = toRefusal(error);
-    guard.audit({ ...known, outcome: sent ? 'unknown' : 'refused', httpStatus: refused.httpStatus ?? 500 });
+    const { httpStatus = 500 } = refused;
+    // The host's own 429 says that the write never had its turn.
+    guard.audit({ ...known, outcome: sent && httpStatus !== 429 ? 'unknown' : 'refused', httpStatus });
     throw refused;
+  } finally {
+    // A large body is in memory until the cluster has answered, so its place is held as long.
+    upload?.then((release) => release()).catch(() => undefined);
   }
 }
 

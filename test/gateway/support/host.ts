@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { createServer, get } from 'node:http';
 import { onTestFinished } from 'vitest';
-import { createGateway } from '../../../src/host/index.js';
 import { LiveResourceStore, gatewaySource, resourceStreamURL } from '../../../src/index.js';
+import { handlers } from '../../host/support/handlers.js';
 import { listen as listenOn, until } from '../../host/support/loopback.js';
 import { eventsIn, summary } from './objects.js';
 
@@ -45,7 +45,7 @@ export function gatewayAt(url: string) {
 /** A gateway that believes the `x-user` header, with what it reported. */
 export async function startGateway(options) {
   const [events, errors, audits, responses]: any[][] = [[], [], [], []];
-  const gateway = createGateway({
+  const gateway = handlers.gateway({
     authenticate: ({ headers }) => ({ user: headers['x-user'] as string }),
     authorize: () => true,
     actAs: 'impersonate',
@@ -56,10 +56,11 @@ export async function startGateway(options) {
     audit: (event) => audits.push(event),
     ...options,
   });
-  const origin = await listen((request, response) => {
+  const server = createServer((request, response) => {
     responses.push(response);
     gateway(request, response);
   });
+  const origin = await listenOn(server.on('upgrade', gateway.upgrade));
   const count = (type) => events.filter((event) => event.type === type).length;
   return { ...gatewayAt(`${origin}/resource-stream/v1`), events, errors, audits, responses, count };
 }

@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { onTestFinished, vi } from 'vitest';
-import { createHostProxy, serverUpstream } from '../../../src/host/index.js';
+import { serverUpstream } from '../../../src/host/index.js';
+import { handlers } from './handlers.js';
 
 /** Waits on a condition, for as long as a busy machine may need. */
 export const until = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 60_000, interval: 10 });
@@ -83,7 +84,7 @@ export const PATCH = { metadata: PRECONDITIONS, data: { colour: 'blue' } };
 
 /** Serves a proxy, with its upgrades, and gives ways to call it. */
 export async function serveProxy(options) {
-  const proxy = createHostProxy(options);
+  const proxy = handlers.proxy(options);
   const url = await listen(http.createServer(proxy).on('upgrade', proxy.upgrade));
   const write =
     (method, type) =>

@@ -1,0 +1,91 @@
+import { MAX_DELAY_MS } from '../../api/options.js';
+import type { Exchange } from '../shared/exchange.js';
+import { type Caller, createGuard } from '../shared/guard.js';
+import type { Identity } from '../shared/identity.js';
+import { type Address, type Service, mountAt } from '../shared/mount.js';
+import { refusal } from '../shared/refusal.js';
+import { type UpstreamResponse, sendUpstream } from '../shared/upstream.js';
+import { performWrite } from '../shared/write.js';
+import { type HostProxyOptions, checkListed, checkProxyOptions } from './options.js';
+import { relay, requestHeaders } from './relay.js';
+import { type ReadRoute, type Route, type WatchRoute, parseRoute, upstreamPath } from './route.js';
+import { writePlan } from './write-plan.js';
+
+// The API server ends a watch between two events. Only when it does not is the watch cut.
+const GRACE_MS = 1000;
+
+/** The proxy's rules, for any kind of server. */
+export function proxyService<I extends Identity>(given: HostProxyOptions<I, never>): Service {
+  const options = checkProxyOptions(given);
+  const guard = createGuard(given);
+  const { upstream, resources, allowDiscovery = true, maxWatchMs = 300_000 } = options;
+
+  async function admit(exchange: Exchange, route: ReadRoute): Promise<Caller<I>> {
+    const caller = await guard.identify(exchange);
+    if (route.verb !== 'discover') {
+      checkListed(route.scope, resources);
+      await guard.permit({ identity: caller.identity, verb: route.verb, scope: route.scope, paths: [] });
+    } else if (!allowDiscovery) {
+      throw refusal(403, 'The host does not forward discovery or OpenAPI.');
+    }
+    return caller;
+  }
+
+  /** Counts a watch against its user until the browser is gone, and limits how long that may take. */
+  function limitWatch(exchange: Exchange, route: WatchRoute, identity: I): WatchRoute {
+    const release = guard.openStream(identity);
+    const timer = setTimeout(() => exchange.cut(), Math.min(maxWatchMs + GRACE_MS, MAX_DELAY_MS));
+    exchange.gone.addEventListener('abort', () => {
+      clearTimeout(timer);
+      release();
+    });
+    const seconds = Math.min(Number(route.query.timeoutSeconds) || Infinity, Math.floor(maxWatchMs / 1000));
+    return { ...route, query: { ...route.query, timeoutSeconds: String(seconds) } };
+  }
+
+  /** Sends a read upstream, for as long as the browser stays. It gives nothing when that has already left. */
+  async function read(exchange: Exchange, route: ReadRoute): Promise<UpstreamResponse | undefined> {
+    const { gone } = exchange;
+    const { identity, actor } = await admit(exchange, route);
+    if (gone.aborted) return undefined;
+    const path = upstreamPath(route.verb === 'watch' ? limitWatch(exchange, route, identity) : route);
+    const headers = requestHeaders(exchange, route.verb);
+    return sendUpstream(upstream, { method: 'GET', path, headers }, actor, gone).catch((error: unknown) => {
+      if (gone.aborted) return undefined;
+      throw error;
+    });
+  }
+
+  function forward(exchange: Exchange, route: Route): Promise<UpstreamResponse | undefined> {
+    switch (route.verb) {
+      case 'discover':
+      case 'get':
+      case 'list':
+      case 'watch':
+        return read(exchange, route);
+      case 'create':
+      case 'patch':
+      case 'delete':
+        return performWrite(guard, exchange, writePlan(options, route, requestHeaders(exchange, route.verb)));
+    }
+  }
+
+  async function handle(exchange: Exchange, address: Address): Promise<void> {
+    // Any page may open a WebSocket to any site, with that site's cookies, and read from it.
+    if (exchange.isWebSocket) guard.checkOrigin(exchange);
+    else if (exchange.header('upgrade')?.toLowerCase() === 'websocket') {
+      throw refusal(
+        400,
+        "The host carries no WebSockets until its server's upgrade event calls proxy.upgrade.",
+      );
+    }
+    const route = parseRoute(exchange.method, address);
+    if (exchange.isWebSocket && route.verb !== 'watch') {
+      throw refusal(400, 'Only a watch may upgrade to a WebSocket.');
+    }
+    const answer = await forward(exchange, route);
+    if (answer) await relay(answer, exchange, route.verb);
+  }
+
+  return mountAt(options.path ?? '/k8s', handle, (error) => guard.report(error));
+}
