@@ -21,7 +21,7 @@ import { asServed, represent, representationOf } from './representation.js';
 import { JSON_HEADERS, type Response$, inStreamRefusal, watchLine } from './response.js';
 import { type Selection, selectionOf } from './selection.js';
 import type { ServerState } from './server.js';
-import { type Change, atVersion } from './storage.js';
+import { type Change, type Storage, atVersion } from './storage.js';
 import { END_OF_LIST, checkStreamingQuery, streamingUnavailable } from './streaming-list.js';
 
 const BOOKMARK_EVERY_MS = 60_000;
@@ -52,11 +52,9 @@ export function watch(
     filter((change) => change.type === type && change.version > reached),
   );
   const toEvent = (change: Change): WatchEvent | undefined => eventFor(change, selected);
-  const beginsWithAll = streaming || (!since && query.sendInitialEvents === undefined);
-  const past = beginsWithAll
-    ? storage.list(type, namespace).map((after): Change => ({ type, version: 0, before: undefined, after }))
-    : storage.changesSince(type, since || reached);
-  const backlog = past.map(toEvent).filter((event) => !!event);
+  const backlog = pastChanges(storage, type, request)
+    .map(toEvent)
+    .filter((event) => !!event);
   if (streaming && isSet(query.allowWatchBookmarks)) {
     backlog.push(['BOOKMARK', bookmark(type, storage.version, END_OF_LIST)]);
   }
@@ -82,6 +80,14 @@ export function watchExpired(since: number, oldest: number): Refusal {
 }
 
 type WatchEvent = readonly [type: string, object: Pick<KrmObject, 'kind'> & { metadata: object }];
+
+/** What a watch begins with: the changes since its version, or every object as if it had just been created. */
+function pastChanges(storage: Storage, type: ResourceType, { query, namespace }: FakeRequest): Change[] {
+  const since = parseVersion(query.resourceVersion);
+  const wantsAll = query.sendInitialEvents === undefined ? !since : isSet(query.sendInitialEvents);
+  if (!wantsAll) return since ? storage.changesSince(type, since) : [];
+  return storage.list(type, namespace).map((after) => ({ type, version: 0, before: undefined, after }));
+}
 
 /** An object that leaves a selection is DELETED with its old content and the new version. */
 function eventFor({ type, before, after, version }: Change, selected: Selection): WatchEvent | undefined {
