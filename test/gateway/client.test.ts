@@ -68,7 +68,7 @@ describe('addresses', () => {
   });
 
   test('an object is addressed by its own namespace and name', () => {
-    const transport = vi.fn((_request) => NEVER);
+    const transport = vi.fn<(request: any) => typeof NEVER>(() => NEVER);
     const source = gatewaySource({
       url: '/s',
       target: 'eu',

@@ -3,6 +3,9 @@ import type { Path } from '../../json/path.js';
 import { type Json, isList, isMap, isNode, member } from '../../json/value.js';
 import { pairItems } from './pair-items.js';
 
+// As in `v1`, `apps/v1` and `rbac.authorization.k8s.io/v1`. An object from a custom source may have no apiVersion.
+const BUILT_IN = /^(?:[^.]+|[^/]+\.k8s\.io\/\w+)$/;
+
 // Go prints a time that is not set as null, in the Pod templates of custom resources too.
 const UNSET_TIME = /^(?:creationTimestamp|last[A-Za-z]+Time)$/;
 
@@ -10,9 +13,8 @@ const UNSET_TIME = /^(?:creationTimestamp|last[A-Za-z]+Time)$/;
  * False for Kubernetes' own kinds, to which a null member is an absent one. In a custom resource it can mean
  * something: `cpuLimit: null` among a chart's values switches a default off.
  */
-export function nullsMatterIn({ apiVersion }: Pick<KrmObject, 'apiVersion'>): boolean {
-  // An object from a custom source may have no apiVersion at all.
-  return !/^(?:[^.]+|[^/]+\.k8s\.io\/\w+)$/.test(apiVersion) || !apiVersion;
+export function nullsMatterIn({ apiVersion = '' }: Partial<Pick<KrmObject, 'apiVersion'>>): boolean {
+  return !BUILT_IN.test(apiVersion);
 }
 
 /**

@@ -54,8 +54,8 @@ export function sendWrite(
 function answerTo(receipts$: Observable<WriteReceipt>, timeoutMs: number): Observable<WriteAnswer> {
   let accepted = false;
   const overdue$ = timer(timeoutMs).pipe(switchMap(() => noAnswerWithin(timeoutMs)));
-  return receipts$.pipe(
-    takeUntil(overdue$),
+  const inTime$ = receipts$.pipe(takeUntil(overdue$));
+  return inTime$.pipe(
     tap(() => (accepted = true)),
     // A 2xx stands, even when its body never arrives.
     catchError((error: unknown) => (accepted ? EMPTY : throwError(() => error))),

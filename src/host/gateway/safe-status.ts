@@ -4,6 +4,7 @@ import { statusError } from '../../api/kubernetes/status.js';
 import type { ResponseHead } from '../../api/http/transport.js';
 import { fromPointer } from '../../json/pointer.js';
 import { isList, member } from '../../json/value.js';
+import { fixedWords } from './fixed-words.js';
 import { type Withheld, project } from './project.js';
 import type { View } from './view.js';
 
@@ -35,7 +36,7 @@ export class ClusterRefusal extends KrmError {}
 /**
  * A refusal by the cluster, to be passed on. Any message can quote a value, so under a view that redacts only
  * the code, the reason and Retry-After are kept, and for a write to the object `written`, the names of the
- * fields at fault.
+ * fields at fault and `fixedWords`.
  */
 export function clusterRefusal(
   head: ResponseHead,
@@ -51,6 +52,7 @@ export function clusterRefusal(
     : {
         ...(REASONS.has(said?.reason ?? '') && { reason: said?.reason }),
         ...(written && { details: { causes: fieldsAtFault(said, project(written, view).withheld) } }),
+        ...(written && fixedWords(said)),
       };
   const message = kept.message ?? summary.message;
   const status = { ...kept, kind: 'Status', apiVersion: 'v1', status: 'Failure', code, message };
