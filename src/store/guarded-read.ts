@@ -69,6 +69,6 @@ function applyAnswer(
     core.connect();
     return { type: 'recovering' };
   }
-  core.table.put(object, withRevisions(redacted, row.redacted));
+  core.table.putRead(row, object, withRevisions(redacted, row.redacted));
   return { type: 'confirmed' };
 }

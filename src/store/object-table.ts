@@ -11,6 +11,8 @@ export interface Row {
   cycle: number;
   /** Counts what was applied to this row, so that a read can tell that it was overtaken. */
   updates: number;
+  /** The version that a read brought, until the watch has caught up with it. */
+  readAhead: string | undefined;
   /** Its place in the table's ordered list, while there is one. */
   index: number;
 }
@@ -53,29 +55,30 @@ export class ObjectTable {
     return this.#uidByName.get(nameKey(name));
   }
 
-  /** Replaces an object, unless it is provably older than the one held: the late echo of a read. */
+  /**
+   * Applies an event of the watch. Stream order decides, since an extension server's versions need not rise. Only
+   * after a read has got ahead of the watch are the events before the read's version late, and left out.
+   */
   put(object: KrmObject, redacted = NOTHING_REDACTED): void {
     const row = this.rows.get(object.metadata.uid);
     if (!row) {
       this.#add(object, redacted);
-      return;
-    }
-    const { object: previous, redacted: redactedBefore } = row;
-    if (
-      row.cycle === this.cycle &&
-      isOlder(object.metadata.resourceVersion, previous.metadata.resourceVersion)
-    ) {
-      row.redacted = share(redactedBefore, withRevisions(redactedBefore, redacted));
+    } else if (row.cycle === this.cycle && row.readAhead && isOlder(object.metadata.resourceVersion, row.readAhead)) {
+      this.#replace(row, row.object, withRevisions(row.redacted, redacted));
     } else {
-      row.object = share(previous, object);
-      if (this.#ordered) this.#ordered[row.index] = row.object;
-      row.redacted = share(redactedBefore, redacted);
+      row.readAhead = undefined;
       row.cycle = this.cycle;
       row.updates++;
+      this.#replace(row, object, redacted);
     }
-    if (row.object !== previous || row.redacted !== redactedBefore) {
-      this.#onChange({ type: 'modified', object: row.object, previous });
-    }
+  }
+
+  /** Applies the answer to a read, which may be ahead of the watch. */
+  putRead(row: Row, object: KrmObject, redacted: readonly Redaction[]): void {
+    const { resourceVersion } = object.metadata;
+    if (resourceVersion !== row.object.metadata.resourceVersion) row.readAhead = resourceVersion;
+    row.updates++;
+    this.#replace(row, object, redacted);
   }
 
   remove(uid: string): void {
@@ -92,6 +95,16 @@ export class ObjectTable {
     for (const [uid, row] of this.rows) if (row.cycle !== this.cycle) this.remove(uid);
   }
 
+  #replace(row: Row, object: KrmObject, redacted: readonly Redaction[]): void {
+    const { object: previous, redacted: redactedBefore } = row;
+    row.object = share(previous, object);
+    row.redacted = share(redactedBefore, redacted);
+    if (this.#ordered) this.#ordered[row.index] = row.object;
+    if (row.object !== previous || row.redacted !== redactedBefore) {
+      this.#onChange({ type: 'modified', object: row.object, previous });
+    }
+  }
+
   #add(arrived: KrmObject, redacted: readonly Redaction[]): void {
     // Neighbours in a list are often replicas of one template, so most of a new object exists already.
     const object = (this.#lastAdded = share(this.#lastAdded, arrived));
@@ -101,6 +114,7 @@ export class ObjectTable {
       redacted: deepFreeze(redacted),
       cycle: this.cycle,
       updates: 0,
+      readAhead: undefined,
       index: 0,
     });
     this.#ordered = undefined;

@@ -35,6 +35,15 @@ const objects = {
     pin.outcomes('-----c');
   }));
 
+  test('events behind a read are late, until the watch has caught up with it', marbles((m) => {
+    const pin = editing(m, {
+      user:      '-c',
+      watch:     '----567-5',
+      reads:     ['-7'], objects,
+    });
+    pin.version( '1-7-----5');
+  }));
+
   test('an overtaken answer is dropped when the versions have no order', marbles((m) => {
     const pin = editing(m, {
       user:      '-c',
@@ -106,7 +115,7 @@ const objects = {
       reads:     ['--5'], objects,
     });
     pin.requests('---G');
-    pin.version( '17');
+    pin.version( '17----5');
     pin.outcomes('-----r');
   }));
 

@@ -52,10 +52,10 @@ describe('objects', () => {
     expect(events).toEqual(['added new', 'deleted uid-a']);
   });
 
-  test('never go back within a snapshot cycle, but may with a new one, as after a restore', () => {
+  test('follow the order of the stream, since the versions of an extension server need not rise', () => {
     const { send, held } = liveStore('a@10');
-    send(modified('a@9'));
-    expect(held()).toBe('a@10');
+    send(modified('a@900'), modified('a@123'));
+    expect(held()).toBe('a@123');
     send(snapshotOf('a@9'));
     expect(held()).toBe('a@9');
   });
