@@ -78,12 +78,18 @@ export class KrmError extends Error {
   declare readonly status: Status | undefined;
 
   constructor(code: KrmErrorCode, message: string, details: KrmErrorDetails = {}) {
-    super(message, details.cause === undefined ? {} : details);
+    super(message, details.cause === undefined ? {} : { cause: details.cause });
     this.code = code;
     this.httpStatus = details.httpStatus;
     this.causes = details.causes ?? [];
     this.retryAfterMs = details.retryAfterMs;
     Object.defineProperty(this, 'status', { value: details.status });
+  }
+
+  /** @internal What `JSON.stringify` prints. By itself it would leave out the message. */
+  toJSON(): object {
+    const { name, code, message, httpStatus, causes, retryAfterMs } = this;
+    return { name, code, message, httpStatus, causes, retryAfterMs };
   }
 }
 
