@@ -1,6 +1,7 @@
 import { KrmError } from './error.js';
 import { type Scope, checkScope } from './kubernetes/scope.js';
 import { withQuery } from './kubernetes/urls.js';
+import { refuseNearMisses } from './near-miss.js';
 
 /** The version of the KRM resource stream protocol that this library speaks. */
 export const PROTOCOL_VERSION = '1';
@@ -38,6 +39,10 @@ function gatewayURL(base: string, endpoint: string, scope: GatewayScope): string
     throw new KrmError('INVALID_ARGUMENT', message);
   }
   checkScope(scope);
+  refuseNearMisses<Pick<GatewayScope, 'target' | 'projection'>>('the scope', scope, {
+    target: 'string',
+    projection: 'string',
+  });
   if ((scope as Scope).fieldSelector) {
     const message = 'A gateway takes no fieldSelector. Use name or labelSelector, or a native source.';
     throw new KrmError('SCOPE_INVALID', message);

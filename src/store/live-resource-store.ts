@@ -1,6 +1,7 @@
 import { Observable, Subject, asyncScheduler, distinctUntilChanged, identity, throttleTime } from 'rxjs';
 import { setInternal } from '../api/internals.js';
 import type { KrmObject, Resource } from '../api/kubernetes/object.js';
+import { refuseNearMisses } from '../api/near-miss.js';
 import { checkNumbers } from '../api/options.js';
 import type { Scope } from '../api/kubernetes/scope.js';
 import type { DeepReadonly } from '../json/value.js';
@@ -31,6 +32,14 @@ export interface StoreOptions {
   readonly batchMs?: number | undefined;
 }
 
+/** Throws for a bad option of a store, and fills in the defaults. */
+export function checkStoreOptions(options: StoreOptions = {}): { readonly batchMs: number } {
+  refuseNearMisses('the options of a store', options, { batchMs: 'number' });
+  const { batchMs = 16 } = options;
+  checkNumbers({ batchMs });
+  return { batchMs };
+}
+
 /** Holds the objects of one source and keeps them current. It connects at once, and stays until `close()`. */
 export class LiveResourceStore<T extends Resource = KrmObject> {
   /** The scope of its source. */
@@ -51,8 +60,8 @@ export class LiveResourceStore<T extends Resource = KrmObject> {
   #objects: Snapshot<T>['objects'] | undefined;
   #snapshot: Snapshot<T> | undefined;
 
-  constructor(source: ResourceSource<T>, { batchMs = 16 }: StoreOptions = {}) {
-    checkNumbers({ batchMs });
+  constructor(source: ResourceSource<T>, options: StoreOptions = {}) {
+    const { batchMs } = checkStoreOptions(options);
     const core = (this.#core = new StoreCore(source));
     setInternal(this, CORE, core);
     this.scope = core.scope;

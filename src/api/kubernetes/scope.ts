@@ -1,4 +1,5 @@
 import { KrmError } from '../error.js';
+import { type KnownKeys, refuseNearMisses } from '../near-miss.js';
 
 /** The objects that a source watches. */
 export interface Scope {
@@ -33,8 +34,22 @@ const RULES: Record<keyof Scope, readonly [RegExp, string]> = {
   fieldSelector: [ANY_TEXT, 'text, such as "status.phase=Running"'],
 };
 
-/** Throws `SCOPE_INVALID` for a scope that could not be turned into the URL its author meant. */
+const SCOPE_KEYS: KnownKeys<Scope> = {
+  group: 'string',
+  version: 'string',
+  resource: 'string',
+  namespace: 'string',
+  name: 'string',
+  labelSelector: 'string',
+  fieldSelector: 'string',
+};
+
+/**
+ * Throws for a scope that could not be turned into the URL its author meant: `SCOPE_INVALID` for a bad value,
+ * and `INVALID_ARGUMENT` for a misspelt key.
+ */
 export function checkScope(scope: Scope): void {
+  refuseNearMisses('the scope', scope, SCOPE_KEYS);
   for (const [field, [pattern, expected]] of Object.entries(RULES)) {
     const value: unknown = (scope as Scope | undefined)?.[field as keyof Scope];
     const optional = field !== 'version' && field !== 'resource';

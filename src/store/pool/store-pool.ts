@@ -1,6 +1,7 @@
 import { Observable, ignoreElements, startWith, switchMap } from 'rxjs';
 import { KrmError } from '../../api/error.js';
 import type { KrmObject, Resource } from '../../api/kubernetes/object.js';
+import { refuseNearMisses } from '../../api/near-miss.js';
 import { checkNumbers } from '../../api/options.js';
 import { scopeKey } from '../../api/kubernetes/scope-key.js';
 import { type Scope, checkScope } from '../../api/kubernetes/scope.js';
@@ -36,7 +37,9 @@ export class StorePool<Default extends Resource = KrmObject> {
   readonly #entries = new Map<string, PoolEntry>();
   #closed = false;
 
-  constructor(sourceFor: SourceFactory<Default>, { lingerMs = 5000, batchMs }: StorePoolOptions = {}) {
+  constructor(sourceFor: SourceFactory<Default>, options: StorePoolOptions = {}) {
+    refuseNearMisses('the options of a store pool', options, { lingerMs: 'number', batchMs: 'number' });
+    const { lingerMs = 5000, batchMs } = options;
     checkSourceFactory(sourceFor);
     checkNumbers({ lingerMs, batchMs });
     this.#sourceFor = sourceFor;

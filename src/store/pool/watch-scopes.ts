@@ -21,11 +21,10 @@ import {
 } from 'rxjs';
 import { KrmError } from '../../api/error.js';
 import type { KrmObject, Resource } from '../../api/kubernetes/object.js';
-import { checkNumbers } from '../../api/options.js';
 import { scopeKey } from '../../api/kubernetes/scope-key.js';
 import { type Scope, checkScope } from '../../api/kubernetes/scope.js';
 import { equal } from '../../json/equal.js';
-import type { StoreOptions } from '../live-resource-store.js';
+import { type StoreOptions, checkStoreOptions } from '../live-resource-store.js';
 import { type MergedSnapshot, type ScopeSnapshot, mergeSnapshots } from './merged-snapshot.js';
 import { type SourceFactory, StorePool, checkSourceFactory } from './store-pool.js';
 
@@ -37,9 +36,9 @@ import { type SourceFactory, StorePool, checkSourceFactory } from './store-pool.
 export function watchScopes<T extends Resource = KrmObject>(
   from: StorePool<T> | StorePool | SourceFactory<T>,
   scopes: readonly Scope[] | Observable<readonly Scope[]>,
-  { batchMs = 16 }: StoreOptions = {},
+  options: StoreOptions = {},
 ): Observable<MergedSnapshot<T>> {
-  checkNumbers({ batchMs });
+  const { batchMs } = checkStoreOptions(options);
   const scopes$ = isObservable(scopes) ? scopes.pipe(map(distinctScopes)) : of(distinctScopes(scopes));
 
   const viewThrough = (pool: StorePool<Resource>): Observable<MergedSnapshot<T>> =>
