@@ -11,3 +11,10 @@ export function checkNumbers(options: Readonly<Record<string, number | undefined
     throw new KrmError('INVALID_ARGUMENT', `${name} must be a number from ${least} to ${MAX_DELAY_MS}.`);
   }
 }
+
+/** Throws unless each value is a function. */
+export function checkFunctions(values: Readonly<Record<string, unknown>>): void {
+  for (const [name, value] of Object.entries(values)) {
+    if (typeof value !== 'function') throw new KrmError('INVALID_ARGUMENT', `${name} must be a function.`);
+  }
+}

@@ -63,7 +63,11 @@ export class ObjectTable {
     const row = this.rows.get(object.metadata.uid);
     if (!row) {
       this.#add(object, redacted);
-    } else if (row.cycle === this.cycle && row.readAhead && isOlder(object.metadata.resourceVersion, row.readAhead)) {
+    } else if (
+      row.cycle === this.cycle &&
+      row.readAhead &&
+      isOlder(object.metadata.resourceVersion, row.readAhead)
+    ) {
       this.#replace(row, row.object, withRevisions(row.redacted, redacted));
     } else {
       row.readAhead = undefined;

@@ -1,7 +1,12 @@
 import { Observable } from 'rxjs';
 import type { KrmObject, Resource } from '../api/kubernetes/object.js';
 import { type ResourceSource, portOf } from '../streams/source.js';
-import { LiveResourceStore, type Snapshot, type StoreOptions, checkStoreOptions } from './live-resource-store.js';
+import {
+  LiveResourceStore,
+  type Snapshot,
+  type StoreOptions,
+  checkStoreOptions,
+} from './live-resource-store.js';
 
 /** The snapshots of a source. Each subscription has a store of its own, which closes on unsubscribe. */
 export function watchResources<T extends Resource = KrmObject>(

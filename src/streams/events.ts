@@ -28,17 +28,9 @@ export type StreamEvent<T = KrmObject> =
   | { readonly type: 'synced' }
   | { readonly type: 'connection'; readonly state: ConnectionState };
 
-/** A stream event, or word that the stream moved on without one. */
-export type StreamSignal = StreamEvent | { readonly type: 'progress' };
-
 /** The event that announces a state without details. */
 export function connectionEvent(
   status: 'connecting' | 'syncing' | 'live',
 ): Extract<StreamEvent, { type: 'connection' }> {
   return { type: 'connection', state: { status } };
-}
-
-/** True for the event that announces `live`. */
-export function announcesLive(signal: StreamSignal): boolean {
-  return signal.type === 'connection' && signal.state.status === 'live';
 }

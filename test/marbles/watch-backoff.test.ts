@@ -78,6 +78,7 @@ describe('the count of failures', () => {
     answers: ['-#', '-(p|)', '-hm#'],
     requests: 'L--LW----X',
     events: '  c1-cpsm1-c',
+    until: '   ^ 1s !',
     emits,
   });
 
@@ -85,6 +86,7 @@ describe('the count of failures', () => {
     answers: ['-#', '-(p|)', '-hb#'],
     requests: 'L--LW----X',
     events: '  c1-cps-1-c',
+    until: '   ^ 1s !',
     emits,
   });
 
@@ -93,6 +95,7 @@ describe('the count of failures', () => {
     sent: { b: bookmark('10') },
     requests: 'L--LW------W',
     events: '  c1-cps-2---c',
+    until: '   ^ 1s !',
     emits,
   });
 

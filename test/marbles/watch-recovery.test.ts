@@ -196,6 +196,45 @@ describe('after a resume has itself failed', () => {
     emits,
     options,
   });
+
+  rule('so does a server whose version is behind the checkpoint', {
+    answers: ['-(p|)', '-h#', '-#', '-(o|)', '-(q|)', '-h'],
+    sent: { o: [OK, listBody('9', [])] },
+    requests: 'LW---W--P--LY',
+    events: '  cps1-c2-ce-cqs',
+    emits: { ...emits, e: 'retry 3 in 2: EXPIRED' },
+    options,
+  });
+
+  rule('versions that have no order are left to the server to compare', {
+    answers: ['-(p|)', '-h#', '-#', '-(o|)', '-(o|)', '-h'],
+    sent: { o: [OK, listBody('opaque', [])] },
+    requests: 'LW---W--PVW',
+    events: '  cps1-c2-c--l',
+    asks: { V: 'probe 10' },
+    emits,
+    options,
+  });
+});
+
+describe('a list without a version, as of OpenShift Projects', () => {
+  const script = { sent: { p: [OK, listBody(undefined, ['a@5'])] }, asks: { N: 'watch from now' } };
+
+  rule('is watched from now, and listed again after a failure, since there is nothing to resume from', {
+    ...script,
+    answers: ['-(p|)', '-hm#', '-(p|)', '-h'],
+    requests: 'LN----LN',
+    events: '  cpsmr-cps',
+    emits: { r: 'retry 1 in 2: NETWORK' },
+  });
+
+  rule('is listed again at each renewal, with no error', {
+    ...script,
+    answers: ['-(p|)', '-h 44998ms |', '-(p|)', '-h'],
+    requests: 'LN- 44998ms LN',
+    events: '  cps 44998ms cps',
+    until: '   ^ 50s !',
+  });
 });
 
 describe('terminal', () => {

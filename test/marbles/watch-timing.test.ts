@@ -33,6 +33,21 @@ describe('renewal', () => {
     emits: { r: 'retry 1 in 2: NETWORK' },
   });
 
+  rule('a 410 that answers a renewal lists again at once, and shows no error', {
+    answers: ['-(p|)', '-h 44998ms |', '-hg', '-(q|)', '-h'],
+    requests: 'LW- 44998ms W-LY',
+    events: '  cps 44998ms --cqs',
+    until: '   ^ 50s !',
+  });
+
+  rule('a second 410 right after that is a failure', {
+    answers: ['-(p|)', '-h 44998ms |', '-hg', '-(q|)', '-hg'],
+    requests: 'LW- 44998ms W-LY---L',
+    events: '  cps 44998ms --cqsr-c',
+    until: '   ^ 50s !',
+    emits: { r: 'retry 1 in 2: EXPIRED' },
+  });
+
   rule('an end well before that time is a failure', {
     answers: ['-(p|)', '-h 40s |', '-h'],
     requests: 'LW- 40s --W',
@@ -42,7 +57,9 @@ describe('renewal', () => {
   });
 });
 
-describe('behind a buffering proxy', () => {
+describe('behind a buffering proxy, with nothing presumed', () => {
+  const options = { presumeLive: false };
+
   rule('a body that a proxy holds back until the end arrives by the renewal', {
     answers: ['-(p|)', '-h 44998ms (mn|)', '-h'],
     requests: 'LW- 44998ms Z',
@@ -59,6 +76,7 @@ describe('behind a buffering proxy', () => {
     until: '   ^ 60s !',
     asks: { A: 'watch from 10 for 12 s', B: 'watch from 11 for 12 s', C: 'watch from 12 for 12 s' },
     emits: { r: 'retry 1 in 2: TIMEOUT', x: 'synced, live, modified a@11', y: 'live, modified a@12' },
+    options,
   });
 
   rule('once headers come promptly, watches are long again', {
@@ -68,6 +86,7 @@ describe('behind a buffering proxy', () => {
     until: '   ^ 60s !',
     asks: { A: 'watch from 10 for 12 s' },
     emits: { r: 'retry 1 in 2: TIMEOUT' },
+    options,
   });
 
   test(
@@ -110,18 +129,26 @@ describe('a dead connection', () => {
 
   rule('a watch with no headers for 30 s is aborted', {
     answers: ['-(p|)', '-'],
-    requests: 'LW 29999ms --P',
+    requests: 'LW 3999ms P 25999ms --P',
     events: '  cp 29999ms r-c',
     until: '   ^ 31s !',
     emits,
   });
 
-  rule('a list with no headers for 30 s is aborted', {
-    answers: ['-'],
-    requests: 'L 29999ms --L',
-    events: '  c 29999ms r-c',
-    until: '   ^ 31s !',
-    emits,
+  rule('a list with no first byte for 65 s is aborted, whether or not it has headers', {
+    answers: ['-', '-h'],
+    requests: 'L 64999ms --L 64999ms --L',
+    events: '  c 64999ms r-c 64999ms 2-c',
+    until: '   ^ 131s !',
+    emits: { ...emits, 2: 'retry 2 in 2: TIMEOUT' },
+    options: { backoff: { initialMs: 2, maxMs: 2 } },
+  });
+
+  rule('a list whose first byte takes 35 s arrives, since the API server allows itself 60 s', {
+    answers: ['35s (p|)', '-h'],
+    requests: 'L 34999ms W',
+    events: '  c 34999ms ps',
+    until: '   ^ 40s !',
   });
 
   const body = listBody('10', ['a@5']);

@@ -2,12 +2,17 @@ import {
   type MonoTypeOperatorFunction,
   type Observable,
   catchError,
+  connect,
   defer,
+  filter,
   identity,
+  ignoreElements,
+  merge,
   throwError,
   timeout,
 } from 'rxjs';
 import { KrmError, toKrmError } from '../error.js';
+import type { KnownKeys } from '../near-miss.js';
 import { type Fetch, fetchTransport } from './fetch-transport.js';
 import { type Reauthenticate, repeatAfterSignIn } from './reauthenticate.js';
 import { rejectFailures } from './response.js';
@@ -23,11 +28,21 @@ export interface HttpOptions {
   readonly reauthenticate?: Reauthenticate | undefined;
 }
 
+/** The keys of `HttpOptions`, for the near-miss check. */
+export const HTTP_KEYS: KnownKeys<HttpOptions> = {
+  fetch: 'function',
+  transport: 'function',
+  reauthenticate: 'function',
+};
+
 /** Sends a request and emits a successful response. Every failure is a `KrmError`. */
 export type Http = (request: TransportRequest, stillWanted?: () => boolean) => Observable<TransportEvent>;
 
 // Above the API server's slowest honest start, and short enough to notice a dead link within a minute.
 const SILENCE_MS = 30_000;
+
+// The API server gives itself 60 s for a list, and sends nothing until it has read a whole page.
+const LIST_START_MS = 65_000;
 
 /** Binds a transport and a login into one `Http`. */
 export function createHttp(options: HttpOptions): Http {
@@ -44,14 +59,39 @@ export function createHttp(options: HttpOptions): Http {
 }
 
 function failOnSilence(kind: RequestKind): MonoTypeOperatorFunction<TransportEvent> {
-  // Reads and writes are timed as a whole by their caller, and a quiet watch is normal once it has headers.
-  if (kind === 'read' || kind === 'write') return identity;
-  return kind === 'watch'
-    ? timeout({
+  switch (kind) {
+    case 'list':
+      return failOnSilentList;
+    case 'probe':
+      return timeout({ each: SILENCE_MS, with: () => noAnswerWithin(SILENCE_MS) });
+    case 'watch':
+      // A quiet watch is normal once it has headers.
+      return timeout({
         first: SILENCE_MS,
         with: () => noAnswerWithin(SILENCE_MS, ' A proxy may be buffering the watch.'),
-      })
-    : timeout({ each: SILENCE_MS, with: () => noAnswerWithin(SILENCE_MS) });
+      });
+    default:
+      // Reads and writes are timed as a whole by their caller.
+      return identity;
+  }
+}
+
+/** Only the body is timed, since a proxy may send the headers long before its first byte. */
+function failOnSilentList(response$: Observable<TransportEvent>): Observable<TransportEvent> {
+  return response$.pipe(
+    connect((events$) => {
+      const silence$ = events$.pipe(
+        filter((event) => typeof event === 'string'),
+        timeout({
+          first: LIST_START_MS,
+          each: SILENCE_MS,
+          with: ({ seen }) => noAnswerWithin(seen ? SILENCE_MS : LIST_START_MS),
+        }),
+        ignoreElements(),
+      );
+      return merge(silence$, events$);
+    }),
+  );
 }
 
 /** A GET that asks for JSON. */

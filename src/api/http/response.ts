@@ -100,7 +100,7 @@ export function parseJson(text: string, parse?: JsonParser): unknown {
   const value = tryParse(text.trim(), parse);
   if (value !== undefined) return value;
   if (/^\s*</.test(text)) throw notKubernetes('an HTML page');
-  throw new KrmError('BAD_FRAME', 'The server sent text that is not JSON.');
+  throw new KrmError('BAD_FRAME', 'The server sent something that is not valid JSON.');
 }
 
 /** The parsed text, or `undefined` when it is not JSON. */

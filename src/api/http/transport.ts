@@ -1,4 +1,5 @@
 import type { Observable } from 'rxjs';
+import { getInternal, internalKey, setInternal } from '../internals.js';
 
 /** Why a request is made. More kinds may be added. */
 export type RequestKind = 'list' | 'watch' | 'probe' | 'read' | 'write';
@@ -27,3 +28,15 @@ export type TransportEvent = ResponseHead | string;
  * unsubscribing aborts the request.
  */
 export type Transport = (request: TransportRequest) => Observable<TransportEvent>;
+
+const PROMPT_HEADERS = /* @__PURE__ */ internalKey<true>('prompt-headers');
+
+/** Marks a transport that hears at once when a watch is accepted, so that its silence means that none was. */
+export function withPromptHeaders(transport: Transport): Transport {
+  return setInternal(transport, PROMPT_HEADERS, true);
+}
+
+/** True for a transport that `withPromptHeaders` has marked. */
+export function neverHoldsHeaders(transport: Transport): boolean {
+  return getInternal(transport, PROMPT_HEADERS) ?? false;
+}

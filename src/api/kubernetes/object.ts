@@ -68,6 +68,27 @@ export function isKrmObject(value: unknown): value is KrmObject {
   return ['uid', 'name', 'resourceVersion'].every((key) => metadataText(value, key));
 }
 
+/**
+ * An object that has a name, with stand-ins for what it lacks of the rest: `namespace/name` for a UID, and an
+ * empty version.
+ */
+export function withStandIns(value: unknown): KrmObject {
+  if (isKrmObject(value)) return value;
+  const object = value as KrmObject;
+  const uid = metadataText(object, 'uid') ?? standInUid(object.metadata);
+  const resourceVersion = metadataText(object, 'resourceVersion') ?? '';
+  return { ...object, metadata: { ...object.metadata, uid, resourceVersion } };
+}
+
+/** False for an object with stand-ins. A write to it could carry no precondition, and would overwrite blindly. */
+export function isWritable({ metadata }: KrmObject): boolean {
+  return Boolean(metadata.resourceVersion) && metadata.uid !== standInUid(metadata);
+}
+
+function standInUid({ namespace = '', name }: ObjectName): string {
+  return `${namespace}/${name}`;
+}
+
 /** A field of a value's `metadata`, unless it is absent, empty or no string. */
 export function metadataText(value: unknown, key: string): string | undefined {
   const field = member(member(value, 'metadata'), key);

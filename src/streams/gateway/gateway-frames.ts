@@ -1,5 +1,10 @@
 import { KrmError, type KrmErrorCode } from '../../api/error.js';
-import { type ObjectIdentity, type Redaction, isKrmObject } from '../../api/kubernetes/object.js';
+import {
+  type ObjectIdentity,
+  type Redaction,
+  metadataText,
+  withStandIns,
+} from '../../api/kubernetes/object.js';
 import { MAX_DELAY_MS } from '../../api/options.js';
 import { oneLine } from '../../api/kubernetes/status.js';
 import { fromPointer } from '../../json/pointer.js';
@@ -30,8 +35,15 @@ export function decodeGatewayFrame(frame: unknown): GatewayFrame {
     case 'added':
     case 'modified': {
       const object: unknown = member(frame, 'object');
-      if (!isKrmObject(object)) throw malformed('an object without a UID, a name or a version');
-      return { type, object, redacted: decodeRedactions(member(frame, 'redacted') ?? []) };
+      if (!metadataText(object, 'uid') || !metadataText(object, 'name')) {
+        throw malformed('an object without a UID or a name');
+      }
+      // The protocol makes the version optional.
+      return {
+        type,
+        object: withStandIns(object),
+        redacted: decodeRedactions(member(frame, 'redacted') ?? []),
+      };
     }
     case 'deleted': {
       const identity: unknown = member(frame, 'identity');

@@ -1,9 +1,10 @@
 import type { Observable } from 'rxjs';
-import { type HttpOptions, createHttp } from '../../api/http/http.js';
+import { HTTP_KEYS, type HttpOptions, createHttp } from '../../api/http/http.js';
 import type { KrmObject, Resource } from '../../api/kubernetes/object.js';
+import { refuseNearMisses } from '../../api/near-miss.js';
 import type { StreamEvent } from '../events.js';
 import { connectOnce } from './gateway-connection.js';
-import { type RetryOptions, reconnectWithBackoff } from '../operators/reconnect-with-backoff.js';
+import { RETRY_KEYS, type RetryOptions, reconnectWithBackoff } from '../operators/reconnect-with-backoff.js';
 import { staySignedIn } from '../operators/stay-signed-in.js';
 
 /** Options of a gateway stream. */
@@ -17,6 +18,7 @@ export function connectResourceStream<T extends Resource = KrmObject>(
   streamURL: string,
   options: ResourceStreamOptions = {},
 ): Observable<StreamEvent<T>> {
+  refuseNearMisses('the options of a gateway stream', options, { ...HTTP_KEYS, ...RETRY_KEYS });
   // A gateway refuses inside a 200, so the sign-in is renewed above the events and not below them.
   const { reauthenticate, ...transport } = options;
   return connectOnce(createHttp(transport), streamURL).pipe(

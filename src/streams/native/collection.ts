@@ -1,23 +1,40 @@
-import { getRequest, type Http } from '../../api/http/http.js';
-import type { JsonParser } from '../../api/http/response.js';
-import type { TransportEvent } from '../../api/http/transport.js';
-import { withQuery } from '../../api/kubernetes/urls.js';
 import type { Observable } from 'rxjs';
+import { type HttpOptions, createHttp, getRequest } from '../../api/http/http.js';
+import { fetchTransport } from '../../api/http/fetch-transport.js';
+import type { Reauthenticate } from '../../api/http/reauthenticate.js';
+import type { JsonParser } from '../../api/http/response.js';
+import type { Transport, TransportEvent } from '../../api/http/transport.js';
+import { withQuery } from '../../api/kubernetes/urls.js';
+import { checkNumbers } from '../../api/options.js';
 
-/** What the steps of a native watch need to know about their collection. */
+/** What a list or a watch needs to know about its collection. */
 export interface Collection {
   readonly url: string;
-  readonly http: Http;
+  readonly transport: Transport;
+  readonly reauthenticate: Reauthenticate | undefined;
   readonly pageSize: number;
-  readonly random: () => number;
   readonly parse: JsonParser | undefined;
+}
+
+/** The parameters of a request. Empty ones are left out. */
+export type Query = Parameters<typeof withQuery>[1];
+
+/** The collection at a URL, as a source's options reach it. */
+export function collectionAt(
+  url: string,
+  options: HttpOptions & { readonly pageSize?: number | undefined; readonly parse?: JsonParser | undefined },
+): Collection {
+  const { reauthenticate, pageSize = 500, parse } = options;
+  const transport = options.transport ?? fetchTransport(options.fetch);
+  checkNumbers({ pageSize }, 1);
+  return { url, transport, reauthenticate, pageSize, parse };
 }
 
 /** Sends a GET for the collection with further parameters. */
 export function requestCollection(
-  { url, http }: Collection,
+  collection: Collection,
   kind: 'list' | 'watch' | 'probe',
-  query: Parameters<typeof withQuery>[1],
+  query: Query,
 ): Observable<TransportEvent> {
-  return http(getRequest(kind, withQuery(url, query)));
+  return createHttp(collection)(getRequest(kind, withQuery(collection.url, query)));
 }

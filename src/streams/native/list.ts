@@ -1,12 +1,4 @@
-import {
-  type Observable,
-  type OperatorFunction,
-  defer,
-  ignoreElements,
-  mergeMap,
-  repeat,
-  takeWhile,
-} from 'rxjs';
+import { type Observable, type OperatorFunction, defer, mergeMap, repeat, takeWhile } from 'rxjs';
 import { KrmError } from '../../api/error.js';
 import { type ListPart, splitList } from '../../api/framing/list-parts.js';
 import { type KrmObject, isKrmObject, metadataText } from '../../api/kubernetes/object.js';
@@ -15,24 +7,27 @@ import { isList, member } from '../../json/value.js';
 import { type Collection, requestCollection } from './collection.js';
 import { type StreamEvent, connectionEvent } from '../events.js';
 
-/** The events of a snapshot, and at its end the version that the whole list stands at. */
-export type ListSignal = StreamEvent | { readonly type: 'listed'; readonly version: string };
+/** The events of a snapshot, and at its end the version that the whole list stands at, if it has one. */
+export type ListSignal = StreamEvent | { readonly type: 'listed'; readonly version: string | undefined };
+
+/** Checks an item that has a name, and gives the object that it stands for. */
+type Admit = (item: unknown) => KrmObject;
 
 /** How far a list has come. */
 interface Progress {
-  begun?: boolean;
+  begun: boolean;
   continueToken?: string | undefined;
 }
 
 /** Lists a collection page by page. The snapshot begins only once an item or an empty page is in. */
-export function listInPages(collection: Collection): Observable<ListSignal> {
+export function listInPages(collection: Collection, admit: Admit): Observable<ListSignal> {
   return defer(() => {
-    const progress: Progress = {};
+    const progress: Progress = { begun: false };
     const page$ = defer(() => {
       const query = { limit: collection.pageSize, continue: progress.continueToken };
       return requestCollection(collection, 'list', query).pipe(
         splitList,
-        readPage(progress, collection.parse),
+        readPage(progress, admit, collection.parse),
       );
     });
     return page$.pipe(
@@ -42,17 +37,20 @@ export function listInPages(collection: Collection): Observable<ListSignal> {
   });
 }
 
-/**
- * Fails when the server has not reached `version`. After an etcd restore, a watch from such a version
- * would be accepted and stay silent.
- */
-export function probeVersion(collection: Collection, version: string): Observable<never> {
-  const query = { limit: 1, resourceVersion: version, resourceVersionMatch: 'NotOlderThan' };
-  return requestCollection(collection, 'probe', query).pipe(ignoreElements());
+/** Admits only the objects that a watch could follow. */
+export function watchable(item: unknown): KrmObject {
+  if (isKrmObject(item)) return item;
+  const message =
+    'The answer is not a Kubernetes list that can be watched: its objects have no UID or no version. Use polledSource.';
+  throw new KrmError('UNEXPECTED_RESPONSE', message);
 }
 
 /** Passes on the items of one page as they come, and notes where the list goes on. */
-function readPage(progress: Progress, parse?: JsonParser): OperatorFunction<ListPart, ListSignal> {
+function readPage(
+  progress: Progress,
+  admit: Admit,
+  parse?: JsonParser,
+): OperatorFunction<ListPart, ListSignal> {
   const waiting: KrmObject[] = [];
   let list: unknown;
   let count = 0;
@@ -67,11 +65,12 @@ function readPage(progress: Progress, parse?: JsonParser): OperatorFunction<List
   return mergeMap(({ type, text }): ListSignal[] => {
     const value = parseJson(text, parse);
     if (type === 'item') {
-      if (!isKrmObject(value)) throw notAList();
+      if (!metadataText(value, 'name')) throw notAList();
+      const item = admit(value);
       count++;
-      waiting.push(value);
+      waiting.push(item);
       // A proxy that reorders keys can put the list's type behind the items that need it.
-      return value.kind || (member(list, 'kind') && member(list, 'apiVersion')) ? release() : [];
+      return item.kind || (member(list, 'kind') && member(list, 'apiVersion')) ? release() : [];
     }
     list = value;
     if (type === 'opening') return [];
@@ -79,7 +78,9 @@ function readPage(progress: Progress, parse?: JsonParser): OperatorFunction<List
     const version = metadataText(list, 'resourceVersion');
     // An empty metadata-only list has `items: null`.
     const items = member(list, 'items') === null ? [] : member(list, 'items');
-    if (!isList(items) || items.length !== count || !version) throw notAList();
+    if (!isList(items) || items.length !== count) throw notAList();
+    // Other APIs answer with `items` too, so a list needs a version or a kind to show where it came from.
+    if (!version && !member(list, 'kind')) throw notAList();
     const token = metadataText(list, 'continue');
     // A cache that ignores the query would send this page for ever.
     if (token && token === progress.continueToken) throw notAList();
@@ -100,7 +101,6 @@ function withKind(item: KrmObject, list: unknown): KrmObject {
 }
 
 function notAList(): KrmError {
-  const message =
-    'The answer is not a Kubernetes list that can be watched. Check the proxy path and the scope.';
+  const message = 'The answer is not a Kubernetes list. Check the proxy path and the scope.';
   return new KrmError('UNEXPECTED_RESPONSE', message);
 }

@@ -1,7 +1,9 @@
 import { map } from 'rxjs';
 import { fetchTransport } from '../../api/http/fetch-transport.js';
 import type { PartialObjectMetadata } from '../../api/kubernetes/partial-metadata.js';
-import type { Transport } from '../../api/http/transport.js';
+import { type Transport, neverHoldsHeaders } from '../../api/http/transport.js';
+import { HTTP_KEYS, type HttpOptions } from '../../api/http/http.js';
+import { refuseNearMisses } from '../../api/near-miss.js';
 import type { StreamEvent } from '../events.js';
 import { type NativeSourceOptions, nativeSource } from './native-source.js';
 import { type ResourceSource, defineSource, portOf } from '../source.js';
@@ -11,8 +13,10 @@ import { type ResourceSource, defineSource, portOf } from '../source.js';
  * object. Its objects cannot be edited.
  */
 export function metadataSource(options: NativeSourceOptions): ResourceSource<PartialObjectMetadata> {
-  const transport = askForMetadata(options.transport ?? fetchTransport(options.fetch));
-  const source = nativeSource({ ...options, transport });
+  refuseNearMisses<HttpOptions>('the options of metadataSource', options, HTTP_KEYS);
+  const transport = options.transport ?? fetchTransport(options.fetch);
+  const { presumeLive = !neverHoldsHeaders(transport) } = options;
+  const source = nativeSource({ ...options, presumeLive, transport: askForMetadata(transport) });
   return defineSource(source.scope, { events$: portOf(source).events$.pipe(map(keepMetadata)) });
 }
 

@@ -1,20 +1,35 @@
-import { type Observable, defer } from 'rxjs';
-import { type HttpOptions, createHttp } from '../../api/http/http.js';
-import type { KrmObject, Resource } from '../../api/kubernetes/object.js';
-import { checkNumbers } from '../../api/options.js';
+import { type Observable, defer, mergeMap, of } from 'rxjs';
+import { HTTP_KEYS, type HttpOptions } from '../../api/http/http.js';
 import type { JsonParser } from '../../api/http/response.js';
-import type { Cursor } from '../operators/checkpoint.js';
-import type { Collection } from './collection.js';
+import { neverHoldsHeaders } from '../../api/http/transport.js';
+import type { KrmObject, Resource } from '../../api/kubernetes/object.js';
+import { refuseNearMisses } from '../../api/near-miss.js';
 import type { StreamEvent } from '../events.js';
-import { listInPages } from './list.js';
-import { type RetryOptions, reconnectWithBackoff } from '../operators/reconnect-with-backoff.js';
+import { RETRY_KEYS, type RetryOptions, reconnectWithBackoff } from '../operators/reconnect-with-backoff.js';
 import { relistOn410 } from '../operators/relist-on-410.js';
 import { resumeFromCheckpoint } from '../operators/resume-from-checkpoint.js';
+import type { WatchSignal } from '../operators/signals.js';
+import { type Collection, collectionAt } from './collection.js';
+import { listInPages, watchable } from './list.js';
+import { probe } from './probe.js';
+import { streamOrPage } from './streaming-list.js';
+import { Watcher } from './watcher.js';
 
 /** Options of a native watch. */
 export interface NativeWatchOptions extends HttpOptions, RetryOptions {
   /** How many objects one LIST request asks for. Default 500. */
   readonly pageSize?: number | undefined;
+  /**
+   * Gets the objects and their changes in one request, which spares the server's memory. Where the server
+   * refuses that, the watch lists in pages. Default false.
+   */
+  readonly streamingList?: boolean | undefined;
+  /**
+   * Counts a watch that has been silent for 4 s as accepted, if the server answers an ordinary request and has
+   * reached the checkpoint. Firefox and some proxies hold headers back until the first byte of the body. With
+   * false, only headers make a watch `live`. Default true, except with a `webSocketTransport`.
+   */
+  readonly presumeLive?: boolean | undefined;
   /** @internal Lets a host keep the digits of large integers. */
   readonly parse?: JsonParser | undefined;
 }
@@ -27,17 +42,39 @@ export function connectNativeWatch<T extends Resource = KrmObject>(
   collectionURL: string,
   options: NativeWatchOptions = {},
 ): Observable<StreamEvent<T>> {
-  const { pageSize = 500, random = Math.random, parse } = options;
-  checkNumbers({ pageSize }, 1);
-  const collection: Collection = { url: collectionURL, http: createHttp(options), pageSize, random, parse };
+  refuseNearMisses<Omit<NativeWatchOptions, 'parse'>>('the options of a native watch', options, {
+    ...HTTP_KEYS,
+    ...RETRY_KEYS,
+    pageSize: 'number',
+    streamingList: 'boolean',
+    presumeLive: 'boolean',
+  });
+  const collection = collectionAt(collectionURL, options);
+  const { random = Math.random, presumeLive = !neverHoldsHeaders(collection.transport) } = options;
+  // Made here, so that a bad option throws at the call.
   const reconnect = reconnectWithBackoff(options);
 
   return defer(() => {
-    const cursor: Cursor = {};
-    return listInPages(collection).pipe(
-      resumeFromCheckpoint(cursor, collection),
-      relistOn410(cursor),
+    const watcher = new Watcher(collection, { random, presumeLive });
+    const paged$ = pagedList(collection, watcher);
+    const list$ = options.streamingList ? streamOrPage(watcher.streamList(), paged$) : paged$;
+
+    return list$.pipe(
+      resumeFromCheckpoint((checkpoint) => watcher.watchFrom(checkpoint), {
+        probe: (checkpoint) => probe(collection, checkpoint),
+      }),
+      relistOn410(),
       reconnect,
     );
   }) as Observable<StreamEvent<T>>;
+}
+
+/** A list without a version, as of OpenShift's Projects, gives no checkpoint. It goes on as a watch itself. */
+function pagedList(collection: Collection, watcher: Watcher): Observable<WatchSignal> {
+  return listInPages(collection, watchable).pipe(
+    mergeMap((signal): Observable<WatchSignal> => {
+      if (signal.type !== 'listed') return of(signal);
+      return signal.version ? of({ type: 'checkpoint', version: signal.version }) : watcher.watchFromNow();
+    }),
+  );
 }

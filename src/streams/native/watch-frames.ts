@@ -3,14 +3,14 @@ import { identityOf, isKrmObject, metadataText } from '../../api/kubernetes/obje
 import { type JsonParser, decodeJson } from '../../api/http/response.js';
 import { asStatus, statusError } from '../../api/kubernetes/status.js';
 import { member } from '../../json/value.js';
-import type { StreamSignal } from '../events.js';
+import type { StreamEvent } from '../events.js';
 
 /** What one line of a watch says, and the version that the collection has reached with it. */
-export interface WatchFrame {
-  readonly type: 'frame';
-  readonly signal: StreamSignal;
-  readonly version: string;
-}
+export type WatchFrame =
+  | { readonly type: 'change'; readonly event: StreamEvent; readonly version: string }
+  | { readonly type: 'bookmark'; readonly endsSnapshot: boolean; readonly version: string };
+
+const INITIAL_EVENTS_END = 'k8s.io/initial-events-end';
 
 /** Decodes one line of a native watch. An ERROR frame is thrown, so a Status never passes as an object. */
 export function decodeFrame(line: string, parse?: JsonParser): WatchFrame {
@@ -22,15 +22,16 @@ export function decodeFrame(line: string, parse?: JsonParser): WatchFrame {
     throw statusError({ status: status?.code ?? 500, headers: {} }, status, status?.message);
   }
   const version = metadataText(object, 'resourceVersion');
-  const signal = signalFor(type, object);
-  if (!signal || !version) {
-    throw new KrmError('BAD_FRAME', 'The server sent a frame that is not a Kubernetes watch event.');
+  if (version && type === 'BOOKMARK') {
+    const annotations = member(member(object, 'metadata'), 'annotations');
+    return { type: 'bookmark', endsSnapshot: member(annotations, INITIAL_EVENTS_END) === 'true', version };
   }
-  return { type: 'frame', signal, version };
+  const event = eventFor(type, object);
+  if (version && event) return { type: 'change', event, version };
+  throw new KrmError('BAD_FRAME', 'The watch sent a frame that is not a Kubernetes watch event.');
 }
 
-function signalFor(type: unknown, object: unknown): StreamSignal | undefined {
-  if (type === 'BOOKMARK') return { type: 'progress' };
+function eventFor(type: unknown, object: unknown): StreamEvent | undefined {
   if (!isKrmObject(object)) return undefined;
   if (type === 'MODIFIED') return { type: 'modified', object };
   if (type === 'ADDED') return { type: 'added', object };

@@ -1,21 +1,28 @@
 import {
+  NEVER,
   type Observable,
   type OperatorFunction,
-  asyncScheduler,
   catchError,
   concat,
   defer,
   filter,
   ignoreElements,
+  map,
   of,
   repeat,
   startWith,
   takeWhile,
+  throwError,
 } from 'rxjs';
-import { type KrmError, type KrmErrorCode, toKrmError } from '../../api/error.js';
+import { KrmError } from '../../api/error.js';
+import type { KrmObject } from '../../api/kubernetes/object.js';
+import { type KnownKeys, refuseNearMisses } from '../../api/near-miss.js';
 import { checkNumbers } from '../../api/options.js';
+import { type StreamEvent, connectionEvent } from '../events.js';
 import { type BackoffOptions, backoffMs, waitOrWake } from './backoff.js';
-import { type StreamEvent, type StreamSignal, announcesLive, connectionEvent } from '../events.js';
+import { FailureCount } from './failure-count.js';
+import { toWatchError } from './failures.js';
+import { type WatchSignal, announcesLive, isPresumed } from './signals.js';
 
 /** When and how often a stream tries again. */
 export interface RetryOptions {
@@ -26,72 +33,103 @@ export interface RetryOptions {
   readonly random?: (() => number) | undefined;
 }
 
-const TRANSIENT: readonly KrmErrorCode[] = [
-  'NETWORK',
-  'TIMEOUT',
-  'DISCONNECTED',
-  'BAD_FRAME',
-  'EXPIRED',
-  'RATE_LIMITED',
-  'INTERNAL',
-  'UPSTREAM_UNAVAILABLE',
-];
+/** The keys of `RetryOptions`, for the near-miss check. */
+export const RETRY_KEYS: KnownKeys<RetryOptions> = {
+  maxRetries: 'number',
+  backoff: 'object',
+  random: 'function',
+};
 
-// A starting API server answers 403 until it has loaded its RBAC rules.
-const FORBIDDEN_RETRIES = 3;
-
-// A connection that lasted this long was healthy, even if nothing happened on it.
-const HEALTHY_MS = 30_000;
+/** What follows a failure: the state to show, and the wait before the next attempt. */
+interface Verdict {
+  readonly event: StreamEvent<never>;
+  readonly ready$: Observable<unknown>;
+}
 
 /**
- * Subscribes again, with backoff, whenever an attempt fails, and reports `connecting`, `retrying` and
- * `terminal` in band. An attempt must report even a clean end as an error. The result never errors,
- * and completes after `terminal`.
+ * Subscribes to its source again whenever that fails or ends, after a wait that doubles, and reports
+ * `connecting`, `retrying` and `terminal` in band. It also sets the wait of each `Interruption`, so failures are
+ * counted once across a whole pipe. The count starts over only on progress: an event or a checkpoint while
+ * live, or 30 s of being live.
+ *
+ * The result never errors, and completes after `terminal`. That follows a refusal which waiting would not
+ * mend, such as a 404, or `maxRetries`. An error that is no `KrmError` is judged by the HTTP status in its
+ * `status`, `code` or `statusCode`. Without one it is a network failure.
+ *
+ * @example
+ * ```ts
+ * // A socket that sends `reset`, the objects, `synced` and `live`, and then each change.
+ * const events$ = webSocket<StreamEvent>('wss://example.com/api/widgets').pipe(
+ *   reconnectWithBackoff({ maxRetries: 10, backoff: { maxMs: 5000 } }),
+ * );
+ *
+ * // connecting, live, retrying, connecting, live …
+ * events$.subscribe((event) => event.type === 'connection' && console.log(event.state.status));
+ * ```
  */
-export function reconnectWithBackoff(options: RetryOptions): OperatorFunction<StreamSignal, StreamEvent> {
+export function reconnectWithBackoff<T = KrmObject>(
+  options: RetryOptions = {},
+): OperatorFunction<WatchSignal<T>, StreamEvent<T>> {
   const { maxRetries = Infinity, backoff, random = Math.random } = options;
+  refuseNearMisses('the retry options', options, RETRY_KEYS);
+  refuseNearMisses('backoff', backoff, { initialMs: 'number', maxMs: 'number' });
   checkNumbers({ maxRetries: maxRetries === Infinity ? undefined : maxRetries });
   checkNumbers({ 'backoff.initialMs': backoff?.initialMs, 'backoff.maxMs': backoff?.maxMs }, 1);
 
-  return (attempt$) =>
+  // A clean end is a failure too, so that every ending takes one path.
+  const ended$ = throwError(() => new KrmError('DISCONNECTED', 'The server ended the stream.'));
+
+  return (source$) =>
     defer(() => {
-      let failures = 0;
-      let forbiddenRetriesLeft = 0;
-      let liveSince: number | undefined;
+      const count = new FailureCount();
 
-      // Only data that arrives while live is progress. Headers and lists also come from a broken server.
-      const observe = (signal: StreamSignal): signal is StreamEvent => {
-        if (announcesLive(signal)) {
-          liveSince ??= asyncScheduler.now();
-          forbiddenRetriesLeft = FORBIDDEN_RETRIES;
-        } else if (liveSince !== undefined && signal.type !== 'connection') {
-          failures = 0;
+      const judge = (error: KrmError): Verdict => {
+        const { attempt, retryable } = count.failed(error);
+        if (!retryable || attempt > maxRetries) {
+          return { event: { type: 'connection', state: { status: 'terminal', error } }, ready$: NEVER };
         }
-        return signal.type !== 'progress';
-      };
-
-      const recover = (error: KrmError): Observable<StreamEvent> => {
-        if (liveSince !== undefined && asyncScheduler.now() - liveSince >= HEALTHY_MS) failures = 0;
-        liveSince = undefined;
-        const attempt = ++failures;
-        const retryable =
-          error.code === 'FORBIDDEN' ? forbiddenRetriesLeft-- > 0 : TRANSIENT.includes(error.code);
-        if (!retryable || attempt > maxRetries)
-          return of({ type: 'connection', state: { status: 'terminal', error } });
-
         const retryInMs = Math.max(backoffMs(attempt, random(), backoff), error.retryAfterMs ?? 0);
-        const retrying: StreamEvent = {
-          type: 'connection',
-          state: { status: 'retrying', attempt, retryInMs, error },
+        return {
+          event: { type: 'connection', state: { status: 'retrying', attempt, retryInMs, error } },
+          ready$: waitOrWake(retryInMs, error.retryAfterMs),
         };
-        return waitOrWake(retryInMs, error.retryAfterMs).pipe(ignoreElements(), startWith(retrying));
       };
 
-      return concat(of(connectionEvent('connecting')), attempt$).pipe(
-        filter(observe),
-        catchError((error: unknown) => recover(toKrmError(error))),
+      const toEvent = (signal: WatchSignal<T>): StreamEvent<T> | undefined => {
+        if (signal.type === 'interrupted') {
+          const { event, ready$ } = judge(signal.error);
+          signal.waitUntil(ready$);
+          return event;
+        }
+        if (announcesLive(signal)) {
+          count.live(isPresumed(signal));
+          return connectionEvent('live');
+        }
+        if (signal.type !== 'connection') count.data();
+        return signal.type === 'checkpoint' ? undefined : signal;
+      };
+
+      return concat(of(connectionEvent('connecting')), source$, ended$).pipe(
+        map(toEvent),
+        filter((event) => event !== undefined),
+        catchError((thrown: unknown) => {
+          const { event, ready$ } = judge(toWatchError(thrown));
+          return ready$.pipe(ignoreElements(), startWith(event));
+        }),
         repeat(),
+        dropRepeatedStates(),
         takeWhile((event) => event.type !== 'connection' || event.state.status !== 'terminal', true),
       );
     });
+}
+
+/** Each renewal of a watch says `live` again, which is no news. */
+function dropRepeatedStates<T>(): OperatorFunction<StreamEvent<T>, StreamEvent<T>> {
+  let shown: string | undefined;
+  return filter((event) => {
+    if (event.type !== 'connection') return true;
+    const repeated = event.state.status === shown && shown !== 'retrying';
+    shown = event.state.status;
+    return !repeated;
+  });
 }

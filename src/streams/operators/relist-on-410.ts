@@ -1,26 +1,60 @@
-import { type MonoTypeOperatorFunction, tap } from 'rxjs';
-import { type KrmError, toKrmError } from '../../api/error.js';
-import type { Cursor } from './checkpoint.js';
+import {
+  EMPTY,
+  type Observable,
+  type OperatorFunction,
+  asyncScheduler,
+  catchError,
+  defer,
+  of,
+  repeat,
+  tap,
+} from 'rxjs';
+import type { KrmObject } from '../../api/kubernetes/object.js';
+import { connectionEvent } from '../events.js';
+import { toWatchError } from './failures.js';
+import { interrupt } from './interrupt.js';
+import { HEALTHY_MS, type WatchSignal, announcesLive } from './signals.js';
 
-// Some servers accept a watch that they cannot serve, and close it without a word.
-const MAX_EMPTY_WATCHES = 3;
+/**
+ * Subscribes to its source again, and so lists again, when that fails with a 410: an `EXPIRED` `KrmError`, or
+ * any error whose `status`, `code` or `statusCode` is 410. Other errors and completion pass.
+ *
+ * After 30 s of being live, a 410 is routine: the history of a quiet collection expires between two watches.
+ * The list then starts at once, and only `connecting` is shown. Any other 410 is announced as an
+ * `Interruption` first, so that a loop of them slows down.
+ *
+ * @example
+ * ```ts
+ * // Each subscription lists, and then follows the changes until the server has forgotten them.
+ * declare const listAndWatch$: Observable<WatchSignal>;
+ *
+ * // reset, added, synced, live … 410, connecting, reset, added, synced, live …
+ * listAndWatch$.pipe(relistOn410(), reconnectWithBackoff()).subscribe(({ type }) => console.log(type));
+ * ```
+ */
+export function relistOn410<T = KrmObject>(): OperatorFunction<WatchSignal<T>, WatchSignal<T>> {
+  return (source$) =>
+    defer(() => {
+      let completed = false;
+      let liveSince: number | undefined;
 
-/** Drops the checkpoint when a failure shows that it cannot be resumed from, so that the next attempt lists. */
-export function relistOn410<T>(cursor: Cursor): MonoTypeOperatorFunction<T> {
-  return tap({
-    error(error: unknown) {
-      const keepsFailing = (cursor.checkpoint?.emptyWatches ?? 0) >= MAX_EMPTY_WATCHES;
-      if (keepsFailing || losesHistory(toKrmError(error))) cursor.checkpoint = undefined;
-    },
-  });
-}
+      const observe = (signal: WatchSignal<T>): void => {
+        if (signal.type === 'interrupted') liveSince = undefined;
+        else if (announcesLive(signal)) liveSince ??= asyncScheduler.now();
+      };
 
-function losesHistory(error: KrmError): boolean {
-  // Resuming would only bring an undecodable frame again.
-  return error.code === 'EXPIRED' || error.code === 'BAD_FRAME' || isFromTheFuture(error);
-}
+      const relist = (thrown: unknown): Observable<WatchSignal<T>> => {
+        const error = toWatchError(thrown);
+        if (error.code !== 'EXPIRED') throw thrown;
+        const healthy = liveSince !== undefined && asyncScheduler.now() - liveSince >= HEALTHY_MS;
+        liveSince = undefined;
+        return healthy ? of(connectionEvent('connecting')) : interrupt(error);
+      };
 
-/** The server has not reached the checkpoint, as after an etcd restore. */
-function isFromTheFuture({ status }: KrmError): boolean {
-  return JSON.stringify(status?.details ?? {}).includes('"ResourceVersionTooLarge"');
+      return source$.pipe(
+        tap({ next: observe, complete: () => (completed = true) }),
+        catchError(relist),
+        repeat({ delay: () => (completed ? EMPTY : of(0)) }),
+      );
+    });
 }

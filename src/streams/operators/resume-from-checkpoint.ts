@@ -1,91 +1,142 @@
 import {
   EMPTY,
   type Observable,
+  type ObservableInput,
   type OperatorFunction,
   asyncScheduler,
-  concat,
+  catchError,
+  concatWith,
   defer,
-  filter,
+  ignoreElements,
   mergeMap,
-  tap,
+  of,
+  repeat,
 } from 'rxjs';
-import type { Checkpoint, Cursor } from './checkpoint.js';
-import type { Collection } from '../native/collection.js';
-import { type StreamEvent, type StreamSignal, connectionEvent } from '../events.js';
-import { type ListSignal, probeVersion } from '../native/list.js';
-import { type RenewedSignal, renewOnTime } from './renew-on-time.js';
-import { type WatchSignal, watchOnce } from '../native/watch-request.js';
+import { KrmError } from '../../api/error.js';
+import type { KrmObject } from '../../api/kubernetes/object.js';
+import { refuseNearMisses } from '../../api/near-miss.js';
+import { checkFunctions } from '../../api/options.js';
+import { connectionEvent } from '../events.js';
+import { toWatchError } from './failures.js';
+import { interrupt } from './interrupt.js';
+import { LISTING, type Recovery, afterFailure, watchingFrom } from './recovery.js';
+import { type WatchSignal, announcesLive, isPresumed } from './signals.js';
+
+/** Options of `resumeFromCheckpoint`. */
+export interface ResumeOptions {
+  /**
+   * Runs before the next watch when one has failed without becoming live. It completes if the server still has
+   * the history up to the checkpoint, and fails with a 410 if not. A restored etcd would accept the watch and
+   * send nothing.
+   */
+  readonly probe?: ((checkpoint: string) => ObservableInput<unknown>) | undefined;
+}
 
 // A watch that ends sooner than this, with nothing, was refused in all but name.
 const EMPTY_WATCH_MS = 1000;
 
-// The API server sends a watch's headers at once, or after 3 s when its cache is behind.
-const HELD_BACK_MS = 10_000;
-
 /**
- * Follows a list with a watch from its version, and keeps the checkpoint in step with what is passed on.
- * Subscribed again while the cursor holds a checkpoint, it skips the list and resumes from there.
+ * Follows a list with a watch from its checkpoint, and whenever that watch ends or fails, starts another from
+ * the last checkpoint, with no new list. Each subscription has a checkpoint of its own.
+ *
+ * The source emits `reset`, an `added` for each object and then a `checkpoint`. A watch emits the connection
+ * state `live` once it is accepted, and a `checkpoint` after each change. `synced` is put before the first
+ * `live` of a snapshot. A source may also go on as the first watch itself, as a streaming list does.
+ *
+ * A watch that completes is renewed at once; one that fails is announced as an `Interruption` first. The
+ * operator fails only when it has nothing to resume from: the list failed, the checkpoint has expired (a 410),
+ * a frame could not be decoded, or three watches in a row ended at once with nothing.
+ *
+ * @example
+ * ```ts
+ * // A backend of your own, which serves a list and the changes since a version.
+ * const list$ = ajax.getJSON<{ items: KrmObject[]; version: string }>('/api/widgets').pipe(
+ *   mergeMap(({ items, version }): WatchSignal[] => [
+ *     { type: 'reset' },
+ *     ...items.map((object) => ({ type: 'added' as const, object })),
+ *     { type: 'checkpoint', version },
+ *   ]),
+ * );
+ * const watch = (since: string) =>
+ *   webSocket<KrmObject>(`wss://example.com/api/widgets?since=${since}`).pipe(
+ *     mergeMap((object): WatchSignal[] => [
+ *       { type: 'modified', object },
+ *       { type: 'checkpoint', version: object.metadata.resourceVersion },
+ *     ]),
+ *     startWith<WatchSignal>({ type: 'connection', state: { status: 'live' } }),
+ *   );
+ *
+ * // Listed at 10, changed at 11, and then the socket breaks: the next call is watch('11').
+ * const events$ = list$.pipe(resumeFromCheckpoint(watch), relistOn410(), reconnectWithBackoff());
+ * ```
  */
-export function resumeFromCheckpoint(
-  cursor: Cursor,
-  collection: Collection,
-): OperatorFunction<ListSignal, StreamSignal> {
-  const recordListed = (signal: ListSignal): signal is StreamEvent => {
-    if (signal.type !== 'listed') return true;
-    cursor.checkpoint = { version: signal.version, synced: false, doubted: false, emptyWatches: 0 };
-    return false;
-  };
+export function resumeFromCheckpoint<T = KrmObject>(
+  watch: (checkpoint: string) => ObservableInput<WatchSignal<T>>,
+  options: ResumeOptions = {},
+): OperatorFunction<WatchSignal<T>, WatchSignal<T>> {
+  refuseNearMisses('the options of resumeFromCheckpoint', options, { probe: 'function' });
+  const { probe = () => EMPTY } = options;
+  checkFunctions({ watch, probe });
+
   return (list$) =>
-    concat(
-      defer(() => (cursor.checkpoint ? EMPTY : list$.pipe(filter(recordListed)))),
-      defer(() => (cursor.checkpoint ? watchFrom(cursor.checkpoint, collection) : EMPTY)),
-    );
-}
+    defer(() => {
+      let state = LISTING;
+      let synced = false;
 
-function watchFrom(checkpoint: Checkpoint, collection: Collection): Observable<StreamSignal> {
-  const probe$ = checkpoint.doubted ? probeVersion(collection, checkpoint.version) : EMPTY;
-  const watch$ = defer(() => watchOnce(collection, checkpoint).pipe(recordHealth(checkpoint)));
-  return concat(probe$, watch$.pipe(renewOnTime, passOn(checkpoint)));
-}
+      const open = (from: Recovery): Observable<WatchSignal<T>> => {
+        if (from.phase === 'listing') {
+          synced = false;
+          return list$;
+        }
+        const watch$ = defer(() => watch(from.checkpoint));
+        if (from.phase === 'watching') return watch$;
+        return defer(() => probe(from.checkpoint)).pipe(ignoreElements(), concatWith(watch$));
+      };
 
-/** Notes on the checkpoint how one watch went, which decides how the next attempt begins. */
-function recordHealth(checkpoint: Checkpoint): OperatorFunction<WatchSignal, WatchSignal> {
-  const from = checkpoint.version;
-  const sentAt = asyncScheduler.now();
-  let acceptedAt: number | undefined;
-  checkpoint.doubted = true;
-  const ended = (): void => {
-    const now = asyncScheduler.now();
-    const empty =
-      acceptedAt !== undefined && checkpoint.version === from && now - acceptedAt < EMPTY_WATCH_MS;
-    checkpoint.heldBack = (acceptedAt ?? now) - sentAt >= HELD_BACK_MS;
-    checkpoint.emptyWatches = empty ? checkpoint.emptyWatches + 1 : 0;
-  };
-  return tap({
-    next(signal) {
-      if (signal.type !== 'accepted') return;
-      acceptedAt = asyncScheduler.now();
-      checkpoint.doubted = false;
-    },
-    error: ended,
-    complete: ended,
-  });
-}
+      const attempt$ = defer(() => {
+        let since = asyncScheduler.now();
+        let live = false;
+        let accepted = false;
+        let progressed = false;
+        const isEmpty = (): boolean => !progressed && asyncScheduler.now() - since < EMPTY_WATCH_MS;
 
-/** Turns a watch's signals into stream events, and moves the checkpoint with them. */
-function passOn(checkpoint: Checkpoint): OperatorFunction<RenewedSignal, StreamSignal> {
-  let live = false;
-  return mergeMap((signal): StreamSignal[] => {
-    if (signal.type === 'frame') {
-      const repeatedBookmark = signal.signal.type === 'progress' && signal.version === checkpoint.version;
-      checkpoint.version = signal.version;
-      return repeatedBookmark ? [] : [signal.signal];
-    }
-    if (live === (signal.type === 'accepted')) return [];
-    live = !live;
-    const state = connectionEvent(live ? 'live' : 'connecting');
-    if (checkpoint.synced) return [state];
-    checkpoint.synced = true;
-    return [{ type: 'synced' }, state];
-  });
+        const follow = (signal: WatchSignal<T>): WatchSignal<T>[] => {
+          if (signal.type === 'checkpoint') {
+            // A bookmark can repeat the version, which is no progress.
+            if (state.phase !== 'listing' && state.checkpoint === signal.version) return [];
+            state = watchingFrom(signal.version);
+            progressed = true;
+          } else if (signal.type === 'reset' || signal.type === 'synced') {
+            synced = signal.type === 'synced';
+            // Resuming in the middle of a snapshot would skip the rest of it.
+            if (!synced) state = LISTING;
+          } else if (announcesLive(signal)) {
+            if (!live) since = asyncScheduler.now();
+            live = true;
+            accepted ||= !isPresumed(signal);
+            if (synced) return [signal];
+            synced = true;
+            return [{ type: 'synced' }, signal];
+          }
+          return [signal];
+        };
+
+        const renew = (): Observable<WatchSignal<T>> => {
+          if (isEmpty()) throw new KrmError('DISCONNECTED', 'The stream ended at once, with no checkpoint.');
+          if (state.phase === 'listing') return of(connectionEvent('connecting'));
+          state = watchingFrom(state.checkpoint);
+          return EMPTY;
+        };
+
+        const recover = (thrown: unknown): Observable<WatchSignal<T>> => {
+          const error = toWatchError(thrown);
+          state = afterFailure(state, { error, accepted, empty: isEmpty() });
+          if (state.phase === 'listing') throw thrown;
+          return interrupt(error);
+        };
+
+        return open(state).pipe(mergeMap(follow), concatWith(defer(renew)), catchError(recover));
+      });
+      return attempt$.pipe(repeat());
+    });
 }

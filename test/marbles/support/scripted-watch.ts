@@ -54,7 +54,8 @@ const REQUESTS = {
   W: 'watch from 10',
   X: 'watch from 11',
   Y: 'watch from 20',
-  P: 'probe 10',
+  S: 'stream',
+  P: 'probe',
 };
 
 /** Joins the texts of one frame, which keeps diagrams aligned: a group in brackets takes up frames. */
@@ -69,9 +70,11 @@ export const perFrame = connect((texts$) =>
 function describeRequest({ kind, url }) {
   const query = new URL(url, 'http://localhost').searchParams;
   if (kind === 'list') return query.has('continue') ? `list after ${query.get('continue')}` : 'list';
-  if (kind === 'probe') return `probe ${query.get('resourceVersion')}`;
+  if (kind === 'probe')
+    return query.has('resourceVersion') ? `probe ${query.get('resourceVersion')}` : 'probe';
+  if (query.has('sendInitialEvents')) return 'stream';
   const seconds = Number(query.get('timeoutSeconds'));
-  return `watch from ${query.get('resourceVersion')}${seconds < 45 ? ` for ${seconds} s` : ''}`;
+  return `watch from ${query.get('resourceVersion') ?? 'now'}${seconds < 45 ? ` for ${seconds} s` : ''}`;
 }
 
 /** A transport that gives each request the next answer. Time in an answer counts from its request. */

@@ -1,0 +1,119 @@
+import {
+  type Observable,
+  asyncScheduler,
+  connect,
+  defer,
+  filter,
+  map,
+  merge,
+  mergeMap,
+  takeUntil,
+  tap,
+  timer,
+} from 'rxjs';
+import { toKrmError } from '../../api/error.js';
+import { connectionEvent } from '../events.js';
+import type { WatchSignal } from '../operators/signals.js';
+import type { Collection, Query } from './collection.js';
+import { PRESUME_AFTER_MS, presumeAccepted } from './presume-accepted.js';
+import { probe } from './probe.js';
+import { type WatchPart, toSignals, watchOnce } from './watch-request.js';
+
+// Under a minute passes the idle limits of common proxies, and has Kubernetes check RBAC that often.
+const WATCH_SECONDS = 45;
+const JITTER_SECONDS = 10;
+
+// The API server sends a watch's headers at once, or after 3 s when its cache is behind.
+const HELD_BACK_MS = 10_000;
+
+// A buffering proxy releases a response at its end. That must come before the wait for headers runs out.
+const HELD_BACK_SECONDS = 12;
+
+// A gap this short is not worth disabling Save for: a write still carries its precondition.
+const RENEWAL_GRACE_MS = 1000;
+
+// Where headers come late, a renewal needs the time to be presumed, and as long again for the probe.
+const PRESUMED_RENEWAL_GRACE_MS = 2 * PRESUME_AFTER_MS;
+
+// One presumed watch that never ends is a dead link. Two in a row are something on the way that swallows watches.
+const MAX_WRONG_PRESUMPTIONS = 2;
+
+/** Makes the WATCH requests of one subscription, and fits each to what the earlier ones showed of the route. */
+export class Watcher {
+  readonly #collection: Collection;
+  readonly #random: () => number;
+  readonly #presumeLive: boolean;
+  #endedOnTime = false;
+  #lastWaitMs = 0;
+  #headersComeLate = false;
+  #wrongPresumptions = 0;
+
+  constructor(
+    collection: Collection,
+    options: { readonly random: () => number; readonly presumeLive: boolean },
+  ) {
+    this.#collection = collection;
+    this.#random = options.random;
+    this.#presumeLive = options.presumeLive;
+  }
+
+  /** Watches from a checkpoint. The renewal of a watch that ended on time says `connecting` only if it is slow. */
+  watchFrom(checkpoint: string): Observable<WatchSignal> {
+    const signals$ = this.#watch(checkpoint);
+    if (!this.#endedOnTime) return signals$;
+    const graceMs = this.#presumes && this.#headersComeLate ? PRESUMED_RENEWAL_GRACE_MS : RENEWAL_GRACE_MS;
+    const slow$ = timer(graceMs).pipe(map(() => connectionEvent('connecting')));
+    return signals$.pipe(connect((shared$) => merge(slow$.pipe(takeUntil(shared$)), shared$)));
+  }
+
+  /** Watches a resource whose lists have no version. It has no history to resume from, so no checkpoints. */
+  watchFromNow(): Observable<WatchSignal> {
+    return this.#watch(undefined).pipe(filter(({ type }) => type !== 'checkpoint'));
+  }
+
+  /** Asks for every object and then the changes, in one response. That always has a first byte. */
+  streamList(): Observable<WatchPart> {
+    return this.#request(this.#collection, {
+      sendInitialEvents: 'true',
+      resourceVersionMatch: 'NotOlderThan',
+    });
+  }
+
+  get #presumes(): boolean {
+    return this.#presumeLive && this.#wrongPresumptions < MAX_WRONG_PRESUMPTIONS;
+  }
+
+  #watch(resourceVersion: string | undefined): Observable<WatchSignal> {
+    const collection = this.#collection;
+    const transport = this.#presumes
+      ? presumeAccepted(collection.transport, probe(collection, resourceVersion))
+      : collection.transport;
+    return this.#request({ ...collection, transport }, { resourceVersion }).pipe(mergeMap(toSignals));
+  }
+
+  #request(collection: Collection, start: Query): Observable<WatchPart> {
+    return defer(() => {
+      const sentAt = asyncScheduler.now();
+      let waitMs: number | undefined;
+      let presumed = false;
+
+      const observe = (part: WatchPart): void => {
+        if (part.type !== 'accepted') return;
+        waitMs ??= asyncScheduler.now() - sentAt;
+        presumed = part.presumed;
+        this.#headersComeLate ||= waitMs > RENEWAL_GRACE_MS;
+        if (!presumed) this.#wrongPresumptions = 0;
+      };
+      const ended = (error?: unknown): void => {
+        this.#endedOnTime = error === undefined;
+        this.#lastWaitMs = waitMs ?? asyncScheduler.now() - sentAt;
+        if (presumed && toKrmError(error).code === 'TIMEOUT') this.#wrongPresumptions++;
+      };
+
+      const seconds = this.#lastWaitMs >= HELD_BACK_MS ? HELD_BACK_SECONDS : WATCH_SECONDS;
+      return watchOnce(collection, start, seconds + Math.round(this.#random() * JITTER_SECONDS)).pipe(
+        tap({ next: observe, error: ended, complete: ended }),
+      );
+    });
+  }
+}
