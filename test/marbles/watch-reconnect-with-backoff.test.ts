@@ -24,6 +24,11 @@ const reconnect = reconnectWithBackoff({ ...STEADY, maxRetries: 2 });
     expectSignals(m, signals(m, '-lm#').pipe(reconnect), 'clm1-clm1', words, '^--------!');
   }));
 
+  test('so does one after a whole snapshot, in a stream that tells no states', marbles((m) => {
+    const words = { 1: 'retry 1 in 2: NETWORK', w: 'snapshot' };
+    expectSignals(m, signals(m, '-wm#').pipe(reconnect), 'cwm1-cwm1', words, '^--------!');
+  }));
+
   test('so does a checkpoint, which is not passed on, and neither is a repeated state', marbles((m) => {
     const words = { 1: 'retry 1 in 2: NETWORK' };
     expectSignals(m, signals(m, '-ll2#').pipe(reconnect), 'cl--1-cl--1', words, '^----------!');

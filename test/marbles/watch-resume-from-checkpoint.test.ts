@@ -47,9 +47,9 @@ function watches(...answers) {
     expectSignals(m, resumed$, '1i 999ms x', words, '^ 2s !');
   }));
 
-  test('a source may go on as the first watch, and may say `synced` itself', marbles((m) => {
+  test('a source may go on as the first watch, and its own `synced` waits for `live`', marbles((m) => {
     const { watch, asked } = watches(signals(m, '-l'));
-    expectSignals(m, signals(m, 'ra1slm2#').pipe(resumeFromCheckpoint(watch)), 'ra1slm2i 999ms cl', { i });
+    expectSignals(m, signals(m, 'ra1slm2#').pipe(resumeFromCheckpoint(watch)), 'ra1-Lm2i 999ms cl', { i });
     m.flush();
     expect(asked).toEqual(['2']);
   }));

@@ -2,7 +2,7 @@ import { Observable, tap } from 'rxjs';
 import { KrmError } from '../error.js';
 import { refuseNearMisses } from '../near-miss.js';
 import { type Fetch, fetchTransport } from './fetch-transport.js';
-import type { ResponseHead, Transport, TransportEvent } from './transport.js';
+import { type ResponseHead, type Transport, type TransportEvent, withPromptHeaders } from './transport.js';
 
 /** The part of a WebSocket that this library uses. The browser's and that of the `ws` package both fit. */
 export interface WebSocketLike {
@@ -50,7 +50,7 @@ export function webSocketTransport(options: WebSocketTransportOptions = {}): Tra
     throw new KrmError('INVALID_ARGUMENT', message);
   }
   const plain = options.transport ?? fetchTransport(options.fetch);
-  return (request) => {
+  return withPromptHeaders((request) => {
     const isGateway = request.headers.accept?.includes(EVENT_STREAM) === true;
     if (request.kind !== 'watch' || (isGateway && options.gateway !== true)) return plain(request);
     return watchOverSocket(
@@ -58,7 +58,7 @@ export function webSocketTransport(options: WebSocketTransportOptions = {}): Tra
       { status: 200, headers: isGateway ? { 'content-type': EVENT_STREAM } : {} },
       () => explainRefusal(plain(request)),
     );
-  };
+  });
 }
 
 /** Presents a socket as a response: an accepted handshake stands for `head`, and the messages are the body. */

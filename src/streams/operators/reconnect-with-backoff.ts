@@ -15,14 +15,19 @@ import {
   throwError,
 } from 'rxjs';
 import { KrmError } from '../../api/error.js';
-import type { KrmObject } from '../../api/kubernetes/object.js';
 import { type KnownKeys, refuseNearMisses } from '../../api/near-miss.js';
 import { checkNumbers } from '../../api/options.js';
 import { type StreamEvent, connectionEvent } from '../events.js';
 import { type BackoffOptions, backoffMs, waitOrWake } from './backoff.js';
 import { FailureCount } from './failure-count.js';
 import { toWatchError } from './failures.js';
-import { type WatchSignal, announcesLive, isPresumed } from './signals.js';
+import {
+  type Checkpoint,
+  type Interruption,
+  type WatchSignal,
+  announcesLive,
+  isPresumed,
+} from './signals.js';
 
 /** When and how often a stream tries again. */
 export interface RetryOptions {
@@ -40,17 +45,21 @@ export const RETRY_KEYS: KnownKeys<RetryOptions> = {
   random: 'function',
 };
 
+/** A stream for `customSource` may also send a whole snapshot as one event. */
+type PassedOn = StreamEvent | { readonly type: 'snapshot' };
+type Signal = PassedOn | Checkpoint | Interruption;
+
 /** What follows a failure: the state to show, and the wait before the next attempt. */
 interface Verdict {
-  readonly event: StreamEvent<never>;
+  readonly event: PassedOn;
   readonly ready$: Observable<unknown>;
 }
 
 /**
  * Subscribes to its source again whenever that fails or ends, after a wait that doubles, and reports
  * `connecting`, `retrying` and `terminal` in band. It also sets the wait of each `Interruption`, so failures are
- * counted once across a whole pipe. The count starts over only on progress: an event or a checkpoint while
- * live, or 30 s of being live.
+ * counted once across a whole pipe. The count starts over only on progress: an event or a checkpoint after
+ * the snapshot, or 30 s of being live.
  *
  * The result never errors, and completes after `terminal`. That follows a refusal which waiting would not
  * mend, such as a 404, or `maxRetries`. An error that is no `KrmError` is judged by the HTTP status in its
@@ -58,18 +67,24 @@ interface Verdict {
  *
  * @example
  * ```ts
- * // A socket that sends `reset`, the objects, `synced` and `live`, and then each change.
- * const events$ = webSocket<StreamEvent>('wss://example.com/api/widgets').pipe(
+ * // A socket that sends a snapshot, and then each change.
+ * const events$ = webSocket<CustomSourceEvent>('wss://example.com/api/widgets').pipe(
  *   reconnectWithBackoff({ maxRetries: 10, backoff: { maxMs: 5000 } }),
  * );
+ * const scope = { version: 'v1', resource: 'widgets' };
+ * const store = new LiveResourceStore(customSource({ scope, events$ }));
  *
  * // connecting, live, retrying, connecting, live …
- * events$.subscribe((event) => event.type === 'connection' && console.log(event.state.status));
+ * store.connection$.subscribe(({ status }) => console.log(status));
  * ```
  */
-export function reconnectWithBackoff<T = KrmObject>(
-  options: RetryOptions = {},
-): OperatorFunction<WatchSignal<T>, StreamEvent<T>> {
+export function reconnectWithBackoff<Event extends { readonly type: string } = WatchSignal>(
+  options?: RetryOptions,
+): OperatorFunction<
+  Event,
+  Exclude<Event, Checkpoint | Interruption> | Extract<StreamEvent, { type: 'connection' }>
+>;
+export function reconnectWithBackoff(options: RetryOptions = {}): OperatorFunction<Signal, PassedOn> {
   const { maxRetries = Infinity, backoff, random = Math.random } = options;
   refuseNearMisses('the retry options', options, RETRY_KEYS);
   refuseNearMisses('backoff', backoff, { initialMs: 'number', maxMs: 'number' });
@@ -95,17 +110,21 @@ export function reconnectWithBackoff<T = KrmObject>(
         };
       };
 
-      const toEvent = (signal: WatchSignal<T>): StreamEvent<T> | undefined => {
+      const toEvent = (signal: Signal): PassedOn | undefined => {
         if (signal.type === 'interrupted') {
           const { event, ready$ } = judge(signal.error);
           signal.waitUntil(ready$);
           return event;
         }
-        if (announcesLive(signal)) {
+        if (signal.type === 'synced' || signal.type === 'snapshot') {
+          // Not every stream says `live` after its snapshot.
+          count.live(false);
+        } else if (signal.type !== 'connection') {
+          count.data();
+        } else if (announcesLive(signal)) {
           count.live(isPresumed(signal));
           return connectionEvent('live');
         }
-        if (signal.type !== 'connection') count.data();
         return signal.type === 'checkpoint' ? undefined : signal;
       };
 
@@ -124,7 +143,7 @@ export function reconnectWithBackoff<T = KrmObject>(
 }
 
 /** Each renewal of a watch says `live` again, which is no news. */
-function dropRepeatedStates<T>(): OperatorFunction<StreamEvent<T>, StreamEvent<T>> {
+function dropRepeatedStates(): OperatorFunction<PassedOn, PassedOn> {
   let shown: string | undefined;
   return filter((event) => {
     if (event.type !== 'connection') return true;

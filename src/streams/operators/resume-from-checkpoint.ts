@@ -40,8 +40,8 @@ const EMPTY_WATCH_MS = 1000;
  * the last checkpoint, with no new list. Each subscription has a checkpoint of its own.
  *
  * The source emits `reset`, an `added` for each object and then a `checkpoint`. A watch emits the connection
- * state `live` once it is accepted, and a `checkpoint` after each change. `synced` is put before the first
- * `live` of a snapshot. A source may also go on as the first watch itself, as a streaming list does.
+ * state `live` once it is accepted, and a `checkpoint` after each change. `synced` waits for the first `live`
+ * after a snapshot, and is added if the source has none. A source may also go on as the first watch itself, as a streaming list does.
  *
  * A watch that completes is renewed at once; one that fails is announced as an `Interruption` first. The
  * operator fails only when it has nothing to resume from: the list failed, the checkpoint has expired (a 410),
@@ -106,10 +106,13 @@ export function resumeFromCheckpoint<T = KrmObject>(
             if (state.phase !== 'listing' && state.checkpoint === signal.version) return [];
             state = watchingFrom(signal.version);
             progressed = true;
-          } else if (signal.type === 'reset' || signal.type === 'synced') {
-            synced = signal.type === 'synced';
+          } else if (signal.type === 'reset') {
             // Resuming in the middle of a snapshot would skip the rest of it.
-            if (!synced) state = LISTING;
+            state = LISTING;
+            synced = false;
+          } else if (signal.type === 'synced') {
+            synced = live;
+            if (!live) return [];
           } else if (announcesLive(signal)) {
             if (!live) since = asyncScheduler.now();
             live = true;

@@ -11,6 +11,7 @@ const SIGNALS = {
   a: { type: 'added', object: objectAt('a@1') },
   m: { type: 'modified', object: objectAt('a@2') },
   s: { type: 'synced' },
+  w: { type: 'snapshot', objects: [] },
   l: { type: 'connection', state: { status: 'live' } },
   1: checkpoint('1'),
   2: checkpoint('2'),
