@@ -5,10 +5,14 @@ import { once } from 'node:events';
 /** Runs `work` with a function that starts a script of processes/. All that it started end with it. */
 export async function withProcesses(work) {
   const children = [];
-  const start = (script) => {
+  const start = (script, nodeFlags = []) => {
     const profile = process.env.BENCH_PROFILE;
     const child = fork(new URL(`processes/${script}.mjs`, import.meta.url), {
-      execArgv: ['--expose-gc', ...(profile ? ['--cpu-prof', `--cpu-prof-dir=${profile}`] : [])],
+      execArgv: [
+        '--expose-gc',
+        ...nodeFlags,
+        ...(profile ? ['--cpu-prof', `--cpu-prof-dir=${profile}`] : []),
+      ],
       serialization: 'advanced',
     });
     const exited = once(child, 'exit');

@@ -6,10 +6,11 @@ import { chart } from './chart.mjs';
 import { figure } from './measure.mjs';
 import { chromium } from './rows/chromium.mjs';
 import { gateway } from './rows/gateway.mjs';
+import { body, crowd, joiners } from './rows/host-limits.mjs';
 import { keystroke } from './rows/keystroke.mjs';
 import { pods, scale, soak, unrelated } from './rows/watching.mjs';
 
-const ROWS = { pods, unrelated, scale, soak, keystroke, chromium, gateway };
+const ROWS = { pods, unrelated, scale, soak, keystroke, chromium, gateway, joiners, crowd, body };
 
 function readArguments() {
   const { values, positionals } = parseArgs({

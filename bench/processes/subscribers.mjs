@@ -31,8 +31,8 @@ function subscribe(url, index) {
 }
 
 answer({
-  async subscribe({ origin, subscribers }) {
-    const url = resourceStreamURL(`${origin}/resource-stream/v1`, scopeOf('pods'));
+  async subscribe({ origin, resource = 'pods', subscribers }) {
+    const url = resourceStreamURL(`${origin}/resource-stream/v1`, scopeOf(resource));
     for (let index = 0; index < subscribers; index++) await subscribe(url, index);
   },
 
