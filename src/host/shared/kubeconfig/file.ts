@@ -1,8 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
+import { oneLine } from '../../../api/kubernetes/status.js';
 import { invalidOption } from '../option-checks.js';
 import { importClient } from './client.js';
 import { Entry, whyUnreadable } from './entry.js';
+
+// Escapes make a stray control character visible, and keep it from a terminal.
+const quote = (name: string): string => JSON.stringify(name);
 
 /** The cluster and the user of one context. No other entry is looked into, so none can be at fault. */
 export async function readContext(
@@ -14,7 +18,7 @@ export async function readContext(
 
   function find(kind: 'context' | 'cluster' | 'user', name: string): Entry | undefined {
     const item = root.maps(`${kind}s`).find((entry) => nameOf(entry) === name);
-    return item && new Entry(item.value(kind), `In ${file}, ${kind} "${name}"`, folder);
+    return item && new Entry(item.value(kind), `In ${file}, ${kind} ${quote(name)}`, folder);
   }
 
   const name = wanted ?? nameOf(root, 'current-context');
@@ -22,16 +26,16 @@ export async function readContext(
   if (!context) {
     const known = root.maps('contexts').flatMap((entry) => nameOf(entry) ?? []);
     throw invalidOption(
-      `${file} has no ${name ? `context "${name}"` : 'current context'}. Its contexts: ${known.join(', ') || 'none'}.`,
+      `${file} has no ${name ? `context ${quote(name)}` : 'current context'}. Its contexts: ${oneLine(known.join(', ')) || 'none'}.`,
     );
   }
   const [clusterName, userName] = [nameOf(context, 'cluster'), nameOf(context, 'user')];
   if (clusterName === undefined) throw context.fault('cluster is missing');
   const cluster = find('cluster', clusterName);
-  if (!cluster) throw invalidOption(`${file} has no cluster "${clusterName}".`);
+  if (!cluster) throw invalidOption(`${file} has no cluster ${quote(clusterName)}.`);
   if (userName === undefined) return { cluster, user: new Entry({}, `In ${file}`, folder) };
   const user = find('user', userName);
-  if (!user) throw invalidOption(`${file} has no user "${userName}".`);
+  if (!user) throw invalidOption(`${file} has no user ${quote(userName)}.`);
   return { cluster, user };
 }
 
@@ -46,6 +50,7 @@ async function parse(file: string): Promise<unknown> {
     throw invalidOption(`Cannot read the kubeconfig ${file}: ${whyUnreadable(error)}.`);
   });
   if (text.includes('\0')) throw invalidOption(`${file} is not UTF-8 text. Save it as UTF-8.`);
+  if (text.trim() === '') throw invalidOption(`${file} is not a valid kubeconfig: it is empty.`);
   const { loadYaml } = await importClient();
   try {
     // With `json`, the last of two equal keys counts, as it does for kubectl.
