@@ -6,7 +6,7 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
-  { ignores: ['**/dist', '**/.cache', 'coverage', 'docs/reference'] },
+  { ignores: ['**/dist', '**/.cache', 'coverage', 'docs/reference', 'test/released'] },
   js.configs.recommended,
   { languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   {
