@@ -1,7 +1,9 @@
 import { type HttpHandler, http } from 'msw';
 import { KrmError } from '../api/error.js';
 import { proxyBase } from '../api/kubernetes/urls.js';
+import { refuseNearMisses } from '../api/near-miss.js';
 import type { FakeCluster } from './fake-cluster.js';
+import { isSet } from './request.js';
 
 /** Options of `fakeClusterHandlers`. */
 export interface FakeClusterHandlersOptions {
@@ -12,9 +14,10 @@ export interface FakeClusterHandlersOptions {
 /** msw handlers that answer the Kubernetes API under a proxy path from a fake cluster. */
 export function fakeClusterHandlers(
   cluster: FakeCluster,
-  { proxy = '/k8s' }: FakeClusterHandlersOptions = {},
+  options: FakeClusterHandlersOptions = {},
 ): HttpHandler[] {
-  const base = proxyBase(proxy);
+  refuseNearMisses('the options of fakeClusterHandlers', options, { proxy: 'string' });
+  const base = proxyBase(options.proxy ?? '/k8s');
   if (!/^(https?:\/\/|\/|$)/.test(base)) {
     throw new KrmError('INVALID_ARGUMENT', 'proxy must be a URL, or a path that begins with "/".');
   }
@@ -24,6 +27,31 @@ export function fakeClusterHandlers(
     const below = url.pathname.slice(root.pathname.length);
     return url.href.startsWith(root.href) && /^(api(\/v1(\/|$)|\/?$)|(apis|version)(\/|$))/.test(below);
   };
+  const answer = async (request: Request): Promise<Response> => {
+    const response = await cluster.fetch(request);
+    const isWatch = isSet(new URL(request.url).searchParams.get('watch') ?? undefined);
+    return isWatch && response.ok && response.body
+      ? new Response(afterEmptyChunk(response.body), response)
+      : response;
+  };
   // msw turns a rejected resolver into a 500, but a lost response must reach the page as a network error.
-  return [http.all(isUnderProxy, ({ request }) => cluster.fetch(request).catch(() => Response.error()))];
+  return [http.all(isUnderProxy, ({ request }) => answer(request).catch(() => Response.error()))];
+}
+
+/** msw 3 holds a response's headers until its first chunk, so a quiet watch would never be live. */
+function afterEmptyChunk(body: ReadableStream<Uint8Array>): ReadableStream<Uint8Array> {
+  const reader = body.getReader();
+  return new ReadableStream<Uint8Array>(
+    {
+      start: (controller) => controller.enqueue(new Uint8Array()),
+      async pull(controller) {
+        const { done, value } = await reader.read();
+        if (done) controller.close();
+        else controller.enqueue(value);
+      },
+      cancel: (reason) => reader.cancel(reason),
+    },
+    // An error empties a stream's queue, so reading ahead would lose the events before a broken connection.
+    { highWaterMark: 0 },
+  );
 }

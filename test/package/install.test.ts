@@ -1,25 +1,11 @@
-import { execFile, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { root } from '../../scripts/entries.mjs';
-
-// A script started by npm inherits this package's settings, which a user's project would not have.
-const env = Object.fromEntries(
-  Object.entries(process.env).filter(
-    ([name]) => !/^(npm_(package|lifecycle|config_local)|NODE_(ENV|PATH))/.test(name),
-  ),
-);
-const run = async (cwd, command, ...args) =>
-  (await promisify(execFile)(command, args, { cwd, env })).stdout.trim();
-
-const packed = async (folder) => {
-  await run(root, 'npm', 'pack', '--ignore-scripts', `--pack-destination=${folder}`);
-  return `./${readdirSync(folder).find((name) => name.endsWith('.tgz'))}`;
-};
+import { env, packed, run } from './support.js';
 
 // It installs the last commit, so it does not see changes in the working tree.
 const fromGit = async () => `git+${pathToFileURL(root).href.replace(/\/$/, '')}`;
@@ -74,9 +60,9 @@ describe.each([
     return `${/http:\S+/.exec(output)[0]}k8s`;
   }
 
-  test('brings no other package', () => {
+  test('brings no other package than ws', () => {
     const installed = readdirSync(join(project, 'node_modules')).filter((name) => !/^[.@]/.test(name));
-    expect(installed).toEqual(['krm-rx', 'rxjs', 'tslib']);
+    expect(installed).toEqual(['krm-rx', 'rxjs', 'tslib', 'ws']);
     expect(existsSync(join(project, 'node_modules/@kubernetes/client-node'))).toBe(false);
   });
 
