@@ -5,6 +5,7 @@ useFetchHandlers();
 
 // These files also run by themselves, through Node's handlers.
 describe('forwarding', async () => void (await import('./forwarding.test.js')));
+describe('gateway streams', async () => void (await import('./gateway-streams.test.js')));
 describe('identity', async () => void (await import('./identity.test.js')));
 describe('limits', async () => void (await import('./limits.test.js')));
 describe('routing', async () => void (await import('./routing.test.js')));

@@ -8,6 +8,9 @@ import { HEARTBEAT, RESYNC, type Update, frameStart } from './wire.js';
 // Node asks for a pause after 16 KiB in one tick. A burst that small should reach a healthy reader unmerged.
 const SLACK_BYTES = 256 * 1024;
 
+// What a queued write costs beside its bytes, which for small objects is as much again.
+const QUEUED_WRITE_BYTES = 100;
+
 // A subscriber that does not read would otherwise keep its socket for ever.
 const FAREWELL_MS = 5000;
 
@@ -54,7 +57,7 @@ export class Outlet {
   }
 
   #write(piece: string | Uint8Array): void {
-    if (!this.#output.write(piece)) this.#excessBytes += piece.length;
+    if (!this.#output.write(piece)) this.#excessBytes += piece.length + QUEUED_WRITE_BYTES;
   }
 }
 
