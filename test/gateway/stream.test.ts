@@ -2,6 +2,7 @@ import net from 'node:net';
 import express from 'express';
 import { describe, expect, test, vi } from 'vitest';
 import { createGateway } from '../../src/host/index.js';
+import { onlyInNode } from '../host/support/handlers.js';
 import { gatewayAt, listen, startGateway, until } from './support/host.js';
 import { objectAt } from './support/objects.js';
 import { scriptedCluster } from './support/scripted-cluster.js';
@@ -118,6 +119,14 @@ describe('scope policy', () => {
     );
   });
 
+  test('a target may be a function, which is called when that target is first asked for', async () => {
+    const { upstream } = await scriptedCluster([objectAt('eu@1')]);
+    const targets = { eu: vi.fn(async () => upstream), us: vi.fn() };
+    const gateway = await startGateway({ targets });
+    await (await gateway.stream({ ...scope, target: 'eu' })).reaches('added eu@1');
+    expect([targets.eu.mock.calls.length, targets.us.mock.calls.length]).toEqual([1, 0]);
+  });
+
   test('the host picks the projection, and two projections share nothing', async () => {
     const projection = ({ identity }) => (identity.user === 'admin' ? 'krm-raw/v1' : 'krm-full/v1');
     const { gateway } = await setUp({ projection, sharedWatches: true });
@@ -140,6 +149,11 @@ describe('scope policy', () => {
     [{ upstream: undefined }, /upstream or targets/],
     [{ projection: 'full' }, /projection must be/],
     [{ recheckMs: 0 }, /recheckMs/],
+    [{ redact: ['/data'] }, /redact belongs in an entry of resources/],
+    [{ projections: 'krm-spec/v1' }, /Did you mean "projection"/],
+    [{ recheckMS: 1000 }, /Did you mean "recheckMs"/],
+    [{ resources: undefined, resource: [{ resource: 'pods' }] }, /Did you mean "resources"/],
+    [{ targets: { eu: 'https://eu.example' } }, /upstream or targets/],
   ])('does not start with %j', async (options, message) => {
     await expect(setUp(options)).rejects.toThrow(message);
   });
@@ -259,17 +273,20 @@ describe('access', () => {
     expect(cluster.sent('list')).toHaveLength(1);
   });
 
-  test('a stream that is queued on a pipelined connection ends with it, and frees its place', async () => {
-    const { cluster, gateway } = await setUp({ maxStreamsPerIdentity: 2 });
-    const { port, pathname } = new URL(gateway.url);
-    const socket = net.connect(Number(port), '127.0.0.1');
-    socket.write(`GET ${pathname}?${QUERY} HTTP/1.1\r\nHost: a\r\nX-User: alice\r\n\r\n`.repeat(2));
-    await until(() => expect(cluster.watches.size).toBe(2));
-    socket.destroy();
-    await until(() => expect([cluster.watches.size, gateway.count('stream-closed')]).toEqual([0, 2]));
-    for (const stream of [await gateway.stream(scope), await gateway.stream(scope)])
-      await stream.reaches('synced');
-  });
+  onlyInNode.test(
+    'a stream that is queued on a pipelined connection ends with it, and frees its place',
+    async () => {
+      const { cluster, gateway } = await setUp({ maxStreamsPerIdentity: 2 });
+      const { port, pathname } = new URL(gateway.url);
+      const socket = net.connect(Number(port), '127.0.0.1');
+      socket.write(`GET ${pathname}?${QUERY} HTTP/1.1\r\nHost: a\r\nX-User: alice\r\n\r\n`.repeat(2));
+      await until(() => expect(cluster.watches.size).toBe(2));
+      socket.destroy();
+      await until(() => expect([cluster.watches.size, gateway.count('stream-closed')]).toEqual([0, 2]));
+      for (const stream of [await gateway.stream(scope), await gateway.stream(scope)])
+        await stream.reaches('synced');
+    },
+  );
 });
 
 describe('the upstream watch', () => {

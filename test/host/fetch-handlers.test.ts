@@ -11,7 +11,7 @@ const MERGE = { 'content-type': 'application/merge-patch+json' };
 
 function setUp(create: (options) => any = createFetchProxy, options = {}) {
   const cluster = fakeCluster({ objects: [settings] });
-  const authenticate = vi.fn((_request: Request) => ({ user: 'alice' }));
+  const authenticate = vi.fn<(request: Request) => object>(() => ({ user: 'alice' }));
   const handler = create({
     upstream: fetchUpstream(cluster.fetch),
     actAs: 'host',

@@ -96,7 +96,10 @@ onlyInNode.describe("a gateway's WebSocket", () => {
     ['/other', {}, 404],
   ])('to %j with %j is refused with %i', async (path, options, code) => {
     const { cluster, gateway } = await setUp();
-    const { socket } = connect(resourceStreamURL(gateway.url + path, { ...scope, name: 'settings' }), options);
+    const { socket } = connect(
+      resourceStreamURL(gateway.url + path, { ...scope, name: 'settings' }),
+      options,
+    );
     const [, response] = await once(socket, 'unexpected-response');
     expect(JSON.parse(await textOf(response))).toMatchObject({ kind: 'Status', code });
     expect(cluster.requests).toEqual([]);
@@ -123,7 +126,11 @@ onlyInNode.describe("a gateway's WebSocket", () => {
         super(url, { origin: 'https://other.example' });
       }
     }
-    const transport = webSocketTransport({ gateway: true, WebSocket: ForeignSocket, fetch: fetchAs('alice') });
+    const transport = webSocketTransport({
+      gateway: true,
+      WebSocket: ForeignSocket,
+      fetch: fetchAs('alice'),
+    });
     const store = gateway.store(scope, 'alice', { transport, maxRetries: 0 });
     await until(() => expect((store.connection as any).error?.message).toMatch(/upgrade handler.*origin/));
   });

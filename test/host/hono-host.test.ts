@@ -33,7 +33,9 @@ test('the Hono example needs a session that it signed and that has not ended', a
   const read = async (cookie) => (await send(url, SETTINGS, { headers: { cookie } })).status;
   const cookie = await signIn('bob');
   expect([await signIn('nobody'), await signIn('bob', 'text/plain')]).toEqual([undefined, undefined]);
-  expect([await read(undefined), await read(cookie.slice(0, -4)), await read(cookie)]).toEqual([401, 401, 200]);
+  expect([await read(undefined), await read(cookie.slice(0, -4)), await read(cookie)]).toEqual([
+    401, 401, 200,
+  ]);
 
   vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 9 * 3600_000 });
   onTestFinished(() => void vi.useRealTimers());
