@@ -82,6 +82,16 @@ test('--kubeconfig acts as the identity in the file', async () => {
   expect((await send(url, '/demo')).status).toBe(404);
 });
 
+test("a credential plugin's prompt is shown, and not repeated in the error", async () => {
+  const cluster = await recordingServer();
+  const exec = { command: 'sh', args: ['-c', 'echo Enter the code 1234 >&2; exit 3'] };
+  const file = scratchFolder().write('config', kubeconfigText({ server: cluster.url }, { exec }));
+  const { stderr } = await run(full, ['serve', '--kubeconfig', file, '--port', '0']).ended;
+  expect(stderr).toBe(
+    `Enter the code 1234\nkrm-rx: Cannot reach the cluster of ${file}: the credential plugin failed: it ended with exit code 3\n`,
+  );
+});
+
 describe('a failure is one line', () => {
   const withConfig = (command, text) =>
     run(command, ['serve', '--port=0', '--kubeconfig', scratchFolder().write('config', text)]);
