@@ -39,9 +39,11 @@ export function watchUpstream<I extends Identity>(
   const { target, scope, view } = viewed;
   const topic = topicOf(viewed);
   const transport: Transport = (request) => target.transport(actor())(request);
+  // Pages take the gateway's word for being live, so it waits for the cluster to accept the watch.
+  const options = { transport, parse: parseWholeObjects, presumeLive: false };
 
   return defer(() =>
-    connectNativeWatch(nativeCollectionURL('', scope), { transport, parse: parseWholeObjects }).pipe(
+    connectNativeWatch(nativeCollectionURL('', scope), options).pipe(
       tap(diagnose(topic, notify)),
       // A watch of one's own can fail for reasons of one's own, which must hold up nobody else.
       shared ? target.backoff(scope) : identity,

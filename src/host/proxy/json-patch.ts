@@ -1,10 +1,10 @@
 import { type Scope, holdsSecrets } from '../../api/kubernetes/scope.js';
 import { equal } from '../../json/equal.js';
-import { formatPath, overlaps } from '../../json/path.js';
+import { formatPath } from '../../json/path.js';
 import { fromPointer } from '../../json/pointer.js';
 import { type Json, MAX_DEPTH, isList, isMap, member } from '../../json/value.js';
 import { parseBody } from '../shared/body.js';
-import { checkMachinery, checkUid, leafPaths } from '../shared/patch-rules.js';
+import { checkMachinery, checkUid, leafPaths, touches } from '../shared/patch-rules.js';
 import { refusal } from '../shared/refusal.js';
 
 interface Operation {
@@ -58,7 +58,7 @@ export function checkJsonPatch(patch: Json, scope: Pick<Scope, 'group' | 'resour
     if (root === 'stringData') demandTest(tested, key === undefined ? ['data'] : ['data', key]);
   }
   checkMachinery(paths);
-  if (paths.some((path) => PRECONDITIONS.some((precondition) => overlaps(path, precondition)))) {
+  if (PRECONDITIONS.some((precondition) => touches(paths, precondition))) {
     throw refusal(400, 'A JSON Patch must not write metadata.uid or metadata.resourceVersion.');
   }
   return paths;
@@ -71,14 +71,15 @@ function parseOperation(operation: Json, index: number): Operation {
     throw fault('must be a test, add, replace or remove');
   }
   const members = op === 'remove' ? ['op', 'path'] : ['op', 'path', 'value'];
-  if (!isMap(operation) || !equal(Object.keys(operation).sort(), members)) {
+  const keys = isMap(operation) ? Object.keys(operation) : [];
+  if (keys.length !== members.length || !keys.every((key) => members.includes(key))) {
     throw fault(`must have exactly these members: ${members.join(', ')}`);
   }
   // Patch libraries disagree on an empty key: one of them reads it as its own parent.
   if (typeof pointer !== 'string' || !pointer.startsWith('/') || /\/(\/|$)|~(?![01])/.test(pointer)) {
     throw fault('needs a JSON Pointer to a field, with no empty key');
   }
-  if (pointer.split('/', MAX_DEPTH + 2).length > MAX_DEPTH + 1) {
+  if (pointer.length > MAX_DEPTH && pointer.split('/', MAX_DEPTH + 2).length > MAX_DEPTH + 1) {
     throw fault(`has a path deeper than ${MAX_DEPTH} levels`);
   }
   return { op, path: fromPointer(pointer), value: value ?? null };

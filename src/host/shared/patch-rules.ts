@@ -1,5 +1,5 @@
 import { MACHINERY_PATHS } from '../../api/kubernetes/machinery.js';
-import { formatPath, overlaps } from '../../json/path.js';
+import { type Keys, formatPath } from '../../json/path.js';
 import { type Json, type JsonMap, isMap } from '../../json/value.js';
 import { refusal } from './refusal.js';
 
@@ -32,15 +32,20 @@ export function leafPaths(writes: readonly { path: string[]; value: Json }[]): s
     if (segments > MAX_PATH_SEGMENTS || chars > MAX_PATH_CHARS) {
       throw refusal(413, 'The body sets too many fields.');
     }
-    paths.push([...path]);
+    paths.push(path.slice());
   };
   for (const { value, path } of writes) visit(value, [...path]);
   return paths;
 }
 
+/** True when one of the paths is the field, a parent of it or something below it. */
+export function touches(paths: readonly Keys[], field: Keys): boolean {
+  return paths.some((path) => field.every((key, depth) => depth >= path.length || path[depth] === key));
+}
+
 /** Throws a refusal when writing one of these paths would change machinery. */
 export function checkMachinery(paths: readonly (readonly string[])[]): void {
-  const touched = MACHINERY_PATHS.find((machinery) => paths.some((path) => overlaps(path, machinery)));
+  const touched = MACHINERY_PATHS.find((machinery) => touches(paths, machinery));
   if (!touched) return;
   throw refusal(400, `A write must not touch ${formatPath(touched)}, directly or by replacing a parent.`);
 }
