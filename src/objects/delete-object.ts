@@ -1,6 +1,6 @@
-import type { Observable } from 'rxjs';
+import { type Observable, of } from 'rxjs';
 import { KrmError } from '../api/error.js';
-import type { KrmObject, Resource } from '../api/kubernetes/object.js';
+import { type KrmObject, type Resource, hasStandInUid } from '../api/kubernetes/object.js';
 import { refuseNearMisses } from '../api/near-miss.js';
 import { checkNumbers } from '../api/options.js';
 import { type SourceOrStore, operationFor } from './native-access.js';
@@ -49,6 +49,10 @@ export function deleteObject<T extends Resource = KrmObject>(
       'INVALID_ARGUMENT',
       'deleteObject() needs an object with metadata.name and metadata.uid.',
     );
+  }
+  if (hasStandInUid({ uid, name, namespace })) {
+    const message = 'Not sent: the server gives this object no UID for a delete to require.';
+    return of({ type: 'refused', error: new KrmError('READ_ONLY', message) });
   }
   // Beside a body, Kubernetes ignores a dryRun in the query and really deletes.
   const body = {

@@ -1,14 +1,26 @@
 import { type Observable, concat, defer, filter, map, of, tap } from 'rxjs';
 import { fromByteString } from '../api/bytes.js';
+import { KrmError } from '../api/error.js';
 import { type Http, getRequest } from '../api/http/http.js';
 import { jsonBody, tryParse } from '../api/http/response.js';
 import type { ResponseHead, TransportRequest } from '../api/http/transport.js';
-import { metadataText } from '../api/kubernetes/object.js';
-import type { WriteReceipt } from './writes.js';
+import { isWritable, metadataText } from '../api/kubernetes/object.js';
+import type { ConditionalPatch, WriteReceipt } from './writes.js';
 
 /** Reads the JSON at a URL. */
 export function httpRead(http: Http, url: string): Observable<unknown> {
   return http(getRequest('read', url)).pipe(jsonBody);
+}
+
+/** Throws for a patch with which Kubernetes would overwrite blindly, or lose a null. */
+export function refuseUnsafe({ object, nullRefusal }: ConditionalPatch): void {
+  if (!isWritable(object)) {
+    throw new KrmError(
+      'READ_ONLY',
+      'Not sent: the server gives this object no UID or version for a write to require.',
+    );
+  }
+  if (nullRefusal) throw nullRefusal;
 }
 
 /** A request with a JSON body. */

@@ -1,9 +1,16 @@
 import { NEVER, firstValueFrom, of } from 'rxjs';
-import { describe, expect, test, vi } from 'vitest';
-import { gatewaySource } from '../../src/index.js';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import {
+  LiveResourceStore,
+  conditionalEditors,
+  deleteObject,
+  gatewaySource,
+  polledSource,
+  preview,
+} from '../../src/index.js';
 import { withNullsOf } from '../../src/editor/write/nulls.js';
 import { portOf } from '../../src/streams/source.js';
-import { scope } from '../support/editor-rig.js';
+import { listOf, scope } from '../support/editor-rig.js';
 import { configMap, status, widget } from '../support/objects.js';
 import { openRig } from '../support/open-rig.js';
 import { projectedRig, projectedSecret } from '../support/projected-rig.js';
@@ -86,6 +93,22 @@ describe("under 'fields',", () => {
 
 test('a fieldValidation that the server does not know throws at the call', () => {
   expect(() => openRig(configMap(1, {}), { fieldValidation: 'strict' })).toThrow(/must be 'Strict'/);
+});
+
+test('nothing is sent for an object that has no UID or version to require', async () => {
+  const transport = vi.fn(() => listOf([{ kind: 'Usage', metadata: { name: 'web', namespace: 'app' } }]));
+  const store = new LiveResourceStore(polledSource({ proxy: '', scope, transport }));
+  onTestFinished(() => store.close());
+  const [object] = store.snapshot.objects;
+  const editor = conditionalEditors(store).get(object.metadata.uid);
+  editor.set(['data', 'a'], 'b');
+  for (const outcome$ of [editor.save(), preview(editor), deleteObject(store, object)]) {
+    expect(await firstValueFrom<unknown>(outcome$)).toMatchObject({
+      type: 'refused',
+      error: { code: 'READ_ONLY' },
+    });
+  }
+  expect(transport).toHaveBeenCalledOnce();
 });
 
 describe('a save through a gateway', () => {

@@ -82,7 +82,12 @@ export function withStandIns(value: unknown): KrmObject {
 
 /** False for an object with stand-ins. A write to it could carry no precondition, and would overwrite blindly. */
 export function isWritable({ metadata }: KrmObject): boolean {
-  return Boolean(metadata.resourceVersion) && metadata.uid !== standInUid(metadata);
+  return Boolean(metadata.resourceVersion) && !hasStandInUid(metadata);
+}
+
+/** True for a UID that this library made up, which the server would not know. */
+export function hasStandInUid(metadata: ObjectName & { readonly uid: string }): boolean {
+  return metadata.uid === standInUid(metadata);
 }
 
 function standInUid({ namespace = '', name }: ObjectName): string {

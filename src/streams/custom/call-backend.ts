@@ -8,9 +8,10 @@ import {
   of,
   take,
 } from 'rxjs';
-import { KrmError, type KrmErrorCode, type Status, isKrmError, toKrmError } from '../../api/error.js';
+import { KrmError, type KrmErrorCode } from '../../api/error.js';
 import { tryParse } from '../../api/http/response.js';
 import { asStatus, statusError } from '../../api/kubernetes/status.js';
+import { toWatchError } from '../operators/failures.js';
 
 // Editors tell a refusal from a write that may have been made by its HTTP status.
 const REFUSALS: Partial<Record<KrmErrorCode, number>> = {
@@ -40,7 +41,7 @@ export function callBackend(call: () => ObservableInput<unknown>): Observable<un
 async function bodyOf(response: Response): Promise<unknown> {
   const { status, headers } = response;
   const body = tryParse(await response.text().catch(() => ''));
-  if (status >= 400) throw refusal(status, asStatus(body));
+  if (status >= 400) throw statusError({ status, headers: {} }, asStatus(body));
   if (!response.ok || headers.get('content-type')?.includes('html')) {
     throw new KrmError(
       'UNEXPECTED_RESPONSE',
@@ -52,16 +53,16 @@ async function bodyOf(response: Response): Promise<unknown> {
 }
 
 function toBackendError(thrown: unknown): KrmError {
-  if (isKrmError(thrown)) {
-    const { code, message, httpStatus = REFUSALS[code], causes, status, retryAfterMs, cause } = thrown;
-    return new KrmError(code, message, { httpStatus, causes, status, retryAfterMs, cause });
-  }
-  // As Angular's HttpClient, axios and RxJS's ajax report a refusal.
-  const status = (thrown as { status?: unknown } | null | undefined)?.status;
-  return typeof status === 'number' && status >= 400 ? refusal(status) : toKrmError(thrown);
-}
-
-/** Outside Kubernetes, a version that does not match is usually a 412. */
-function refusal(httpStatus: number, status?: Status): KrmError {
-  return statusError({ status: httpStatus === 412 ? 409 : httpStatus, headers: {} }, status);
+  const {
+    code,
+    message,
+    httpStatus = REFUSALS[code],
+    causes,
+    status,
+    retryAfterMs,
+    cause,
+  } = toWatchError(thrown);
+  // Outside Kubernetes, a version that does not match is usually a 412.
+  if (httpStatus === 412) return statusError({ status: 409, headers: {} });
+  return new KrmError(code, message, { httpStatus, causes, status, retryAfterMs, cause });
 }

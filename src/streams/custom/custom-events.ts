@@ -1,9 +1,10 @@
 import { type Observable, catchError, concatMap, concatWith, defer, of, takeWhile, throwError } from 'rxjs';
-import { KrmError, toKrmError } from '../../api/error.js';
+import { KrmError } from '../../api/error.js';
 import { decodeJson } from '../../api/http/response.js';
 import { type KrmObject, type ObjectIdentity, isKrmObject } from '../../api/kubernetes/object.js';
 import { isList, member } from '../../json/value.js';
 import { type StreamEvent, connectionEvent } from '../events.js';
+import { toWatchError } from '../operators/failures.js';
 
 /** What a custom source's stream emits: any stream event, or one of two shorter forms. */
 export type CustomSourceEvent<T = KrmObject> =
@@ -28,7 +29,7 @@ export function toStreamEvents(events$: Observable<CustomSourceEvent>): Observab
     return of(connectionEvent('connecting')).pipe(concatWith(events$.pipe(concatMap(withStates)), ended$));
   }).pipe(
     catchError((thrown: unknown) =>
-      of<StreamEvent>({ type: 'connection', state: { status: 'terminal', error: toKrmError(thrown) } }),
+      of<StreamEvent>({ type: 'connection', state: { status: 'terminal', error: toWatchError(thrown) } }),
     ),
     takeWhile((event) => event.type !== 'connection' || event.state.status !== 'terminal', true),
   );

@@ -5,7 +5,7 @@ import { type ObjectName, isKrmObject } from '../../api/kubernetes/object.js';
 import { withQuery } from '../../api/kubernetes/urls.js';
 import { fromPointer } from '../../json/pointer.js';
 import { isList, member } from '../../json/value.js';
-import { httpRead, httpWrite, writeRequest } from '../http-operations.js';
+import { httpRead, httpWrite, refuseUnsafe, writeRequest } from '../http-operations.js';
 import type { ReadAnswer, SourcePort } from '../source.js';
 
 /** How a gateway's objects are read and saved. There is no dry run: an endpoint that did not know it would write. */
@@ -17,7 +17,7 @@ export function gatewayOperations(
     read: ({ metadata }) =>
       httpRead(http, urlOf(metadata)).pipe(explainMissingRoute(), map(decodeProjectedRead)),
     patch(change, { fieldManager, fieldValidation, stillWanted }) {
-      if (change.nullRefusal) throw change.nullRefusal;
+      refuseUnsafe(change);
       const { metadata } = change.object;
       const url = withQuery(urlOf(metadata), { fieldManager, fieldValidation });
       const body = { uid: metadata.uid, resourceVersion: metadata.resourceVersion, patch: change.patch };

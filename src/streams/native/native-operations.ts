@@ -5,7 +5,7 @@ import { type ObjectName, isKrmObject } from '../../api/kubernetes/object.js';
 import type { Scope } from '../../api/kubernetes/scope.js';
 import { nativeCollectionURL, nativeObjectURL, proxyBase, withQuery } from '../../api/kubernetes/urls.js';
 import { type JsonMap, member } from '../../json/value.js';
-import { httpRead, httpWrite, writeRequest } from '../http-operations.js';
+import { httpRead, httpWrite, refuseUnsafe, writeRequest } from '../http-operations.js';
 import type { ReadAnswer, SourcePort } from '../source.js';
 import type { ConditionalPatch, WriteOptions, WriteReceipt } from '../writes.js';
 
@@ -24,6 +24,7 @@ export function nativeOperations(
     options: WriteOptions,
     dryRun = false,
   ): Observable<WriteReceipt> => {
+    refuseUnsafe(change);
     const url = withOptions(urlOf(change.object.metadata), options, dryRun);
     return httpWrite(http, writeRequest('PATCH', url, ...bodyOf(change)), options.stillWanted);
   };
@@ -53,7 +54,6 @@ function withOptions(url: string, { fieldManager, fieldValidation }: WriteOption
 
 function bodyOf(change: ConditionalPatch): [body: unknown, contentType: string] {
   if (change.guarded) return [change.guarded, 'application/json-patch+json'];
-  if (change.nullRefusal) throw change.nullRefusal;
   const { uid, resourceVersion } = change.object.metadata;
   const metadata = { ...(change.patch.metadata as JsonMap | undefined), uid, resourceVersion };
   return [{ ...change.patch, metadata }, 'application/merge-patch+json'];
