@@ -8,8 +8,8 @@ import { HEARTBEAT, RESYNC, type Update, frameStart } from './wire.js';
 // Node asks for a pause after 16 KiB in one tick. A burst that small should reach a healthy reader unmerged.
 const SLACK_BYTES = 256 * 1024;
 
-// What a queued write costs beside its bytes, which for small objects is as much again.
-const QUEUED_WRITE_BYTES = 100;
+// A body is shared, but each queued write takes heap of its own. This holds a subscriber to about 250 frames.
+const QUEUED_WRITE_BYTES = 500;
 
 // A subscriber that does not read would otherwise keep its socket for ever.
 const FAREWELL_MS = 5000;
