@@ -15,23 +15,34 @@ import { MAX_DELAY_MS } from '../../api/options.js';
 import { type FakeRequest, isSet } from '../request.js';
 import type { ResourceType } from '../resource-types.js';
 import { parseVersion, wholeNumber } from './list.js';
-import { throughGate } from './event-gate.js';
+import { type EventGate, throughGate } from './event-gate.js';
 import { Refusal, versionTooLarge } from './refusal.js';
 import { asServed, represent, representationOf } from './representation.js';
 import { JSON_HEADERS, type Response$, inStreamRefusal, watchLine } from './response.js';
 import { type Selection, selectionOf } from './selection.js';
-import type { ServerState } from './server.js';
 import { type Change, type Storage, atVersion } from './storage.js';
-import { END_OF_LIST, checkStreamingQuery, streamingUnavailable } from './streaming-list.js';
+import {
+  END_OF_LIST,
+  type StreamingListSupport,
+  checkStreamingQuery,
+  streamingUnavailable,
+} from './streaming-list.js';
 
 const BOOKMARK_EVERY_MS = 60_000;
 
 // The API server sends a last bookmark this long before a watch's timeout.
 const LAST_BOOKMARK_MS = 2000;
 
+/** What a watch is answered from. */
+export interface WatchContext {
+  readonly storage: Storage;
+  readonly gate: EventGate;
+  readonly streamingLists: StreamingListSupport;
+}
+
 /** Answers a WATCH: the backlog, then changes as they come, until `timeoutSeconds`. Subscribe at once. */
 export function watch(
-  { storage, gate, streamingLists }: ServerState,
+  { storage, gate, streamingLists }: WatchContext,
   type: ResourceType,
   request: FakeRequest,
 ): Response$ {
