@@ -68,6 +68,13 @@ rule('a refusal that takes 3 s is never shown as live', {
   emits: { t: 'terminal: FORBIDDEN' },
 });
 
+rule('a busy watch, whose first event may have released its headers, stays live through a quiet renewal', {
+  answers: ['-(p|)', '-hm 44997ms |', '-', '-(q|)'],
+  requests: 'LW-- 44997ms X 3999ms P',
+  events: '  cpsm',
+  until: '   ^ 60s !',
+});
+
 describe('a presumed watch', () => {
   rule('stays live through its renewals', {
     answers: ['-(p|)', '45s (h|)', '-(p|)', '45s (h|)', '-(p|)', '-', '-(p|)'],
@@ -109,7 +116,7 @@ describe('a presumed watch', () => {
     emits: { 1: 'retry 1 in 2: NETWORK' },
   });
 
-  rule('is given up as an idea after two in a row never ended, since something swallows watches', {
+  rule('is not presumed again after two in a row never ended, since something swallows watches', {
     answers: ['-(p|)', '-', '-(p|)', '-(p|)', '-', '-(p|)', '-(p|)', '-'],
     requests: 'LW 3999ms P 45999ms --PW 3999ms P 45999ms ----PW',
     events: '  cp 3999ms -s 45998ms 1-c- 3999ms -l 45998ms 2---c',

@@ -32,8 +32,11 @@ const HELD_BACK_SECONDS = 12;
 // A gap this short is not worth disabling Save for: a write still carries its precondition.
 const RENEWAL_GRACE_MS = 1000;
 
-// Where headers come late, a renewal needs the time to be presumed, and as long again for the probe.
+// Where headers may be held, a renewal needs the time to be presumed, and as long again for the probe.
 const PRESUMED_RENEWAL_GRACE_MS = 2 * PRESUME_AFTER_MS;
+
+// Headers that a frame follows this closely may have been released by it.
+const RELEASED_BY_FRAME_MS = 100;
 
 // One presumed watch that never ends is a dead link. Two in a row are something on the way that swallows watches.
 const MAX_WRONG_PRESUMPTIONS = 2;
@@ -45,7 +48,7 @@ export class Watcher {
   readonly #presumeLive: boolean;
   #endedOnTime = false;
   #lastWaitMs = 0;
-  #headersComeLate = false;
+  #headersMayBeHeld = false;
   #wrongPresumptions = 0;
 
   constructor(
@@ -61,7 +64,7 @@ export class Watcher {
   watchFrom(checkpoint: string): Observable<WatchSignal> {
     const signals$ = this.#watch(checkpoint);
     if (!this.#endedOnTime) return signals$;
-    const graceMs = this.#presumes && this.#headersComeLate ? PRESUMED_RENEWAL_GRACE_MS : RENEWAL_GRACE_MS;
+    const graceMs = this.#presumes && this.#headersMayBeHeld ? PRESUMED_RENEWAL_GRACE_MS : RENEWAL_GRACE_MS;
     const slow$ = timer(graceMs).pipe(map(() => connectionEvent('connecting')));
     return signals$.pipe(connect((shared$) => merge(slow$.pipe(takeUntil(shared$)), shared$)));
   }
@@ -98,11 +101,15 @@ export class Watcher {
       let presumed = false;
 
       const observe = (part: WatchPart): void => {
-        if (part.type !== 'accepted') return;
-        waitMs ??= asyncScheduler.now() - sentAt;
-        presumed = part.presumed;
-        this.#headersComeLate ||= waitMs > RENEWAL_GRACE_MS;
-        if (!presumed) this.#wrongPresumptions = 0;
+        const elapsedMs = asyncScheduler.now() - sentAt;
+        waitMs ??= elapsedMs;
+        if (part.type === 'accepted') {
+          presumed = part.presumed;
+          this.#headersMayBeHeld = waitMs > RENEWAL_GRACE_MS;
+          if (!presumed) this.#wrongPresumptions = 0;
+        } else if (elapsedMs - waitMs < RELEASED_BY_FRAME_MS) {
+          this.#headersMayBeHeld = true;
+        }
       };
       const ended = (error?: unknown): void => {
         this.#endedOnTime = error === undefined;
