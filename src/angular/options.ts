@@ -5,10 +5,11 @@ import type { Scope } from '../api/kubernetes/scope.js';
 import type { EditorOptions } from '../editor/options.js';
 import type { StorePoolOptions } from '../store/pool/store-pool.js';
 import type { GatewaySourceOptions } from '../streams/gateway/gateway-source.js';
+import type { NativeWatchOptions } from '../streams/native/native-watch.js';
 import type { RetryOptions } from '../streams/operators/reconnect-with-backoff.js';
 
 /** Options of `provideKrm`. `fetch` and `transport` take effect after the app's interceptors. */
-export interface KrmOptions extends HttpOptions, RetryOptions, StorePoolOptions {
+export interface KrmOptions extends HttpOptions, RetryOptions, StorePoolOptions, Pick<NativeWatchOptions, 'streamingList' | 'presumeLive'> {
   /** Where the Kubernetes API is served, such as `/k8s`. */
   readonly proxy?: string | undefined;
   /** Where the gateway is served, such as `/resource-stream/v1`. */

@@ -2,7 +2,7 @@ import { NgZone, PLATFORM_ID, TransferState, inject, makeStateKey } from '@angul
 import type { Resource } from '../api/kubernetes/object.js';
 import { scopeKey } from '../api/kubernetes/scope-key.js';
 import { type Scope, holdsSecrets } from '../api/kubernetes/scope.js';
-import type { Transport } from '../api/http/transport.js';
+import { type Transport, neverHoldsHeaders } from '../api/http/transport.js';
 import type { SourceFactory } from '../store/pool/store-pool.js';
 import { gatewaySource } from '../streams/gateway/gateway-source.js';
 import { nativeSource } from '../streams/native/native-source.js';
@@ -22,13 +22,16 @@ export function injectSources(options: KrmOptions): SourcesFor {
   const onServer = inject(PLATFORM_ID) === 'server';
   const transportWhile = injectInterceptedTransport(options);
 
+  // The interceptors stand in front of the app's transport, and would hide that it uses WebSockets.
+  const { presumeLive = !options.transport || !neverHoldsHeaders(options.transport) } = options;
+
   const connect = (scope: Scope, transport: Transport): ResourceSource => {
     const { proxy = '', gateway, viaGateway = holdsSecrets } = options;
-    // A render that retried would hold up the page.
-    const common = { ...options, scope, transport, ...(onServer && { maxRetries: 0 }) };
+    // A render that retried would hold up the page, and it opens no watch that could stream a list.
+    const common = { ...options, scope, transport, ...(onServer && { maxRetries: 0, streamingList: false }) };
     return gateway !== undefined && (options.proxy === undefined || viaGateway(scope))
       ? gatewaySource({ ...common, ...(typeof gateway === 'string' ? { url: gateway } : gateway) })
-      : nativeSource({ ...common, proxy, transport: onServer ? withoutWatches(transport) : transport });
+      : nativeSource({ ...common, proxy, presumeLive, transport: onServer ? withoutWatches(transport) : transport });
   };
 
   return (identity, isCurrent) => (scope) => {

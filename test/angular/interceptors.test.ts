@@ -1,5 +1,5 @@
 // @vitest-environment jsdom
-import { app, configMaps, names, sent, settings, use } from './support/app.js';
+import { app, configMaps, names, objects, sent, settings, use } from './support/app.js';
 import {
   HttpClient,
   HttpErrorResponse,
@@ -36,6 +36,8 @@ import {
   provideKrm,
   provideKrmTesting,
 } from '../../src/angular/index.js';
+import { webSocketTransport } from '../../src/index.js';
+import { fakeCluster } from '../../src/testing/index.js';
 
 const intercepted = (interceptor, options = {}) =>
   app(options, [provideHttpClient(withInterceptors([interceptor]))]);
@@ -114,9 +116,24 @@ describe('interceptors', () => {
     cluster.setLatency(({ verb }) => (verb === 'watch' ? 8000 : 0));
     const maps = watchMaps();
     vi.advanceTimersByTime(5000);
-    expect([ended, maps.live()]).toEqual([['list', 'watch'], false]);
-    vi.advanceTimersByTime(3000);
+    expect(ended).toEqual(['list', 'probe', 'watch']);
+    cluster.patch(settings, { data: { colour: 'green' } });
+    vi.advanceTimersByTime(8000);
     expect([maps.live(), sent(cluster, 'watch').length]).toEqual([true, 1]);
+    expect(maps.objects()[0].data.colour).toBe('green');
+  });
+
+  it('stand in front of WebSockets without making a hanging handshake count as live', () => {
+    vi.useFakeTimers();
+    class Hanging extends EventTarget {
+      close() {}
+    }
+    const cluster = fakeCluster({ objects: objects() });
+    const transport = webSocketTransport({ WebSocket: Hanging as any, transport: cluster.transport });
+    TestBed.configureTestingModule({ providers: [provideKrm({ proxy: 'http://localhost', transport })] });
+    const maps = watchMaps();
+    vi.advanceTimersByTime(20_000);
+    expect([maps.live(), maps.objects().length > 0]).toEqual([false, true]);
   });
 
   it('may retry a read', () => {
