@@ -1,6 +1,6 @@
 import { type Observable, endWith, ignoreElements, takeUntil } from 'rxjs';
 import { KrmError } from '../api/error.js';
-import { type KrmObject, type ObjectName, isKrmObject } from '../api/kubernetes/object.js';
+import { type KrmObject, type ObjectName, metadataText } from '../api/kubernetes/object.js';
 import type { EditableResource } from '../api/kubernetes/partial-metadata.js';
 import { copyJson } from '../draft/input.js';
 import { deepFreeze } from '../json/share.js';
@@ -117,7 +117,8 @@ export function conditionalEditors<T extends EditableResource = KrmObject>(
 
   return {
     open(object) {
-      if (isKrmObject(object)) return editorFor(object);
+      // A polled object may have no version. It can be shown in an editor, which then refuses to save.
+      if (metadataText(object, 'uid') && metadataText(object, 'name')) return editorFor(object as unknown as KrmObject);
       throw new KrmError('INVALID_ARGUMENT', 'Expected an object from the store.');
     },
     get,

@@ -59,6 +59,11 @@ function watches(...answers) {
     expectSignals(m, resumed$, '1ra(x|)', { x: 'failed: broken' });
   }));
 
+  test('a list that ends without a checkpoint fails, however long it took', marbles((m) => {
+    const resumed$ = signals(m, 'ra 2s |').pipe(resumeFromCheckpoint(() => NEVER));
+    expectSignals(m, resumed$, 'ra 2s (x|)', { x: 'failed: The list ended without a checkpoint.' });
+  }));
+
   test('a 410 passes', marbles((m) => {
     const resumed$ = signals(m, '1|').pipe(resumeFromCheckpoint(() => signals(m, '-l#', GONE)));
     expectSignals(m, resumed$, '1-L(x|)', { x: 'failed: Gone.' });

@@ -52,7 +52,7 @@ export function connectNativeWatch<T extends Resource = KrmObject>(
   const collection = collectionAt(collectionURL, options);
   const { random = Math.random, presumeLive = !neverHoldsHeaders(collection.transport) } = options;
   // Made here, so that a bad option throws at the call.
-  const reconnect = reconnectWithBackoff<WatchSignal>(options);
+  const reconnect = reconnectWithBackoff(options);
 
   return defer(() => {
     const watcher = new Watcher(collection, { random, presumeLive });

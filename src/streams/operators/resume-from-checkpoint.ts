@@ -125,7 +125,11 @@ export function resumeFromCheckpoint<T = KrmObject>(
         };
 
         const renew = (): Observable<WatchSignal<T>> => {
-          if (isEmpty()) throw new KrmError('DISCONNECTED', 'The stream ended at once, with no checkpoint.');
+          if (state.phase === 'listing' && !live) {
+            throw new KrmError('DISCONNECTED', 'The list ended without a checkpoint.');
+          }
+          if (isEmpty()) throw new KrmError('DISCONNECTED', 'The watch ended at once, with nothing.');
+          // A source that went on as a watch, and gave no checkpoint, can only start over.
           if (state.phase === 'listing') return of(connectionEvent('connecting'));
           state = watchingFrom(state.checkpoint);
           return EMPTY;

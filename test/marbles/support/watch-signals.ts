@@ -46,7 +46,7 @@ function describeSignal(signal) {
 export function expectSignals(m, signals$, diagram, words = {}, until = '^ 20s !') {
   const texts$ = signals$.pipe(
     map(describeSignal),
-    catchError((error) => of(`failed: ${error.message}`)),
+    catchError((error: unknown) => of(`failed: ${(error as Error).message}`)),
     perFrame,
   );
   m.expect(texts$, until).toBeObservable(diagram, { ...WORDS, ...words });
