@@ -9,7 +9,12 @@ import type { NativeWatchOptions } from '../streams/native/native-watch.js';
 import type { RetryOptions } from '../streams/operators/reconnect-with-backoff.js';
 
 /** Options of `provideKrm`. `fetch` and `transport` take effect after the app's interceptors. */
-export interface KrmOptions extends HttpOptions, RetryOptions, StorePoolOptions, Pick<NativeWatchOptions, 'streamingList' | 'presumeLive'> {
+export interface KrmOptions
+  extends
+    HttpOptions,
+    RetryOptions,
+    StorePoolOptions,
+    Pick<NativeWatchOptions, 'streamingList' | 'presumeLive'> {
   /** Where the Kubernetes API is served, such as `/k8s`. */
   readonly proxy?: string | undefined;
   /** Where the gateway is served, such as `/resource-stream/v1`. */

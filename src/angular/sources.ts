@@ -31,7 +31,12 @@ export function injectSources(options: KrmOptions): SourcesFor {
     const common = { ...options, scope, transport, ...(onServer && { maxRetries: 0, streamingList: false }) };
     return gateway !== undefined && (options.proxy === undefined || viaGateway(scope))
       ? gatewaySource({ ...common, ...(typeof gateway === 'string' ? { url: gateway } : gateway) })
-      : nativeSource({ ...common, proxy, presumeLive, transport: onServer ? withoutWatches(transport) : transport });
+      : nativeSource({
+          ...common,
+          proxy,
+          presumeLive,
+          transport: onServer ? withoutWatches(transport) : transport,
+        });
   };
 
   return (identity, isCurrent) => (scope) => {

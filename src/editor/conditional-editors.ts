@@ -118,7 +118,8 @@ export function conditionalEditors<T extends EditableResource = KrmObject>(
   return {
     open(object) {
       // A polled object may have no version. It can be shown in an editor, which then refuses to save.
-      if (metadataText(object, 'uid') && metadataText(object, 'name')) return editorFor(object as unknown as KrmObject);
+      if (metadataText(object, 'uid') && metadataText(object, 'name'))
+        return editorFor(object as unknown as KrmObject);
       throw new KrmError('INVALID_ARGUMENT', 'Expected an object from the store.');
     },
     get,

@@ -10,12 +10,19 @@ const asAdmin = { proxy: cluster.url, fetch: cluster.fetchAs() };
 // Events have no watch cache, so the server streams their lists whatever its etcd can do.
 const eventsIn = (namespace) => ({ version: 'v1', resource: 'events', namespace });
 const createEvent = (server, namespace, name) =>
-  server.post(`/api/v1/namespaces/${namespace}/events`, { metadata: { name }, involvedObject: { namespace } });
+  server.post(`/api/v1/namespaces/${namespace}/events`, {
+    metadata: { name },
+    involvedObject: { namespace },
+  });
 
 test('a streaming list brings the objects and their changes in one request', async () => {
   const namespace = await cluster.namespace();
   await createEvent(cluster, namespace, 'a');
-  const { store, holds, requests } = openStore({ ...asAdmin, scope: eventsIn(namespace), streamingList: true });
+  const { store, holds, requests } = openStore({
+    ...asAdmin,
+    scope: eventsIn(namespace),
+    streamingList: true,
+  });
   await holds(['a']);
   await createEvent(cluster, namespace, 'b');
   await holds(['a', 'b']);
@@ -25,7 +32,11 @@ test('a streaming list brings the objects and their changes in one request', asy
 test('a streaming list that is refused in the stream gives way to paging', async () => {
   const namespace = await cluster.namespace();
   await createConfigMap(cluster, namespace, 'a');
-  const { holds, requests, failures } = openStore({ ...asAdmin, scope: configMapsIn(namespace), streamingList: true });
+  const { holds, requests, failures } = openStore({
+    ...asAdmin,
+    scope: configMapsIn(namespace),
+    streamingList: true,
+  });
   await holds(['a']);
   expect([requests, failures]).toEqual([['watch', 'list', 'watch'], []]);
 });
@@ -35,7 +46,10 @@ test('someone who may list but not watch follows a collection by polling, and ed
   await cluster.grant('bob', namespace, { resource: 'configmaps', verbs: ['list', 'get', 'patch'] });
   for (const name of 'ab') await createConfigMap(cluster, namespace, name);
   const asBob = { proxy: cluster.url, fetch: cluster.fetchAs('bob'), scope: configMapsIn(namespace) };
-  const { store, holds, failures, changes } = openStore({ ...asBob, intervalMs: 100, pageSize: 1 }, polledSource);
+  const { store, holds, failures, changes } = openStore(
+    { ...asBob, intervalMs: 100, pageSize: 1 },
+    polledSource,
+  );
   await holds(['a', 'b']);
   await cluster.delete(`/api/v1/namespaces/${namespace}/configmaps/b`);
   await holds(['a']);
@@ -44,7 +58,9 @@ test('someone who may list but not watch follows a collection by polling, and ed
   editor.set(['data', 'colour'], 'blue');
   editor.save().subscribe();
   await eventually(() => expect(editor.state.changes).toEqual([]));
-  expect((await cluster.get(`/api/v1/namespaces/${namespace}/configmaps/a`)).data).toEqual({ colour: 'blue' });
+  expect((await cluster.get(`/api/v1/namespaces/${namespace}/configmaps/a`)).data).toEqual({
+    colour: 'blue',
+  });
   expect([changes, failures]).toEqual([['added a', 'added b', 'deleted b', 'modified a'], []]);
 });
 
@@ -62,7 +78,9 @@ test('a watch cache that lags behind etcd is not taken for a restore', async () 
 });
 
 test('a server that compacts often and has streaming lists off shows no error for either', async () => {
-  const own = await ownCluster({ apiserverFlags: ['--etcd-compaction-interval=1s', '--feature-gates=WatchList=false'] });
+  const own = await ownCluster({
+    apiserverFlags: ['--etcd-compaction-interval=1s', '--feature-gates=WatchList=false'],
+  });
   const namespace = await own.namespace();
   await createEvent(own, namespace, 'a');
 
@@ -88,7 +106,9 @@ test('a server that compacts often and has streaming lists off shows no error fo
 
   await eventually(() =>
     expect(
-      own.get(`/api/v1/namespaces/${namespace}/events?resourceVersionMatch=Exact&resourceVersion=${+checkpoint + 1}`),
+      own.get(
+        `/api/v1/namespaces/${namespace}/events?resourceVersionMatch=Exact&resourceVersion=${+checkpoint + 1}`,
+      ),
     ).rejects.toThrow(': 410 '),
   );
   skippedMs = 55_000;

@@ -22,13 +22,18 @@ function polling(m, answers, closeAt) {
   const expectTexts = (texts$, diagram, words) =>
     m.expect(texts$.pipe(perFrame), `^ ${closeAt - 1}ms !`).toBeObservable(diagram, words);
   return {
-    expectChanges: (diagram, words) => expectTexts(store.objectEvents$.pipe(map(describeEvent)), diagram, words),
+    expectChanges: (diagram, words) =>
+      expectTexts(store.objectEvents$.pipe(map(describeEvent)), diagram, words),
     expectStates: (diagram, words) =>
-      expectTexts(store.connection$.pipe(map((state) => describeEvent({ type: 'connection', state }))), diagram, {
-        c: 'connecting',
-        s: 'syncing, live',
-        ...words,
-      }),
+      expectTexts(
+        store.connection$.pipe(map((state) => describeEvent({ type: 'connection', state }))),
+        diagram,
+        {
+          c: 'connecting',
+          s: 'syncing, live',
+          ...words,
+        },
+      ),
   };
 }
 
@@ -54,7 +59,11 @@ function polling(m, answers, closeAt) {
 
 describe('on a cluster', () => {
   const metrics = { group: 'metrics.example.com', version: 'v1', resource: 'usages', namespace: 'app' };
-  const usage = { apiVersion: 'metrics.example.com/v1', kind: 'Usage', metadata: { name: 'web', namespace: 'app' } };
+  const usage = {
+    apiVersion: 'metrics.example.com/v1',
+    kind: 'Usage',
+    metadata: { name: 'web', namespace: 'app' },
+  };
   const clusterLacking = (...lacks) =>
     fakeCluster({
       resources: [{ group: metrics.group, version: 'v1', resource: 'usages', kind: 'Usage', lacks }],
@@ -72,7 +81,9 @@ describe('on a cluster', () => {
           error: { message: expect.stringContaining('Use polledSource') },
         });
 
-        const store = new LiveResourceStore(polledSource({ proxy: '', scope: metrics, transport: cluster.transport }));
+        const store = new LiveResourceStore(
+          polledSource({ proxy: '', scope: metrics, transport: cluster.transport }),
+        );
         const changes = [];
         store.objectEvents$.subscribe(({ type, object }) => changes.push([type, object.spec]));
         expect(store.snapshot).toMatchObject({ synced: true, objects: [{ spec: { cpu: '1m' } }] });
@@ -85,25 +96,34 @@ describe('on a cluster', () => {
     },
   );
 
-  test.each(['uid', 'resourceVersion'])('an object without a %s gets a stand-in, and is never written to', (field) => {
-    const cluster = clusterLacking(field);
-    inVirtualTime(() => {
-      const store = new LiveResourceStore(polledSource({ proxy: '', scope: metrics, transport: cluster.transport }));
-      const { metadata } = store.snapshot.objects[0];
-      expect(metadata[field]).toBe(field === 'uid' ? 'app/web' : '');
+  test.each(['uid', 'resourceVersion'])(
+    'an object without a %s gets a stand-in, and is never written to',
+    (field) => {
+      const cluster = clusterLacking(field);
+      inVirtualTime(() => {
+        const store = new LiveResourceStore(
+          polledSource({ proxy: '', scope: metrics, transport: cluster.transport }),
+        );
+        const { metadata } = store.snapshot.objects[0];
+        expect(metadata[field]).toBe(field === 'uid' ? 'app/web' : '');
 
-      const editor = conditionalEditors(store).open(store.snapshot.objects[0]);
-      editor.set(['spec', 'cpu'], '2m');
-      const outcomes = [];
-      editor.save().subscribe((outcome) => outcomes.push(outcome));
-      expect(outcomes).toMatchObject([{ type: 'refused', error: { code: 'READ_ONLY' } }]);
-      expect(cluster.requests.map(({ verb }) => verb)).toEqual(['list']);
-      store.close();
-    });
-  });
+        const editor = conditionalEditors(store).open(store.snapshot.objects[0]);
+        editor.set(['spec', 'cpu'], '2m');
+        const outcomes = [];
+        editor.save().subscribe((outcome) => outcomes.push(outcome));
+        expect(outcomes).toMatchObject([{ type: 'refused', error: { code: 'READ_ONLY' } }]);
+        expect(cluster.requests.map(({ verb }) => verb)).toEqual(['list']);
+        store.close();
+      });
+    },
+  );
 
   test('someone who may not watch can edit, and the echo does not wait for the interval', () => {
-    const cluster = fakeCluster({ objects: [configMap('a')], authorize: ({ verb }) => verb !== 'watch', latencyMs: 10 });
+    const cluster = fakeCluster({
+      objects: [configMap('a')],
+      authorize: ({ verb }) => verb !== 'watch',
+      latencyMs: 10,
+    });
     inVirtualTime(({ at }) => {
       const store = new LiveResourceStore(polledSource({ proxy: '', scope, transport: cluster.transport }));
       let editor;

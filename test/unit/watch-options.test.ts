@@ -54,7 +54,13 @@ describe('a misspelt key', () => {
   });
 
   test('is told from the further keys of a wider object', () => {
-    const discovered = { ...scope, namespace: undefined, namespaced: true, kind: 'ConfigMap', verbs: ['list'] };
+    const discovered = {
+      ...scope,
+      namespace: undefined,
+      namespaced: true,
+      kind: 'ConfigMap',
+      verbs: ['list'],
+    };
     expect(nativeSource({ ...at, scope: discovered }).scope.resource).toBe('configmaps');
   });
 });
@@ -62,7 +68,9 @@ describe('a misspelt key', () => {
 describe('an error', () => {
   test('keeps what a custom fetch threw as its cause', async () => {
     const bug = new TypeError('token is undefined');
-    const store = new LiveResourceStore(nativeSource({ ...at, fetch: () => Promise.reject(bug), maxRetries: 0 }));
+    const store = new LiveResourceStore(
+      nativeSource({ ...at, fetch: () => Promise.reject(bug), maxRetries: 0 }),
+    );
     await vi.waitFor(() => expect(store.connection.status).toBe('terminal'));
     const { error } = store.connection as any;
     expect(error.code).toBe('NETWORK');
@@ -107,25 +115,40 @@ test('a subclass of the store may have members of any name', () => {
 
 test("a gateway's object without a version is shown, and so are its changes", () => {
   const upsert = (seq, type, colour) => sse(seq, type, { object: configMap('a', { colour }, { uid: 'u' }) });
-  const sent = [SSE_HEAD, sse(1, 'reset'), upsert(2, 'added', 'red'), sse(3, 'synced'), upsert(4, 'modified', 'blue')];
-  const transport = () => new Observable<any>((subscriber) => sent.forEach((piece) => subscriber.next(piece)));
+  const sent = [
+    SSE_HEAD,
+    sse(1, 'reset'),
+    upsert(2, 'added', 'red'),
+    sse(3, 'synced'),
+    upsert(4, 'modified', 'blue'),
+  ];
+  const transport = () =>
+    new Observable<any>((subscriber) => sent.forEach((piece) => subscriber.next(piece)));
   const store = new LiveResourceStore(gatewaySource({ url: '/s', scope, transport }));
   onTestFinished(() => store.close());
-  expect(store.snapshot).toMatchObject({ connection: { status: 'live' }, objects: [{ data: { colour: 'blue' } }] });
-});
-
-test.each([nativeSource, metadataSource])('a WebSocket handshake that hangs is not presumed accepted', (makeSource) => {
-  class Hanging extends EventTarget {
-    close() {}
-  }
-  const kinds = [];
-  const plain = ({ kind }) => (kinds.push(kind), of({ status: 200, headers: {} }, listBody('10', [])));
-  const transport = webSocketTransport({ WebSocket: Hanging as any, transport: plain });
-  inVirtualTime(({ at }) => {
-    const store = new LiveResourceStore<any>(makeSource({ proxy: 'http://localhost/k8s', scope, transport }));
-    at(20_000, () => {
-      expect([store.connection.status, kinds]).toEqual(['syncing', ['list']]);
-      store.close();
-    });
+  expect(store.snapshot).toMatchObject({
+    connection: { status: 'live' },
+    objects: [{ data: { colour: 'blue' } }],
   });
 });
+
+test.each([nativeSource, metadataSource])(
+  'a WebSocket handshake that hangs is not presumed accepted',
+  (makeSource) => {
+    class Hanging extends EventTarget {
+      close() {}
+    }
+    const kinds = [];
+    const plain = ({ kind }) => (kinds.push(kind), of({ status: 200, headers: {} }, listBody('10', [])));
+    const transport = webSocketTransport({ WebSocket: Hanging as any, transport: plain });
+    inVirtualTime(({ at }) => {
+      const store = new LiveResourceStore<any>(
+        makeSource({ proxy: 'http://localhost/k8s', scope, transport }),
+      );
+      at(20_000, () => {
+        expect([store.connection.status, kinds]).toEqual(['syncing', ['list']]);
+        store.close();
+      });
+    });
+  },
+);

@@ -26,7 +26,13 @@ export function interrupt(error: KrmError): Observable<WatchSignal<never>> {
     let ready: ObservableInput<unknown> = isTransient(error)
       ? timer(Math.max(UNANSWERED_PAUSE_MS, error.retryAfterMs ?? 0))
       : throwError(() => error);
-    const interruption: Interruption = { type: 'interrupted', error, waitUntil(asked) { ready = asked; } };
+    const interruption: Interruption = {
+      type: 'interrupted',
+      error,
+      waitUntil(asked) {
+        ready = asked;
+      },
+    };
     return concat(
       of(interruption),
       defer(() => ready).pipe(take(1), ignoreElements()),
