@@ -1,7 +1,7 @@
 import { KrmError } from './error.js';
 
 /** What an option takes: the result of `typeof`, with arrays told apart from other objects. */
-export type ValueKind = 'string' | 'number' | 'boolean' | 'function' | 'object' | 'array';
+type ValueKind = 'string' | 'number' | 'boolean' | 'function' | 'object' | 'array';
 
 /** Every key of `Options`, with the kinds of value that it takes. */
 export type KnownKeys<Options> = { readonly [Key in keyof Options]-?: ValueKind | readonly ValueKind[] };

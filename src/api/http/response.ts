@@ -6,7 +6,7 @@ import { asStatus, statusError } from '../kubernetes/status.js';
 import type { ResponseHead, TransportEvent, TransportRequest } from './transport.js';
 
 /** A whole response. */
-export interface TextResponse extends ResponseHead {
+interface TextResponse extends ResponseHead {
   readonly text: string;
 }
 
@@ -69,7 +69,7 @@ function notKubernetes(what: string, httpStatus?: number): KrmError {
 }
 
 /** Gathers a response into one value. */
-export function collectResponse(events$: Observable<TransportEvent>): Observable<TextResponse> {
+function collectResponse(events$: Observable<TransportEvent>): Observable<TextResponse> {
   return events$.pipe(
     reduce<TransportEvent, TextResponse>(
       (response, event) => {
