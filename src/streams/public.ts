@@ -4,6 +4,7 @@ export { metadataSource } from './native/metadata-source.js';
 export { type GatewaySourceOptions, gatewaySource } from './gateway/gateway-source.js';
 export { type NativeSourceOptions, nativeSource } from './native/native-source.js';
 export { type NativeWatchOptions, connectNativeWatch } from './native/native-watch.js';
+export { machineryPaths } from './native/omit.js';
 export { type PolledSourceOptions, polledSource } from './native/polled-source.js';
 export { type RetryOptions, reconnectWithBackoff } from './operators/reconnect-with-backoff.js';
 export { relistOn410 } from './operators/relist-on-410.js';

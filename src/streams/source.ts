@@ -4,6 +4,7 @@ import type { Http } from '../api/http/http.js';
 import { getInternal, internalKey } from '../api/internals.js';
 import type { KrmObject, ObjectName, Redaction } from '../api/kubernetes/object.js';
 import type { Scope } from '../api/kubernetes/scope.js';
+import type { Keys } from '../json/path.js';
 import type { StreamEvent } from './events.js';
 import type { ConditionalPatch, WriteOptions, WriteReceipt } from './writes.js';
 
@@ -23,6 +24,8 @@ export interface ResourceSource<T = KrmObject> {
  */
 export interface SourcePort {
   readonly events$: Observable<StreamEvent>;
+  /** What the source drops from its objects. The server may hold values there, so no write may touch them. */
+  readonly omitted?: readonly Keys[];
   /** Reads the object that has this one's name. */
   readonly read?: (object: KrmObject) => Observable<ReadAnswer>;
   readonly patch?: (change: ConditionalPatch, options: WriteOptions) => Observable<WriteReceipt>;

@@ -6,6 +6,8 @@ import type { JsonParser } from '../../api/http/response.js';
 import type { Transport, TransportEvent } from '../../api/http/transport.js';
 import { withQuery } from '../../api/kubernetes/urls.js';
 import { checkNumbers } from '../../api/options.js';
+import type { Keys } from '../../json/path.js';
+import { checkOmit } from './omit.js';
 
 /** What a list or a watch needs to know about its collection. */
 export interface Collection {
@@ -13,21 +15,25 @@ export interface Collection {
   readonly transport: Transport;
   readonly reauthenticate: Reauthenticate | undefined;
   readonly pageSize: number;
+  readonly omit: readonly Keys[];
   readonly parse: JsonParser | undefined;
+}
+
+interface CollectionOptions extends HttpOptions {
+  readonly pageSize?: number | undefined;
+  readonly omit?: readonly Keys[] | undefined;
+  readonly parse?: JsonParser | undefined;
 }
 
 /** The parameters of a request. Empty ones are left out. */
 export type Query = Parameters<typeof withQuery>[1];
 
 /** The collection at a URL, as a source's options reach it. */
-export function collectionAt(
-  url: string,
-  options: HttpOptions & { readonly pageSize?: number | undefined; readonly parse?: JsonParser | undefined },
-): Collection {
+export function collectionAt(url: string, options: CollectionOptions): Collection {
   const { reauthenticate, pageSize = 500, parse } = options;
   const transport = options.transport ?? fetchTransport(options.fetch);
   checkNumbers({ pageSize }, 1);
-  return { url, transport, reauthenticate, pageSize, parse };
+  return { url, transport, reauthenticate, pageSize, omit: checkOmit(options.omit), parse };
 }
 
 /** Sends a GET for the collection with further parameters. */

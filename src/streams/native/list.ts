@@ -2,9 +2,10 @@ import { type Observable, type OperatorFunction, defer, mergeMap, repeat, takeWh
 import { KrmError } from '../../api/error.js';
 import { type ListPart, splitList } from '../../api/framing/list-parts.js';
 import { type KrmObject, isKrmObject, metadataText } from '../../api/kubernetes/object.js';
-import { type JsonParser, parseJson } from '../../api/http/response.js';
+import { parseJson } from '../../api/http/response.js';
 import { isList, member } from '../../json/value.js';
 import { type Collection, requestCollection } from './collection.js';
+import { without } from './omit.js';
 import { type StreamEvent, connectionEvent } from '../events.js';
 
 /** The events of a snapshot, and at its end the version that the whole list stands at, if it has one. */
@@ -27,7 +28,7 @@ export function listInPages(collection: Collection, admit: Admit): Observable<Li
       const query = { limit: collection.pageSize, continue: progress.continueToken };
       return requestCollection(collection, 'list', query).pipe(
         splitList,
-        readPage(progress, admit, collection.parse),
+        readPage(progress, admit, collection),
       );
     });
     return page$.pipe(
@@ -49,7 +50,7 @@ export function watchable(item: unknown): KrmObject {
 function readPage(
   progress: Progress,
   admit: Admit,
-  parse?: JsonParser,
+  { parse, omit }: Collection,
 ): OperatorFunction<ListPart, ListSignal> {
   const waiting: KrmObject[] = [];
   let list: unknown;
@@ -66,7 +67,7 @@ function readPage(
     const value = parseJson(text, parse);
     if (type === 'item') {
       if (!metadataText(value, 'name')) throw notAList();
-      const item = admit(value);
+      const item = admit(without(value, omit));
       count++;
       waiting.push(item);
       // A proxy that reorders keys can put the list's type behind the items that need it.

@@ -4,20 +4,25 @@ import type { Http } from '../../api/http/http.js';
 import { type ObjectName, isKrmObject } from '../../api/kubernetes/object.js';
 import type { Scope } from '../../api/kubernetes/scope.js';
 import { nativeCollectionURL, nativeObjectURL, proxyBase, withQuery } from '../../api/kubernetes/urls.js';
+import type { Keys } from '../../json/path.js';
 import { type JsonMap, member } from '../../json/value.js';
 import { httpRead, httpWrite, refuseUnsafe, writeRequest } from '../http-operations.js';
 import type { ReadAnswer, SourcePort } from '../source.js';
 import type { ConditionalPatch, WriteOptions, WriteReceipt } from '../writes.js';
+import { without } from './omit.js';
 
 /** All that a source can do through the Kubernetes API, apart from following it. */
 export function nativeOperations(
   proxy: string,
   scope: Scope,
   http: Http,
+  omit: readonly Keys[] = [],
 ): Required<Omit<SourcePort, 'events$'>> {
   const { group, version, resource } = scope;
   const urlOf = ({ namespace, name }: ObjectName): string =>
     nativeObjectURL(proxy, { ...scope, namespace, name });
+  // An answer must look like the store's object, or a preview would show what is omitted as added.
+  const omitted = map((receipt: WriteReceipt) => ({ ...receipt, body: without(receipt.body, omit) }));
 
   const patch = (
     change: ConditionalPatch,
@@ -26,13 +31,15 @@ export function nativeOperations(
   ): Observable<WriteReceipt> => {
     refuseUnsafe(change);
     const url = withOptions(urlOf(change.object.metadata), options, dryRun);
-    return httpWrite(http, writeRequest('PATCH', url, ...bodyOf(change)), options.stillWanted);
+    return httpWrite(http, writeRequest('PATCH', url, ...bodyOf(change)), options.stillWanted).pipe(omitted);
   };
 
   return {
     api: { proxy: proxyBase(proxy), http },
     guardsFields: true,
-    read: ({ metadata }) => httpRead(http, urlOf(metadata)).pipe(map(decodeRead)),
+    omitted: omit,
+    read: ({ metadata }) =>
+      httpRead(http, urlOf(metadata)).pipe(map((body) => decodeRead(without(body, omit)))),
     patch,
     dryRun: (change, options) => patch(change, options, true),
     create(object, options) {
@@ -42,7 +49,9 @@ export function nativeOperations(
         resource,
         namespace: object.metadata.namespace,
       });
-      return httpWrite(http, writeRequest('POST', withOptions(url, options, options.dryRun), object));
+      return httpWrite(http, writeRequest('POST', withOptions(url, options, options.dryRun), object)).pipe(
+        omitted,
+      );
     },
     delete: (object, options) => httpWrite(http, writeRequest('DELETE', urlOf(object), options)),
   };

@@ -4,6 +4,7 @@ import type { Scope } from '../../api/kubernetes/scope.js';
 import { nativeCollectionURL } from '../../api/kubernetes/urls.js';
 import { nativeOperations } from './native-operations.js';
 import { type NativeWatchOptions, connectNativeWatch } from './native-watch.js';
+import { checkOmit } from './omit.js';
 import { type ResourceSource, defineSource } from '../source.js';
 
 /** Options of a native source. */
@@ -21,6 +22,6 @@ export function nativeSource<T extends Resource = KrmObject>(
   const scope = Object.freeze({ ...options.scope });
   return defineSource(scope, {
     events$: connectNativeWatch(nativeCollectionURL(proxy, scope), options),
-    ...nativeOperations(proxy, scope, createHttp(options)),
+    ...nativeOperations(proxy, scope, createHttp(options), checkOmit(options.omit)),
   });
 }

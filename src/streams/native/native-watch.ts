@@ -20,6 +20,12 @@ export interface NativeWatchOptions extends HttpOptions, RetryOptions {
   /** How many objects one LIST request asks for. Default 500. */
   readonly pageSize?: number | undefined;
   /**
+   * Paths to drop from every object as it arrives, such as `machineryPaths`. They are read-only for editors, and
+   * no save removes one. A path is made of map keys: one that runs into a list matches nothing. The kind, name,
+   * namespace, UID and version cannot be dropped.
+   */
+  readonly omit?: readonly (readonly string[])[] | undefined;
+  /**
    * Gets the objects and their changes in one request, which spares the server's memory. Where the server
    * refuses that, the watch lists in pages. Default false.
    */
@@ -46,6 +52,7 @@ export function connectNativeWatch<T extends Resource = KrmObject>(
     ...HTTP_KEYS,
     ...RETRY_KEYS,
     pageSize: 'number',
+    omit: 'array',
     streamingList: 'boolean',
     presumeLive: 'boolean',
   });

@@ -1,5 +1,5 @@
 import { type Observable, Subject, defer, finalize, merge, mergeMap, of, repeat } from 'rxjs';
-import { HTTP_KEYS, type HttpOptions, createHttp } from '../../api/http/http.js';
+import { HTTP_KEYS, type Http, type HttpOptions, createHttp } from '../../api/http/http.js';
 import {
   type KrmObject,
   type ObjectIdentity,
@@ -29,6 +29,8 @@ export interface PolledSourceOptions extends HttpOptions, RetryOptions {
   readonly intervalMs?: number | undefined;
   /** How many objects one LIST request asks for. Default 500. */
   readonly pageSize?: number | undefined;
+  /** Paths to drop from every object as it arrives, as for `nativeSource`. */
+  readonly omit?: readonly (readonly string[])[] | undefined;
 }
 
 /**
@@ -57,18 +59,20 @@ export function polledSource<T extends Resource = KrmObject>(
     scope: 'object',
     intervalMs: 'number',
     pageSize: 'number',
+    omit: 'array',
   });
   const { proxy, intervalMs = 10_000 } = options;
   checkNumbers({ intervalMs }, 1);
   const scope = Object.freeze({ ...options.scope });
-  const list$ = listInPages(collectionAt(nativeCollectionURL(proxy, scope), options), withStandIns);
+  const collection = collectionAt(nativeCollectionURL(proxy, scope), options);
+  const list$ = listInPages(collection, withStandIns);
 
   // An editor waits for the echo of its write, which only a list can bring.
   const wrote$ = new Subject<void>();
   const http = createHttp(options);
-  const operations = nativeOperations(proxy, scope, (request, stillWanted) =>
-    http(request, stillWanted).pipe(finalize(() => request.kind === 'write' && wrote$.next())),
-  );
+  const notingWrites: Http = (request, stillWanted) =>
+    http(request, stillWanted).pipe(finalize(() => request.kind === 'write' && wrote$.next()));
+  const operations = nativeOperations(proxy, scope, notingWrites, collection.omit);
 
   const events$ = poll(list$, intervalMs, wrote$).pipe(reconnectWithBackoff(options));
   return defineSource(scope, { ...operations, events$ });

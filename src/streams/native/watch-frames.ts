@@ -1,9 +1,11 @@
 import { KrmError } from '../../api/error.js';
 import { identityOf, isKrmObject, metadataText } from '../../api/kubernetes/object.js';
-import { type JsonParser, decodeJson } from '../../api/http/response.js';
+import { decodeJson } from '../../api/http/response.js';
 import { asStatus, statusError } from '../../api/kubernetes/status.js';
 import { member } from '../../json/value.js';
 import type { StreamEvent } from '../events.js';
+import type { Collection } from './collection.js';
+import { without } from './omit.js';
 
 /** What one line of a watch says, and the version that the collection has reached with it. */
 export type WatchFrame =
@@ -13,7 +15,7 @@ export type WatchFrame =
 const INITIAL_EVENTS_END = 'k8s.io/initial-events-end';
 
 /** Decodes one line of a native watch. An ERROR frame is thrown, so a Status never passes as an object. */
-export function decodeFrame(line: string, parse?: JsonParser): WatchFrame {
+export function decodeFrame(line: string, { parse, omit }: Collection): WatchFrame {
   const frame = decodeJson(line, parse);
   const type = member(frame, 'type');
   const object: unknown = member(frame, 'object');
@@ -26,7 +28,7 @@ export function decodeFrame(line: string, parse?: JsonParser): WatchFrame {
     const annotations = member(member(object, 'metadata'), 'annotations');
     return { type: 'bookmark', endsSnapshot: member(annotations, INITIAL_EVENTS_END) === 'true', version };
   }
-  const event = eventFor(type, object);
+  const event = eventFor(type, without(object, omit));
   if (version && event) return { type: 'change', event, version };
   throw new KrmError('BAD_FRAME', 'The watch sent a frame that is not a Kubernetes watch event.');
 }

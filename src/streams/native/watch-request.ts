@@ -40,7 +40,7 @@ export function watchOnce(
       filter((line) => line !== '' && line !== '\r'),
       map((line): WatchPart =>
         typeof line === 'string'
-          ? decodeFrame(line, collection.parse)
+          ? decodeFrame(line, collection)
           : { type: 'accepted', presumed: line === PRESUMED_HEAD },
       ),
       tap({
