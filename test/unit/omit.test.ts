@@ -18,7 +18,11 @@ const APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 const ref = { ...scope, name: 'a' };
 const omit = [...machineryPaths, ['data', 'large']];
 const applied = (name) =>
-  configMap(name, { colour: 'red', large: 'x' }, { annotations: { [APPLIED]: '{}' } });
+  configMap(
+    name,
+    { colour: 'red', large: 'x' },
+    { annotations: { [APPLIED]: '{}' }, managedFields: [{ manager: 'kubectl' }] },
+  );
 
 function storeOf(source) {
   const store = new LiveResourceStore<any>(source);
@@ -52,7 +56,6 @@ describe('omit', () => {
     ['a metadata source', metadataSource, {}],
   ])('drops its paths from %s and its events, and keeps emptied parents', (_name, source, options) => {
     const cluster = fakeCluster({ objects: [applied('a')], streamingLists: 'served' });
-    cluster.patch(ref, { data: { colour: 'green' } });
     expect(cluster.get(ref).metadata.managedFields).not.toHaveLength(0);
     const store = storeOf(source({ proxy: '', scope, transport: cluster.transport, omit, ...options }));
     expectOmitted(store.snapshot.objects[0]);
