@@ -1,4 +1,4 @@
-import { type Observable, interval, merge, takeUntil } from 'rxjs';
+import { type Observable, Subscription, interval } from 'rxjs';
 import { toKrmError } from '../../api/error.js';
 import { HEARTBEAT_MS } from '../../api/gateway-protocol.js';
 import type { Outlet } from './outlet.js';
@@ -6,13 +6,14 @@ import { errorUpdate, streamErrorOf } from './wire.js';
 
 /** Runs one subscriber's session, with heartbeats, until its connection ends. An error is the last event. */
 export function deliver(outlet: Outlet, session$: Observable<never>): void {
-  merge(session$, interval(HEARTBEAT_MS))
-    .pipe(takeUntil(outlet.closed$))
-    .subscribe({
-      next: () => outlet.sendHeartbeat(),
-      error(error: unknown) {
-        outlet.send(errorUpdate(streamErrorOf(toKrmError(error))));
-        outlet.end();
-      },
-    });
+  const running = new Subscription();
+  running.add(outlet.closed$.subscribe(() => running.unsubscribe()));
+  if (running.closed) return;
+  running.add(interval(HEARTBEAT_MS).subscribe(() => outlet.sendHeartbeat()));
+  const error = (thrown: unknown): void => {
+    running.unsubscribe();
+    outlet.send(errorUpdate(streamErrorOf(toKrmError(thrown))));
+    outlet.end();
+  };
+  running.add(session$.subscribe({ error }));
 }

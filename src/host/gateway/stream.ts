@@ -1,11 +1,10 @@
-import { type MonoTypeOperatorFunction, type Observable, ignoreElements, merge, mergeMap, tap } from 'rxjs';
+import { Observable, type Subscriber, defer, tap } from 'rxjs';
 import { toKrmError } from '../../api/error.js';
 import type { Exchange } from '../shared/exchange.js';
 import type { Identity } from '../shared/identity.js';
 import { type Grant, admit, recheck } from './admission.js';
 import type { Context } from './context.js';
 import { deliver } from './deliver.js';
-import type { GatewayTopic } from './diagnostics.js';
 import { openOutlet } from './outlet.js';
 import { sendUpdates } from './send-updates.js';
 import { topicOf } from './upstream-watch.js';
@@ -13,7 +12,10 @@ import { type StreamErrorCode, streamErrorOf } from './wire.js';
 
 const codeOf = (error: unknown): StreamErrorCode => streamErrorOf(toKrmError(error)).code;
 
-/** Serves one subscriber until it leaves or is cut off. */
+/**
+ * Serves one subscriber until it leaves or is cut off. Its parts are joined by hand, because each operator
+ * would keep most of a kilobyte for each open stream, and `mergeMap` would also keep the finished admission.
+ */
 export function serveStream<I extends Identity>(
   context: Context<I>,
   exchange: Exchange,
@@ -21,38 +23,34 @@ export function serveStream<I extends Identity>(
 ): void {
   const { guard, notify, recheckMs } = context;
   const outlet = openOutlet(exchange);
-  const admit$ = admit(context, exchange, query);
+  const admit$ = defer(() => admit(context, exchange, query));
 
   // The place is held until the socket has gone, since a subscriber that was cut off may still not read.
   const holdPlace = ({ identity }: Grant<I>): unknown => outlet.closed$.subscribe(guard.openStream(identity));
-  const follow = (grant: Grant<I>): Observable<never> => {
+  const follow = (grant: Grant<I>, session: Subscriber<never>): void => {
     const about = { ...topicOf(grant), user: grant.identity.user };
+    let ending: { readonly code: StreamErrorCode } | undefined;
+    const error = (thrown: unknown): void => {
+      ending = { code: codeOf(thrown) };
+      session.error(thrown);
+    };
+    notify({ type: 'stream-opened', ...about });
+    session.add(() => notify({ type: 'stream-closed', ...about, ...ending }));
     // A session can outlive many tokens, so the watch is renewed with the latest.
     let { actor } = grant;
-    const rechecks$ = recheck(admit$, grant, recheckMs).pipe(
-      tap((latest) => (actor = latest.actor)),
-      ignoreElements(),
+    session.add(
+      recheck(admit$, grant, recheckMs).subscribe({ next: (latest) => (actor = latest.actor), error }),
     );
-    const sending$ = sendUpdates(context, grant, () => actor, outlet);
-    return merge(rechecks$, sending$).pipe(announce(context, about));
+    session.add(sendUpdates(context, grant, () => actor, outlet).subscribe({ error }));
   };
-  deliver(
-    outlet,
-    admit$.pipe(
-      tap(holdPlace),
-      tap({ error: (error: unknown) => notify({ type: 'stream-refused', code: codeOf(error) }) }),
-      mergeMap(follow),
-    ),
-  );
-}
-
-function announce<I extends Identity>(
-  { notify }: Context<I>,
-  about: GatewayTopic & { readonly user: string },
-): MonoTypeOperatorFunction<never> {
-  return tap({
-    subscribe: () => notify({ type: 'stream-opened', ...about }),
-    error: (error: unknown) => notify({ type: 'stream-closed', ...about, code: codeOf(error) }),
-    unsubscribe: () => notify({ type: 'stream-closed', ...about }),
+  const session$ = new Observable<never>((session) => {
+    const refuse = (thrown: unknown): void => {
+      notify({ type: 'stream-refused', code: codeOf(thrown) });
+      session.error(thrown);
+    };
+    session.add(
+      admit$.pipe(tap(holdPlace)).subscribe({ next: (grant) => follow(grant, session), error: refuse }),
+    );
   });
+  deliver(outlet, session$);
 }
