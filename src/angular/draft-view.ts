@@ -1,9 +1,9 @@
 import type { Cause } from '../api/error.js';
-import { keyedPath } from '../draft/draft.js';
-import { groupBy } from '../draft/overlay.js';
 import type { Conflict } from '../draft/review.js';
-import { type Editor, sessionOf } from '../editor/editor.js';
+import { draftAccessOf } from '../editor/draft-access.js';
+import type { Editor } from '../editor/editor.js';
 import { equal } from '../json/equal.js';
+import { groupBy } from '../json/group-by.js';
 import { type Path, child, indexOfItem, overlaps, readPath, startsWith } from '../json/path.js';
 import { type Field, isList, member } from '../json/value.js';
 
@@ -21,7 +21,7 @@ export class DraftView {
 
   /** The server's value. A keyed item is found by its keys, since it may be at another index there. */
   stored(path: Path): Field {
-    return readPath(this.#editor.state.server, keyedPath(sessionOf(this.#editor).machine.draft, path));
+    return readPath(this.#editor.state.server, draftAccessOf(this.#editor).keyedPath(path));
   }
 
   /** False also inside a list item that is gone, which typing would otherwise bring back half made. */
@@ -32,8 +32,7 @@ export class DraftView {
 
   /** The keys that the edit policy knows for a list. */
   listKeys(path: Path): readonly string[] {
-    const { policy, server } = sessionOf(this.#editor).machine.draft;
-    return policy.lists?.keysAt(server, path) ?? [];
+    return draftAccessOf(this.#editor).listKeys(path);
   }
 
   /** The conflicts at, above and below a path. */

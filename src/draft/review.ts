@@ -1,9 +1,16 @@
+import { groupBy } from '../json/group-by.js';
 import { type MergePatch, mergePatchBetween } from '../json/merge-patch.js';
-import { type Path, readPath, upToList } from '../json/path.js';
+import { overlay } from '../json/overlay.js';
+import { type Keys, type Path, readPath, upToList } from '../json/path.js';
+import { deepFreeze } from '../json/share.js';
 import type { Json } from '../json/value.js';
-import { type Draft, type Edit, clashes, isChange, theirs } from './edit.js';
-import { groupBy, overlay } from './overlay.js';
+import type { Draft } from './draft.js';
+import { type Edit, clashes } from './edits.js';
+import { agree, isItem, touches, treeOf } from './place.js';
 import { whyReadOnly } from './policy/protection.js';
+import { type SettleRules, writtenPlaces } from './settle.js';
+import { storedAt } from './string-data.js';
+import { type Submission, pendingWrite } from './unsettled-write.js';
 
 /** One unsaved difference. For a reorder, `base` and `value` are the whole list. */
 export interface Change {
@@ -29,29 +36,36 @@ export interface Conflict {
   readonly theirs: Json | undefined;
 }
 
-/** The edits that differ from the server. */
-export function changedEdits({ server, edits }: Draft): Edit[] {
-  return edits.filter((edit) => isChange(server, edit));
-}
-
 /** A draft's edits as a person reviews them. */
-export function changesOf(draft: Draft): Change[] {
-  return changedEdits(draft).map(({ path, base, value }) => {
-    const kind = value === undefined ? 'delete' : theirs(draft.server, path) === undefined ? 'add' : 'update';
-    return { path, kind, base, value };
+export function changesOf({ edits }: Draft): Change[] {
+  return edits.map(({ path, base, mine, theirs }) => {
+    const kind = mine === undefined ? 'delete' : theirs === undefined ? 'add' : 'update';
+    return { path, kind, base, value: mine };
   });
 }
 
-/** A draft's conflicts, apart from the edits that `excused` names. */
-export function conflictsOf(draft: Draft, excused?: (edit: Edit) => boolean): Conflict[] {
-  return changedEdits(draft)
-    .filter((edit) => (clashes(draft.server, edit) || whyReadOnly(draft, edit.path)) && !excused?.(edit))
-    .map(({ path, base, value }) => ({ path, base, mine: value, theirs: theirs(draft.server, path) }));
+/** A draft's conflicts. A field that is being saved has none with what may be its own echo. */
+export function conflictsOf(draft: Draft, lateTyping: SettleRules['lateTyping']): Conflict[] {
+  const contested = draft.edits.filter((edit) => clashes(edit) || whyReadOnly(draft, edit.path));
+  const write = contested.length > 0 ? pendingWrite(draft.writes) : undefined;
+  const written = write && treeOf(writtenPlaces(write));
+  const isExcused = (edit: Edit): boolean =>
+    write !== undefined && touches(written, edit) && (lateTyping === 'keep' || isAsSubmitted(edit, write));
+  return contested
+    .filter((edit) => !isExcused(edit))
+    .map(({ path, base, mine, theirs }) => ({ path, base, mine, theirs }));
+}
+
+/** False for later typing, also where that gave the submitted value again. */
+function isAsSubmitted(edit: Edit, { from, sent }: Submission): boolean {
+  // An item that has vanished takes its base from the last version that had it.
+  const sameBase = isItem(edit.path) || agree(edit, edit.base, storedAt(from, edit.path));
+  return sameBase && agree(edit, edit.mine, readPath(sent, edit.path));
 }
 
 /** The fields that saving a draft writes. Each is a whole list or lies outside all lists. */
-export function writtenPaths(draft: Draft): (readonly string[])[] {
-  return groupBy(changedEdits(draft), ({ path }) => upToList(path))
+export function writtenPaths(draft: Draft): Keys[] {
+  return groupBy(draft.edits, ({ path }) => upToList(path))
     .map(([path]) => path)
     .filter((path) => !whyReadOnly(draft, path));
 }
@@ -60,7 +74,7 @@ export function writtenPaths(draft: Draft): (readonly string[])[] {
 export function patchOf(draft: Draft): MergePatch | null {
   const parts = writtenPaths(draft).map((path) => ({
     path,
-    value: mergePatchBetween(readPath(draft.server, path), readPath(draft.value, path)),
+    value: deepFreeze(mergePatchBetween(readPath(draft.server, path), readPath(draft.mine, path))),
   }));
   return (overlay(undefined, parts) ?? null) as MergePatch | null;
 }

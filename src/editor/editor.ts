@@ -1,14 +1,17 @@
 import { type Observable, defer } from 'rxjs';
 import { KrmError } from '../api/error.js';
+import { getInternal, internalKey, setInternal } from '../api/internals.js';
 import type { KrmObject } from '../api/kubernetes/object.js';
 import { keepLocalField, renameKey, revertField, setField } from '../draft/actions.js';
-import type { Draft, Edit } from '../draft/edit.js';
+import type { Draft } from '../draft/draft.js';
 import { checkPath } from '../draft/input.js';
+import { keyedPath } from '../draft/lists/keyed-paths.js';
 import { whyReadOnly } from '../draft/policy/protection.js';
 import type { PathOf, ValueAt } from '../draft/typed-path.js';
 import type { Path } from '../json/path.js';
-import type { EditSession } from './session/edit-session.js';
+import { DRAFT_ACCESS, createDraftAccess } from './draft-access.js';
 import type { SaveOutcome } from './outcome.js';
+import type { EditSession } from './session/edit-session.js';
 import type { EditorState } from './state.js';
 
 /**
@@ -34,6 +37,23 @@ export interface Editor<T = KrmObject> {
   keepLocal<const P extends Path>(path: PathOf<T, P>): void;
   /** Gives up all edits. */
   discard(): void;
+  /**
+   * Makes the edits of a synchronous function one change, with one emission. If it throws, nothing has changed.
+   * Inside it `state` shows the edits so far, and `save()` and `commit` throw.
+   *
+   * @example
+   * ```ts
+   * import type { Editor } from 'krm-rx';
+   *
+   * declare const editor: Editor;
+   *
+   * editor.batch(() => {
+   *   editor.set(['spec', 'minReplicas'], 5);
+   *   editor.set(['spec', 'maxReplicas'], 10);
+   * });
+   * ```
+   */
+  batch<Result>(edit: () => Result): Result;
   /** Whether `set` and `remove` accept this path. */
   isEditable<const P extends Path>(path: PathOf<T, P>): boolean;
   /** Sends the changes at once, subscribed or not, or the read that is owed. Replays one outcome. */
@@ -42,37 +62,46 @@ export interface Editor<T = KrmObject> {
   confirm(): Observable<SaveOutcome>;
 }
 
+const SESSION = /* @__PURE__ */ internalKey<() => EditSession>('session');
+
 /** An editor on whichever session `current` gives, since an unused session of a removed object is let go. */
 export function createEditor<T>(current: () => EditSession): Editor<T> {
-  const action =
-    <Given extends unknown[]>(act: (draft: Draft, submitted: readonly Edit[], ...given: Given) => Draft) =>
-    (...given: Given): void =>
-      current().edit((draft, submitted) => act(draft, submitted, ...given));
+  const edit = (apply: (draft: Draft) => Draft): void => current().edit({ apply });
+  const revert = (given: Path): void => {
+    checkPath(given);
+    const path = keyedPath(current().draft, given);
+    current().edit({ apply: (draft) => revertField(draft, path), reverts: path });
+  };
   const editor: Editor = {
     get state() {
       return current().state;
     },
     state$: defer(() => current().state$),
     outcome$: defer(() => current().outcome$),
-    set: action(setField),
-    remove: (path) => action(setField)(path, null),
-    rename: action(renameKey),
-    revert: action(revertField),
-    keepLocal: action(keepLocalField),
-    discard: () => current().discard(),
+    set: (path, value) => edit((draft) => setField(draft, path, value)),
+    remove: (path) => edit((draft) => setField(draft, path, null)),
+    rename: (mapPath, from, to) => edit((draft) => renameKey(draft, mapPath, from, to)),
+    revert,
+    keepLocal: (path) => edit((draft) => keepLocalField(draft, path)),
+    discard: () => revert([]),
+    batch(work) {
+      if (typeof work !== 'function') throw new KrmError('INVALID_ARGUMENT', 'batch() takes a function.');
+      return current().batch(work);
+    },
     isEditable(path) {
       checkPath(path);
-      return !whyReadOnly(current().machine.draft, path);
+      return !whyReadOnly(current().draft, path);
     },
     save: () => current().save(),
     confirm: () => current().confirm(),
   };
-  return Object.defineProperty(editor, 'session', { value: current }) as unknown as Editor<T>;
+  setInternal(editor, SESSION, current);
+  return setInternal(editor, DRAFT_ACCESS, createDraftAccess(current)) as unknown as Editor<T>;
 }
 
-/** The session behind an editor, for the functions that build on one. */
+/** The session behind an editor, for the workflows of this folder. Other folders use `draftAccessOf`. */
 export function sessionOf(editor: object): EditSession {
-  const current = (editor as { session?: () => EditSession } | undefined)?.session;
+  const current = getInternal(editor, SESSION);
   if (!current) throw new KrmError('INVALID_ARGUMENT', 'Expected an editor from conditionalEditors().');
   return current();
 }

@@ -1,8 +1,10 @@
 import { KrmError } from '../api/error.js';
+import { type KnownKeys, refuseNearMisses } from '../api/near-miss.js';
 import { checkNumbers } from '../api/options.js';
 import { type EditPolicy, defaultPolicy } from '../draft/policy/policy.js';
 import type { SourcePort } from '../streams/source.js';
 import { type FieldValidation, checkFieldValidation } from '../streams/writes.js';
+import { withoutThrows } from './policy-errors.js';
 
 /** Options of `conditionalEditors`. */
 export interface EditorOptions {
@@ -22,6 +24,8 @@ export interface EditorOptions {
   readonly fieldManager?: string | undefined;
   /** With `'Strict'`, a field that the kind does not have refuses the save. The server's default is `'Warn'`. */
   readonly fieldValidation?: FieldValidation | undefined;
+  /** Whether edits that the server did not keep leave the draft. `notKept` names them either way. Default false. */
+  readonly dropNotKept?: boolean | undefined;
 }
 
 /** The options with their defaults filled in. */
@@ -29,20 +33,38 @@ export type Settings = {
   readonly [Name in Exclude<keyof EditorOptions, 'fieldValidation'>]-?: NonNullable<EditorOptions[Name]>;
 } & Pick<EditorOptions, 'fieldValidation'>;
 
+const KNOWN: KnownKeys<EditorOptions> = {
+  policy: 'object',
+  echoWaitMs: 'number',
+  autoConfirm: 'boolean',
+  timeoutMs: 'number',
+  lateTyping: 'string',
+  precondition: 'string',
+  fieldManager: 'string',
+  fieldValidation: 'string',
+  dropNotKept: 'boolean',
+};
+
 /** Checks the options against the source that they are for. */
 export function settingsFrom(options: EditorOptions, port: SourcePort): Settings {
+  refuseNearMisses('the editor options', options, KNOWN);
   const { policy = defaultPolicy, echoWaitMs = 5000, autoConfirm = true, timeoutMs = 30_000 } = options;
   const { lateTyping = 'conflict', precondition = 'version', fieldManager = '', fieldValidation } = options;
+  const { dropNotKept = false } = options;
   checkNumbers({ echoWaitMs, timeoutMs });
   checkFieldValidation(fieldValidation);
   const problem =
+    (isPolicy(options) &&
+      !options.policy &&
+      'Expected editor options, not a policy. Did you mean { policy }?') ||
+    (!isPolicy(policy) && 'policy must be an edit policy, such as consolePolicy or regionPolicy([...]).') ||
     (!port.patch && 'A metadata source cannot be edited, nor can a custom source without write.') ||
     (!['conflict', 'keep'].includes(lateTyping) && "lateTyping must be 'conflict' or 'keep'.") ||
     (!['version', 'fields'].includes(precondition) && "precondition must be 'version' or 'fields'.") ||
     (precondition === 'fields' && !port.guardsFields && "precondition 'fields' needs a native source.");
   if (problem) throw new KrmError('INVALID_ARGUMENT', problem);
   return {
-    policy,
+    policy: withoutThrows(policy),
     echoWaitMs,
     autoConfirm,
     timeoutMs,
@@ -50,5 +72,10 @@ export function settingsFrom(options: EditorOptions, port: SourcePort): Settings
     precondition,
     fieldManager,
     fieldValidation,
+    dropNotKept,
   };
+}
+
+function isPolicy(value: unknown): boolean {
+  return typeof (value as Partial<EditPolicy> | null)?.isEditable === 'function';
 }

@@ -8,7 +8,7 @@ export type SaveOutcome =
   | { readonly type: 'unchanged' }
   /** A request for this object is in flight. Nothing was sent. */
   | { readonly type: 'busy' }
-  /** A read established the server's state. What is still dirty has not been written. */
+  /** A read established the server's state. What is still dirty has not been written. `state.lastSave` says more. */
   | { readonly type: 'confirmed' }
   /** Conflicts need a decision first. */
   | { readonly type: 'draft-conflict' }
@@ -24,3 +24,12 @@ export type SaveOutcome =
   | { readonly type: 'unknown'; readonly error: KrmError }
   /** The read failed, and is still owed if it was before. */
   | { readonly type: 'read-failed'; readonly error: KrmError };
+
+/** Why `save()` would send nothing: the `type` of the outcome that it would give at once. */
+export type Blocker = 'busy' | 'unavailable' | 'recovering' | 'draft-conflict' | 'unchanged';
+
+/** What is known of the last save. */
+export type LastSave = 'stored' | 'partly-stored' | 'not-stored' | 'unknown';
+
+/** Where saving stands. */
+export type Phase = 'idle' | 'writing' | 'awaiting-echo' | 'unconfirmed' | 'reading';

@@ -3,6 +3,7 @@ export { type Editors, conditionalEditors } from './conditional-editors.js';
 export type { Editor } from './editor.js';
 export type { EditorOptions } from './options.js';
 export type { SaveOutcome } from './outcome.js';
+export { echoTimeoutToConfirm } from './session/echo-timeout-to-confirm.js';
 export { sharedEditors } from './shared-editors.js';
 export type { EditorState } from './state.js';
 export { type AutosaveOptions, autosave } from './workflows/autosave.js';

@@ -2,9 +2,11 @@ import { byteString, fromByteString, utf8Bytes } from '../api/bytes.js';
 import { KrmError } from '../api/error.js';
 import type { KrmObject } from '../api/kubernetes/object.js';
 import { revertField, setField } from '../draft/actions.js';
+import type { Draft } from '../draft/draft.js';
 import { cannotSet } from '../draft/input.js';
+import { marked } from '../draft/place-values.js';
+import { rebase } from '../draft/rebase.js';
 import { isSecret } from '../draft/string-data.js';
-import { overlaps } from '../json/path.js';
 import { isMap, member } from '../json/value.js';
 import { type Editor, sessionOf } from './editor.js';
 
@@ -37,26 +39,17 @@ export function secretValues(secret: object): ReadonlyMap<string, SecretValue> {
   return new Map(keys.map((key) => [key, secretValue(secret, key) ?? { type: 'invalid' }]));
 }
 
-/** Sets one key of a Secret's `data` to text, as UTF-8, or to bytes. The other keys are not touched. */
+/** Sets one key of a Secret's `data` to text, as UTF-8, or to bytes, in place of any edit of it in `stringData`. */
 export function setSecretValue<T>(editor: Editor<T>, key: string, value: string | Uint8Array): void {
   const session = sessionOf(editor);
-  checkSecret(session.machine.draft.server);
+  checkSecret(session.draft.server);
   if (typeof key !== 'string') throw new KrmError('INVALID_ARGUMENT', "A Secret's key must be text.");
   const encoded = encode(key, value);
-  const asText = ['stringData', key];
-  session.edit((draft, submitted) => {
-    // Only typing in the same field is held against a write that is under way.
-    const typed = submitted.some(({ path }) => overlaps(path, asText)) ? decode(encoded) : undefined;
-    if (typed?.type === 'text') return setField(draft, submitted, asText, typed.text);
-    // This would be no edit of `data`, and `stringData` cannot carry it, so the write would silently win.
-    if (typed && member(draft.server.data, key) === encoded) {
-      throw cannotSet(
-        ['data', key],
-        'its text in stringData is being saved. Set the old bytes after that save',
-      );
-    }
-    return revertField(setField(draft, submitted, ['data', key], encoded), submitted, asText);
-  });
+  const path = ['data', key];
+  // The mark holds the value against a save of this key's text, even if it is the one that the server has now.
+  const apply = (draft: Draft): Draft =>
+    rebase(marked(revertField(setField(draft, path, encoded), ['stringData', key]), [{ path }]), path);
+  session.edit({ apply, reverts: ['stringData', key] });
 }
 
 function checkSecret(object: object | undefined): void {

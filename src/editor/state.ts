@@ -1,13 +1,12 @@
 import type { Cause } from '../api/error.js';
 import type { KrmObject, Redaction } from '../api/kubernetes/object.js';
-import { type Change, type Conflict, changedEdits, changesOf, patchOf } from '../draft/review.js';
+import { type Change, type Conflict, changesOf, patchOf } from '../draft/review.js';
 import type { MergePatch } from '../json/merge-patch.js';
 import type { Path } from '../json/path.js';
 import { share } from '../json/share.js';
 import type { DeepReadonly } from '../json/value.js';
-import { openConflicts, planConfirm, planSave } from './session/decisions.js';
-import { type Machine, submittedEdits } from './session/machine.js';
 import type { SaveOutcome } from './outcome.js';
+import { type SessionState, openConflicts, phaseOf, saveBlocker } from './session/session-state.js';
 
 /** All that a page needs to show one editor. It is frozen, and shares its unchanged parts with the state before. */
 export interface EditorState<T = KrmObject> {
@@ -23,48 +22,52 @@ export interface EditorState<T = KrmObject> {
   readonly conflicts: readonly Conflict[];
   /** The changes as a merge patch, without preconditions. */
   readonly patch: MergePatch | null;
-  /** Why the last save was refused. Editing a field clears its causes. */
+  /** Why the last save was refused. A cause goes once the draft no longer holds what was refused. */
   readonly causes: readonly Cause[];
-  /** Fields that the last save submitted and the server left as they were. They stay dirty. */
+  /** Fields that the last save submitted and the server left as they were. They stay dirty, unless `dropNotKept` is set. */
   readonly notKept: readonly Path[];
   /** Where saving stands. In `awaiting-echo` and `unconfirmed`, `save()` reads and does not write. */
   readonly phase: 'idle' | 'writing' | 'awaiting-echo' | 'unconfirmed' | 'reading';
   /** True when `save()` would send a request, be it the write or an owed read. */
   readonly canSave: boolean;
+  /** Why `canSave` is false: the `type` of the outcome that `save()` would give at once. */
+  readonly blockedBy?: 'busy' | 'unavailable' | 'recovering' | 'draft-conflict' | 'unchanged' | undefined;
+  /**
+   * What is known of the last save, once its echo, its refusal or a read has come. After a lost answer it says
+   * which of the sent values the server holds, whoever wrote them. The person's next action clears it, except
+   * while it is `unknown`.
+   */
+  readonly lastSave?: 'stored' | 'partly-stored' | 'not-stored' | 'unknown' | undefined;
   /** How the last save or confirm ended. */
   readonly outcome?: SaveOutcome;
   /** Set once the object has left the store. `draft` and `changes` are then the recovery copy. */
   readonly removed?: { readonly replacedBy?: string };
 }
 
-/** The state that a machine shows. It is `previous` itself when nothing in it changed. */
-export function stateOf(machine: Machine, previous?: EditorState): EditorState {
-  const { draft, progress, causes, notKept, outcome, removed } = machine;
+/** What a session shows. It is `previous` itself when nothing in it changed. */
+export function stateOf(session: SessionState, previous?: EditorState): EditorState {
+  const { draft, causes, notKept, lastSave, outcome, removed } = session;
+  const conflicts = openConflicts(session);
+  const blockedBy = saveBlocker(session, conflicts);
   const state: EditorState = {
     server: draft.server,
-    draft: draft.value,
+    draft: draft.mine,
     ...share(previous, {
       redacted: draft.redacted,
       changes: changesOf(draft),
-      conflicts: openConflicts(machine),
+      conflicts,
       patch: patchOf(draft),
       causes,
       notKept,
       ...(removed && { removed }),
     }),
     // The read stays owed in case the object returns, but meanwhile there is nothing to confirm.
-    phase: removed && planConfirm(machine) !== 'busy' ? 'idle' : progress.phase,
-    canSave: ['write', 'read'].includes(planSave(machine)),
+    phase: blockedBy === 'unavailable' ? 'idle' : phaseOf(session),
+    canSave: !blockedBy,
+    ...(blockedBy && { blockedBy }),
+    ...(lastSave && { lastSave }),
     ...(outcome && { outcome }),
   };
   const keys = Object.keys({ ...previous, ...state }) as (keyof EditorState)[];
   return previous && keys.every((key) => previous[key] === state[key]) ? previous : Object.freeze(state);
-}
-
-/** True while leaving would lose edits, or the knowledge of what a write did. */
-export function isUnsaved(machine: Machine): boolean {
-  const unsettled = machine.removed
-    ? machine.progress.phase === 'writing'
-    : submittedEdits(machine).length > 0;
-  return unsettled || changedEdits(machine.draft).length > 0;
 }

@@ -1,4 +1,5 @@
 import { equal } from './equal.js';
+import { indexedPosition } from './keyed-list.js';
 import { type Json, type JsonList, isList, member } from './value.js';
 
 /** Selects the list item that has these values, such as `{ name: 'web' }`. */
@@ -17,7 +18,10 @@ export type Keys = readonly string[];
 export function indexOfItem(list: JsonList, segment: number | ItemSelector): number {
   if (typeof segment === 'number') return segment;
   const wanted = Object.entries(segment);
-  return list.findIndex((item) => wanted.every(([key, value]) => member(item, key) === value));
+  return (
+    indexedPosition(list, segment) ??
+    list.findIndex((item) => wanted.every(([key, value]) => member(item, key) === value))
+  );
 }
 
 /** One step down. Kubernetes does not tell `null` from absent, so both give `undefined`. */

@@ -6,7 +6,7 @@ import { refuseNearMisses } from '../api/near-miss.js';
 import { checkNumbers } from '../api/options.js';
 import type { Scope } from '../api/kubernetes/scope.js';
 import { copyJson } from '../draft/input.js';
-import { overlay } from '../draft/overlay.js';
+import { overlay } from '../json/overlay.js';
 import { readPath } from '../json/path.js';
 import { deepFreeze } from '../json/share.js';
 import { type DeepReadonly, type Json, MAX_DEPTH, isMap, member, nestsDeeperThan } from '../json/value.js';

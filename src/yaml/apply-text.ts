@@ -1,16 +1,15 @@
 import type { KrmObject } from '../api/kubernetes/object.js';
-import { place } from '../draft/actions.js';
-import { type Draft, type Edit, agree, clashes, editKey, theirs } from '../draft/edit.js';
-import { groupBy, overlay } from '../draft/overlay.js';
-import { lostFooting } from '../draft/reconcile.js';
-import { storedValue } from '../draft/string-data.js';
+import { type Edit, clashes, placementOf } from '../draft/edits.js';
+import { agree, covers, placeId, touches, treeOf } from '../draft/place.js';
+import { storedAt, storedValue } from '../draft/string-data.js';
+import type { DraftAccess } from '../editor/draft-access.js';
 import { equal } from '../json/equal.js';
-import { type Path, overlaps, readPath, startsWith, upToList } from '../json/path.js';
+import { groupBy } from '../json/group-by.js';
+import { type Placement, overlay } from '../json/overlay.js';
+import { readPath, upToList } from '../json/path.js';
+import { deepFreeze } from '../json/share.js';
 import type { Json, JsonMap } from '../json/value.js';
 import { UNMERGEABLE, merge } from './merge.js';
-
-// Setting a field costs a pass over the draft's edits, so a paste that changes more sets the object at once.
-const MAX_SINGLE_FIELDS = 8;
 
 /** What a text was printed from. */
 export interface Printed {
@@ -20,66 +19,73 @@ export interface Printed {
 }
 
 /**
- * Makes the changes of a text in the draft, which may have moved on since the text was printed. Those that would
- * undo a form's edit come back as `outdated`.
+ * Makes the changes of a text in the draft, which may have moved on since the text was printed. It returns those
+ * that it left out, because they would undo a form's edit.
  */
 export function applyChanges(
-  draft: Draft,
-  submitted: readonly Edit[],
+  draft: DraftAccess,
   printed: Printed,
   typed: JsonMap,
   given: readonly Edit[],
-): { draft: Draft; outdated: Edit[] } {
+): Edit[] {
+  const { server, mine: held, edits: earlier } = draft.current();
+  const edited = treeOf(earlier.map(({ path }) => ({ path })));
+
   const changes: Edit[] = [];
   const outdated: Edit[] = [];
   for (const change of widened(draft, given, printed.shown, typed)) {
-    const value = withFormEdits(draft, change);
+    const { path, order, base, mine } = change;
+    // A list or an item that changes as one value would undo what a form has edited inside it since.
+    const overlapsForm = !order && typeof mine === 'object' && touches(edited, change);
+    const value = overlapsForm ? merge(base, mine, readPath(held, path)) : mine;
     if (value === UNMERGEABLE) outdated.push(change);
-    else changes.push({ ...change, value });
+    else changes.push({ ...change, mine: deepFreeze(value) });
   }
-  const wanted = overlay(draft.value as Json, changes);
-  const regions = groupBy(changes, ({ path }) => upToList(path)).map(([region]): Path => region);
-  const next = (regions.length > MAX_SINGLE_FIELDS ? [[]] : regions).reduce(
-    (result, region) => place(result, submitted, region, readPath(wanted, region)),
-    draft,
-  );
-  return { draft: printed.server === draft.server ? next : againstPrinted(draft, next, printed), outdated };
+
+  const wanted = overlay(held as Json, changes.map(placementOf));
+  const regions = groupBy(changes, ({ path }) => upToList(path));
+  draft.batch(() => {
+    draft.setFields(regions.map(([path]) => ({ path, value: readPath(wanted, path) })));
+    if (printed.server !== server)
+      draft.setBases(basesAsPrinted(draft.current().edits, earlier, held, printed));
+  });
+  return outdated;
 }
 
 /** Where the server has changed what the text still showed as it was, the text's edit becomes a conflict. */
-function againstPrinted(before: Draft, next: Draft, { shown, server }: Printed): Draft {
-  const earlier = new Set(before.edits.map(editKey));
-  const edits = next.edits.map((edit) => {
-    const { path } = edit;
-    const current = theirs(next.server, path);
-    const untouched = agree(edit, readPath(before.value, path), edit.value);
+function basesAsPrinted(
+  edits: readonly Edit[],
+  earlier: readonly Edit[],
+  held: KrmObject,
+  { shown, server }: Printed,
+): Placement[] {
+  const wasEdited = new Set(earlier.map(placeId));
+  return edits.flatMap((edit) => {
+    const { path, order, mine, theirs } = edit;
+    const untouched = agree(edit, readPath(held, path), mine);
     // The text may have shown an edit that has been saved since, and a form shows a single field whole.
     const wasSeen =
-      equal(current, storedValue(server, path, readPath(shown, path))) ||
-      (earlier.has(editKey(edit)) && typeof current !== 'object');
-    return untouched || wasSeen || clashes(next.server, edit)
-      ? edit
-      : { ...edit, base: theirs(server, path) };
+      equal(theirs, storedValue(server, path, readPath(shown, path))) ||
+      (wasEdited.has(placeId(edit)) && typeof theirs !== 'object');
+    return untouched || wasSeen || clashes(edit) ? [] : { path, order, value: storedAt(server, path) };
   });
-  return { ...next, edits };
 }
 
 /** Changes inside an item or a map that the draft no longer has become a change of that whole. */
-function widened(draft: Draft, changes: readonly Edit[], shown: JsonMap, typed: JsonMap): Edit[] {
-  const lost = changes.map((change) => lostFooting({ ...draft, server: draft.value }, change) ?? []);
-  const wholes = groupBy(lost, (path) => path)
+function widened(draft: DraftAccess, changes: readonly Edit[], shown: JsonMap, typed: JsonMap): Edit[] {
+  const lost = changes.flatMap((change) => {
+    const path = draft.missingAncestor(change);
+    return path ? [{ path }] : [];
+  });
+  const tree = treeOf(lost);
+  const wholes = groupBy(lost, ({ path }) => path)
     .map(([path]) => path)
-    .filter((path) => path.length > 0)
-    .filter((path, _, all) => !all.some((other) => other.length < path.length && startsWith(path, other)));
+    .filter((path) => !covers(tree, { path: path.slice(0, -1) }));
   return [
-    ...changes.filter(({ path }) => !wholes.some((whole) => startsWith(path, whole))),
-    ...wholes.map((path) => ({ path, base: readPath(shown, path), value: readPath(typed, path) })),
+    ...changes.filter((change) => !covers(tree, change)),
+    ...wholes.map((path) => {
+      const base = readPath(shown, path);
+      return { path, base, theirs: base, mine: readPath(typed, path) };
+    }),
   ];
-}
-
-/** A list or an item that changes as one value would undo what a form has edited inside it since. */
-function withFormEdits(draft: Draft, { path, base, value, order }: Edit): ReturnType<typeof merge> {
-  const held = readPath(draft.value, path);
-  if (order || typeof value !== 'object' || equal(held, base)) return value;
-  return draft.edits.some((edit) => overlaps(edit.path, path)) ? merge(base, value, held) : value;
 }

@@ -1,6 +1,6 @@
-import { editsBetween } from '../draft/diff.js';
-import { type Draft, type Edit, editKey } from '../draft/edit.js';
-import { whyReadOnly } from '../draft/policy/protection.js';
+import type { Edit } from '../draft/edits.js';
+import { placeId } from '../draft/place.js';
+import type { DraftAccess } from '../editor/draft-access.js';
 import { equal } from '../json/equal.js';
 import { type Path, overlaps, readPath } from '../json/path.js';
 import { type JsonMap, isMap } from '../json/value.js';
@@ -16,26 +16,27 @@ export interface TextChanges {
 
 /** The differences between two texts, split by whether they can be edited. */
 export function changesInText(
-  draft: Draft,
+  draft: DraftAccess,
   hidden: readonly Path[],
   shown: JsonMap,
   typed: JsonMap,
 ): TextChanges {
-  const unseen = hidden.filter((path) => readPath(draft.value, path) !== undefined);
-  const edited = new Set(draft.edits.map(editKey));
+  const { server, mine: held, edits } = draft.current();
+  const unseen = hidden.filter((path) => readPath(held, path) !== undefined);
+  const edited = new Set(edits.map(placeId));
   // An edit whose field has become read-only can still be taken back.
   const takesBack = (change: Edit): boolean =>
-    edited.has(editKey(change)) && equal(change.value, readPath(draft.server, change.path));
+    edited.has(placeId(change)) && equal(change.mine, readPath(server, change.path));
   const isAllowed = (change: Edit): boolean =>
-    (!whyReadOnly(draft, change.path) || takesBack(change)) &&
+    (!draft.whyReadOnly(change.path) || takesBack(change)) &&
     !unseen.some((path) => overlaps(path, change.path));
   // A map that cannot be removed whole, as the annotations cannot, may still lose each of its keys.
   const split = (change: Edit): Edit[] => {
-    if (isAllowed(change) || change.value !== undefined || !isMap(change.base)) return [change];
-    const parts = editsBetween(draft, change.path, change.base, {}).flatMap(split);
+    if (isAllowed(change) || change.mine !== undefined || !isMap(change.base)) return [change];
+    const parts = draft.editsBetween(change.path, change.base, {}).flatMap(split);
     return parts.some(isAllowed) ? parts : [change];
   };
-  const changes = editsBetween(draft, [], shown, typed).flatMap(split);
+  const changes = draft.editsBetween([], shown, typed).flatMap(split);
   const others = changes.filter((change) => !isAllowed(change));
   return {
     allowed: changes.filter(isAllowed),

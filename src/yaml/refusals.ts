@@ -1,5 +1,4 @@
-import type { Draft } from '../draft/edit.js';
-import { whyReadOnly } from '../draft/policy/protection.js';
+import type { DraftAccess } from '../editor/draft-access.js';
 import { type Path, formatPath, readPath } from '../json/path.js';
 import type { JsonMap } from '../json/value.js';
 import type { YamlProblem } from './problem.js';
@@ -23,8 +22,8 @@ export function foreignProblems(parsed: Parsed, shown: JsonMap): YamlProblem[] {
 }
 
 /** The problems of changes to fields that are read-only or hidden. */
-export function readOnlyProblems(parsed: Parsed, draft: Draft, paths: readonly Path[]): YamlProblem[] {
-  const why = (path: Path): string => whyReadOnly(draft, path) ?? 'this view hides it or a part of it';
+export function readOnlyProblems(parsed: Parsed, draft: DraftAccess, paths: readonly Path[]): YamlProblem[] {
+  const why = (path: Path): string => draft.whyReadOnly(path) ?? 'this view hides it or a part of it';
   return problems('read-only', parsed, paths, why);
 }
 

@@ -1,6 +1,6 @@
 import { copyJson } from '../draft/input.js';
-import { overlay } from '../draft/overlay.js';
 import { equal } from '../json/equal.js';
+import { overlay } from '../json/overlay.js';
 import { type Path, readPath } from '../json/path.js';
 import { deepFreeze } from '../json/share.js';
 import type { Json, JsonMap } from '../json/value.js';

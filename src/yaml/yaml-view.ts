@@ -1,11 +1,12 @@
 import type { Observable } from 'rxjs';
 import { KrmError, isKrmError } from '../api/error.js';
 import { MACHINERY_PATHS } from '../api/kubernetes/machinery.js';
-import type { Draft, Edit } from '../draft/edit.js';
+import { type Edit, placementOf } from '../draft/edits.js';
 import { checkPath } from '../draft/input.js';
-import { overlay } from '../draft/overlay.js';
-import { type Editor, sessionOf } from '../editor/editor.js';
+import { draftAccessOf } from '../editor/draft-access.js';
+import type { Editor } from '../editor/editor.js';
 import { equal } from '../json/equal.js';
+import { overlay } from '../json/overlay.js';
 import { type Path, readPath, startsWith } from '../json/path.js';
 import { deepFreeze } from '../json/share.js';
 import type { JsonMap } from '../json/value.js';
@@ -57,12 +58,15 @@ export interface YamlView {
 
 /** Shows an editor's draft as YAML and turns typing into edits, so that a form and a pane can be open together. */
 export function yamlView<T>(editor: Editor<T>, { hide = [] }: YamlViewOptions = {}): YamlView {
-  const { queue } = sessionOf(editor).core;
+  const draft = draftAccessOf(editor);
+  const { queue } = draft;
   hide.forEach(checkPath);
   const hidden = [...MACHINERY_PATHS, ['metadata', 'resourceVersion'], ...hide];
-  const draft = (): Draft => sessionOf(editor).machine.draft;
-  const visible = (): JsonMap => visiblePart(draft().value, hidden);
-  const current = (): Printed => ({ shown: withBlanks(draft(), visible(), blanks), server: draft().server });
+  const visible = (): JsonMap => visiblePart(draft.current().mine, hidden);
+  const current = (): Printed => ({
+    shown: withBlanks(draft, visible(), blanks),
+    server: draft.current().server,
+  });
 
   let blanks: readonly Edit[] = [];
   // The hidden fields of pasted text were right when it came. That they age is no change by the person.
@@ -101,7 +105,7 @@ export function yamlView<T>(editor: Editor<T>, { hide = [] }: YamlViewOptions = 
   const changedHidden = (text: JsonMap): Path[] =>
     hidden.filter((path) => {
       const value = readPath(text, path);
-      if (equal(value, readPath(draft().value, path))) pasted.set(path, value);
+      if (equal(value, readPath(draft.current().mine, path))) pasted.set(path, value);
       return value !== undefined && !equal(value, pasted.get(path));
     });
 
@@ -111,15 +115,11 @@ export function yamlView<T>(editor: Editor<T>, { hide = [] }: YamlViewOptions = 
     if (foreign.length > 0) return foreign;
 
     const typed = visiblePart(parsed.value, hidden);
-    const { allowed, refused, blank } = changesInText(draft(), hidden, printed.shown, typed);
-    const server = equal(current().shown, printed.shown) ? draft().server : printed.server;
-    let outdated: readonly Edit[] = [];
+    const { allowed, refused, blank } = changesInText(draft, hidden, printed.shown, typed);
+    const server = equal(current().shown, printed.shown) ? draft.current().server : printed.server;
+    let outdated: readonly Edit[];
     try {
-      sessionOf(editor).edit((latest, submitted) => {
-        const applied = applyChanges(latest, submitted, { ...printed, server }, typed, allowed);
-        outdated = applied.outdated;
-        return applied.draft;
-      });
+      outdated = applyChanges(draft, { ...printed, server }, typed, allowed);
     } catch (error) {
       // A policy can allow a map and withhold a field inside it, which shows only when the map is set.
       if (!isKrmError(error)) throw error;
@@ -130,10 +130,10 @@ export function yamlView<T>(editor: Editor<T>, { hide = [] }: YamlViewOptions = 
       ({ path }) => !outdated.some((left) => startsWith(path, left.path)),
     );
     const whole = refused.length + outdated.length === 0;
-    printed = { server, shown: whole ? typed : (overlay(printed.shown, taken) as JsonMap) };
-    blanks = blanksAfter(draft(), visible(), printed.shown, [...blanks, ...taken]);
+    printed = { server, shown: whole ? typed : (overlay(printed.shown, taken.map(placementOf)) as JsonMap) };
+    blanks = blanksAfter(draft, visible(), printed.shown, [...blanks, ...taken]);
     return [
-      ...readOnlyProblems(parsed, draft(), [
+      ...readOnlyProblems(parsed, draft, [
         ...refused.map(({ path }) => path),
         ...changedHidden(parsed.value),
       ]),

@@ -44,7 +44,7 @@ test.for([
     };
     const declared = listsIn(schema);
     expect(declared.filter(([, keys]) => keys)).not.toEqual([]);
-    expect(declared.map(([path]) => [path, consolePolicy.lists.keysAt(type as any, path)])).toEqual(declared);
+    expect(declared.map(([path]) => [path, consolePolicy.listKeys(path, type as any)])).toEqual(declared);
   },
 );
 

@@ -100,7 +100,7 @@ describe('autosave pauses', () => {
       calls:     'a',
       user:      '-t 2000ms y',
       watch:     '--------5',
-      writes:       ['--F', '--F'],
+      writes:       ['--B', '--B'],
     });
     pin.requests('----P 2000ms P');
     pin.results( '------f 2000ms f');
@@ -121,7 +121,7 @@ describe('autosave pauses', () => {
     const pin = committing(m, {
       calls:     'a 2000ms k',
       user:      '-t',
-      writes:       ['--C', '--F'],
+      writes:       ['--C', '--B'],
       reads:          ['--7'],
     });
     pin.requests('----P-G 1997ms P');
@@ -192,7 +192,7 @@ describe('autosave tries again by itself', () => {
     const pin = committing(m, {
       calls:     'a',
       user:      '-t',
-      writes:       ['T', 'T', 'F'],
+      writes:       ['T', 'T', 'B'],
     });
     pin.requests('----P 499ms P 999ms P');
   }));
@@ -226,7 +226,7 @@ describe('when autosave ends', () => {
     const pin = committing(m, {
       calls:     'a-------z',
       user:      '-t',
-      writes:       ['--F'],
+      writes:       ['--B'],
     });
     pin.requests('----P');
   }));

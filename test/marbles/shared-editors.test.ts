@@ -98,6 +98,6 @@ test('a metadata-only store cannot be edited', () => {
   const store = new LiveResourceStore(
     metadataSource({ proxy: '/k8s', scope: CONFIGMAPS, transport: () => NEVER }),
   );
-  expect(() => conditionalEditors(store as any)).toThrow('A metadata source cannot be edited.');
-  expect(() => sharedEditors(store as any)).toThrow('A metadata source cannot be edited.');
+  expect(() => conditionalEditors(store as any)).toThrow('A metadata source cannot be edited');
+  expect(() => sharedEditors(store as any)).toThrow('A metadata source cannot be edited');
 });

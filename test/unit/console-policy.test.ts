@@ -44,6 +44,6 @@ describe('consolePolicy', () => {
     ['a list without keys', 'apps/v1', 'Deployment', [...containers, 0, 'args']],
     ['a member that every object has', 'apps/v1', 'Deployment', [...containers, 0, 'constructor']],
   ] as const)('gives no keys to %s', ([, apiVersion, kind, path]) => {
-    expect(consolePolicy.lists.keysAt({ apiVersion, kind } as any, path)).toBeUndefined();
+    expect(consolePolicy.listKeys(path, { apiVersion, kind })).toBeUndefined();
   });
 });

@@ -123,7 +123,12 @@ test('applying the patch to the server object gives the draft', () => {
 });
 
 test('a field reads back as it was set', () => {
-  forAllHistories((_, { draft }, { type, path, value }) => {
+  const lacksKeys = (list) => new Set(list.map((it) => it.name).filter(Boolean)).size < list.length;
+  forAllHistories((before, { draft }, { type, path, value }) => {
+    // A list whose keys are mended takes in what the server has changed while it was one value.
+    const wasOneValue = ({ path, mine }) =>
+      path[1] === 'containers' && Array.isArray(mine) && lacksKeys(mine);
+    if (before.conflicts.some(wasOneValue)) return;
     if (type === 'set' && value !== null) expect(text(readPath(draft, path))).toBe(text(value));
   });
 });

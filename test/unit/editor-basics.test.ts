@@ -44,12 +44,11 @@ test("a refusal's Status can be read, but is not serialised with its error", asy
   expect(JSON.stringify({ ...error })).not.toContain('hunter2');
 });
 
-test.each([
-  [1000, ['spec', 'containers', { name: 'c0' }, 'image']],
-  [1001, ['spec', 'containers']],
-])('in a keyed list of %i items, an edit is to %j', (length, path) => {
-  const containers = Array.from({ length }, (_, index) => ({ name: `c${index}` }));
-  const { editor } = openRig(widget(1, { containers }), { policy: keyedPolicy });
-  editor.set(['spec', 'containers', { name: 'c0' }, 'image'], 'app:2');
-  expect(editor.state.changes.map((change) => change.path)).toEqual([path]);
+test('a keyed list is merged by key however long it is', () => {
+  const containers = Array.from({ length: 5000 }, (_, index) => ({ name: `c${index}` }));
+  const path = ['spec', 'containers', { name: 'c4999' }, 'image'];
+  const { editor, push } = openRig(widget(1, { containers }), { policy: keyedPolicy });
+  editor.set(path, 'app:2');
+  push(widget(2, { containers: containers.slice(1) }));
+  expect(editor.state).toMatchObject({ changes: [{ path }], conflicts: [] });
 });

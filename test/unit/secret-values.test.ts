@@ -66,15 +66,14 @@ test.for([
   expect(editor.state).toMatchObject({ conflicts: [], canSave: true });
 });
 
-test('the old bytes, which stringData cannot carry, are refused while it is being saved and taken afterwards', () => {
-  const { editor, push, answer } = editorRig(secret(1, { a: '\0' }));
+test('the old bytes, which stringData cannot carry, outlive a write of text too', () => {
+  const { editor, push, answer } = editorRig(secret(1, { a: '\0' }), { lateTyping: 'keep' });
   editor.set(['stringData', 'a'], 'new');
   editor.save();
-  expect(() => setSecretValue(editor, 'a', Uint8Array.of(0))).toThrow(/data\.a: .* is being saved/);
+  setSecretValue(editor, 'a', Uint8Array.of(0));
   push(secret(2, { a: 'new' }));
   answer(200, secret(2, { a: 'new' }));
-  setSecretValue(editor, 'a', Uint8Array.of(0));
-  expect(editor.state.patch).toEqual({ data: { a: 'AA==' } });
+  expect(editor.state).toMatchObject({ conflicts: [], patch: { data: { a: 'AA==' } } });
 });
 
 test('any bytes are stored as they are, and writing back what was read changes nothing', () => {

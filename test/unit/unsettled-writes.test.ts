@@ -39,16 +39,23 @@ test('a key typed back into a map that is being removed survives the refusal of 
   expect(editor.state.conflicts).toEqual([{ path: colour, base: 'red', mine: 'red', theirs: 'green' }]);
 });
 
-test('an item that is typed into during its save and then vanishes has the submitted item as its base', () => {
-  const { editor, push, answer } = openRig(widget(1, { containers: [app, log] }), { policy: keyedPolicy });
-  editor.set(logImage, 'log:2');
-  editor.save();
-  answer(200, widget(2, {}));
-  editor.set(logImage, 'log:3');
-  editor.set([...list, { name: 'log' }, 'tty'], true);
-  push(widget(3, { containers: [app] }));
-  expect(editor.state.conflicts).toMatchObject([{ base: { name: 'log', image: 'log:2' } }]);
-});
+test.each([
+  ['keep', 'log:2'],
+  ['conflict', 'log:1'],
+])(
+  "with '%s', an item that is typed into during its save and then vanishes has %s in its base",
+  (lateTyping, image) => {
+    const options = { policy: keyedPolicy, lateTyping };
+    const { editor, push, answer } = openRig(widget(1, { containers: [app, log] }), options);
+    editor.set(logImage, 'log:2');
+    editor.save();
+    answer(200, widget(2, {}));
+    editor.set(logImage, 'log:3');
+    editor.set([...list, { name: 'log' }, 'tty'], true);
+    push(widget(3, { containers: [app] }));
+    expect(editor.state.conflicts).toMatchObject([{ base: { name: 'log', image } }]);
+  },
+);
 
 test('typing back survives an object that leaves its selector and returns before the echo', () => {
   const red = (version) => configMap(version, { colour: 'red' });

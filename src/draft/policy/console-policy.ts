@@ -1,6 +1,6 @@
 import { member } from '../../json/value.js';
-import { type ListKeys, withKeyedLists } from '../lists/keyed-lists.js';
-import type { EditPolicy } from './policy.js';
+import { withKeyedLists } from '../lists/keyed-lists.js';
+import type { EditPolicy, ListKeys } from './policy.js';
 
 /** Item keys by the way to their list, in which `*` stands for any item. */
 type KeyTable = Readonly<Record<string, readonly string[]>>;

@@ -1,13 +1,18 @@
 import { KrmError } from '../../api/error.js';
 import { type Path, startsWith } from '../../json/path.js';
-import type { ListRules } from '../lists/list-rules.js';
+
+/** The fields that identify the items of the list at `path`, or `undefined` for a list that is one value. */
+export type ListKeys = (
+  path: Path,
+  object: { readonly apiVersion: string; readonly kind: string },
+) => readonly string[] | undefined;
 
 /** Says which fields a page may edit. `withKeyedLists` adds which lists are merged by key. */
 export interface EditPolicy {
   /** Whether a field may be edited. A list is written whole, so the path ends at its first list. */
   isEditable(path: readonly string[]): boolean;
   /** @internal Without it, every list is one value. */
-  readonly lists?: ListRules | undefined;
+  readonly listKeys?: ListKeys | undefined;
 }
 
 /** A policy under which these fields, and all that lies below them, are editable. */

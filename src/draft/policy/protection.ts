@@ -1,6 +1,6 @@
 import { MACHINERY_PATHS, SERVER_OWNED_PATHS } from '../../api/kubernetes/machinery.js';
 import { type Path, overlaps, upToList } from '../../json/path.js';
-import type { Draft } from '../edit.js';
+import type { Draft } from '../draft.js';
 import { storedPath } from '../string-data.js';
 
 /** Why a path cannot be edited, or `undefined` when it can. */

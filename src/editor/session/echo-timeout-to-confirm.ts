@@ -1,42 +1,53 @@
 import {
   EMPTY,
-  type OperatorFunction,
-  asyncScheduler,
-  defer,
-  distinctUntilChanged,
-  finalize,
+  type MonoTypeOperatorFunction,
+  connect,
+  distinctUntilKeyChanged,
   map,
+  startWith,
   switchMap,
-  timer,
 } from 'rxjs';
-import type { Machine, Progress } from './machine.js';
+import { checkNumbers } from '../../api/options.js';
+import type { EditorState } from '../state.js';
+import { runningTimer } from './running-timer.js';
 
 /**
- * Emits when a read has been owed for `echoWaitMs`, which is the moment to confirm. Only live time counts,
- * because no echo can arrive without a watch.
+ * Over an editor's `state$`, emits the state in which a wait began, once `echoWaitMs` have passed in
+ * `awaiting-echo` or in `unconfirmed`. That is the moment to confirm. Only time with a live watch counts, because
+ * no echo can arrive without one. Editors use it themselves unless `autoConfirm` is false.
+ *
+ * @example
+ * ```ts
+ * import { type Editor, echoTimeoutToConfirm } from 'krm-rx';
+ * import { exhaustMap } from 'rxjs';
+ *
+ * declare const editor: Editor;
+ *
+ * editor.state$
+ *   .pipe(
+ *     echoTimeoutToConfirm(2000),
+ *     exhaustMap(() => editor.confirm()),
+ *   )
+ *   .subscribe(({ type }) => console.log(type));
+ * ```
  */
-export function echoTimeoutToConfirm(echoWaitMs: number): OperatorFunction<Machine, unknown> {
-  return (machines$) =>
-    defer(() => {
-      let timed: Progress | undefined;
-      let leftMs = echoWaitMs;
-      return machines$.pipe(
-        map((machine) => ({ wait: waitOf(machine), running: machine.live && !machine.removed })),
-        distinctUntilChanged((a, b) => a.wait === b.wait && a.running === b.running),
-        switchMap(({ wait, running }) => {
-          if (wait !== timed) leftMs = echoWaitMs;
-          timed = wait;
-          if (!wait || !running) return EMPTY;
-          const startedAt = asyncScheduler.now();
-          return timer(leftMs).pipe(finalize(() => (leftMs -= asyncScheduler.now() - startedAt)));
-        }),
-      );
-    });
-}
-
-/** The progress that is being timed, if any. Each new one starts the wait anew. */
-function waitOf({ progress, settings }: Machine): Progress | undefined {
-  const waiting =
-    progress.phase === 'awaiting-echo' || (progress.phase === 'unconfirmed' && settings.autoConfirm);
-  return waiting ? progress : undefined;
+export function echoTimeoutToConfirm<State extends Pick<EditorState, 'phase' | 'blockedBy'>>(
+  echoWaitMs = 5000,
+): MonoTypeOperatorFunction<State> {
+  checkNumbers({ echoWaitMs });
+  const isLive = ({ blockedBy }: State): boolean => blockedBy !== 'recovering' && blockedBy !== 'unavailable';
+  return connect((states$) =>
+    states$.pipe(
+      distinctUntilKeyChanged('phase'),
+      switchMap((state) => {
+        if (state.phase !== 'awaiting-echo' && state.phase !== 'unconfirmed') return EMPTY;
+        return states$.pipe(
+          startWith(state),
+          map(isLive),
+          runningTimer(echoWaitMs),
+          map(() => state),
+        );
+      }),
+    ),
+  );
 }

@@ -1,183 +1,188 @@
-import {
-  AsyncSubject,
-  EMPTY,
-  Observable,
-  Subject,
-  distinctUntilChanged,
-  endWith,
-  ignoreElements,
-  map,
-  of,
-  switchMap,
-  takeUntil,
-  timer,
-} from 'rxjs';
+import { AsyncSubject, Observable, Subject, endWith, ignoreElements, of, takeUntil } from 'rxjs';
+import { KrmError } from '../../api/error.js';
 import type { KrmObject } from '../../api/kubernetes/object.js';
-import { withEdits } from '../../draft/draft.js';
-import type { Draft, Edit } from '../../draft/edit.js';
-import { changedEdits } from '../../draft/review.js';
+import type { Draft } from '../../draft/draft.js';
 import { Channel } from '../../store/emissions.js';
 import type { StoreCore } from '../../store/store-core.js';
-import { type Concluded, type Plan, planConfirm, planSave } from './decisions.js';
-import { echoTimeoutToConfirm } from './echo-timeout-to-confirm.js';
-import { IDLE, type Machine, edited, objectRemoved, serverChanged, submittedEdits } from './machine.js';
 import type { Settings } from '../options.js';
-import type { SaveOutcome } from '../outcome.js';
-import { type MachineOwner, readFlow, writeFlow } from './save-flow.js';
-import { type EditorState, isUnsaved, stateOf } from '../state.js';
+import type { Blocker, SaveOutcome } from '../outcome.js';
+import { type EditorState, stateOf } from '../state.js';
+import { type Action, type Batch, emptyBatch, on, withAction } from './batch.js';
+import type { SessionEvent, Transition } from './events.js';
+import { reduce } from './reduce.js';
+import { type Requester, read, write } from './requests.js';
+import { type SessionState, initialState, phaseOf, readBlocker, saveBlocker } from './session-state.js';
+import { landingTimeouts, readDue } from './timers.js';
 
-// Long enough to come back from another page for it, short enough that deleted objects do not pile up.
-const RECOVERY_COPY_MS = 900_000;
+// A write in flight runs on after close(), and only its caller hears of it. Typing is never refused.
+const AFTER_CLOSE: readonly SessionEvent['type'][] = ['edited', 'commit-started', 'commit-ended'];
 
-/** What a session needs from the editors that own it. */
-export interface SessionHost {
-  readonly core: StoreCore;
-  readonly settings: Settings;
-  changed(session: EditSession): void;
-  /** The object is gone, and nobody has come back for the recovery copy. */
-  expired(session: EditSession): void;
-}
-
-/** Owns the draft and the save state machine of one UID. */
-export class EditSession implements MachineOwner {
+/** Holds the state of one UID, and runs the requests and timers that it calls for. */
+export class EditSession implements Requester {
   readonly uid: string;
   readonly core: StoreCore;
+  /** Each event, in the middle of its dispatch and before any request that follows it. Do not dispatch from here. */
+  readonly transitions$: Observable<Transition>;
+  /** The state now and after each event, at a moment when it is safe to act. By then `current` may be further. */
+  readonly states$: Observable<SessionState>;
   readonly state$: Observable<EditorState>;
   readonly outcome$: Observable<SaveOutcome>;
+  /** Emits when a subscriber of `state$` or `outcome$` has come or gone. */
+  readonly audience$: Observable<void>;
   readonly closed$: Observable<unknown>;
-  machine: Machine;
-  state: EditorState;
-  closed = false;
 
-  readonly #host: SessionHost;
-  readonly #states: Channel<EditorState>;
+  readonly #transitions$ = new Subject<Transition>();
+  readonly #audience$ = new Subject<void>();
+  readonly #states: Channel<SessionState>;
+  readonly #editorStates: Channel<EditorState>;
   readonly #outcomes: Channel<SaveOutcome>;
-  readonly #machines$ = new Subject<Machine>();
+  #current: SessionState;
+  #shown: EditorState;
+  #batch: Batch | undefined;
+  #closed = false;
 
-  constructor(host: SessionHost, object: KrmObject) {
-    const { core, settings } = (this.#host = host);
+  constructor(core: StoreCore, settings: Settings, object: KrmObject) {
     this.uid = object.metadata.uid;
     this.core = core;
-    const draft = { policy: settings.policy, server: object, redacted: [], edits: [], value: object };
-    this.machine = { settings, draft, progress: IDLE, doubted: [], live: false, causes: [], notKept: [] };
-    this.state = stateOf(this.machine);
-    this.#states = new Channel(core.queue, () => this.state);
+    this.#current = initialState(settings, object);
+    this.#shown = stateOf(this.#current);
+    this.#states = new Channel(core.queue, () => this.#current);
+    this.#editorStates = new Channel(core.queue, () => this.#shown);
     this.#outcomes = new Channel(core.queue);
-    this.state$ = this.#attended(this.#states);
-    this.outcome$ = this.#attended(this.#outcomes);
-    this.closed$ = this.#machines$.pipe(ignoreElements(), endWith(true));
+    this.transitions$ = this.#transitions$.asObservable();
+    this.audience$ = this.#audience$.asObservable();
+    this.states$ = this.#states.values$;
+    this.state$ = this.#counted(this.#editorStates);
+    this.outcome$ = this.#counted(this.#outcomes);
+    this.closed$ = this.transitions$.pipe(ignoreElements(), endWith(true));
 
-    this.#machines$.pipe(echoTimeoutToConfirm(settings.echoWaitMs), takeUntil(this.closed$)).subscribe(() => {
+    this.transitions$.pipe(readDue(settings.echoWaitMs), takeUntil(this.closed$)).subscribe(() => {
       if (settings.autoConfirm) this.confirm();
-      else
-        this.update({
-          ...this.machine,
-          progress: { phase: 'unconfirmed', receipt: this.machine.progress.receipt },
-        });
+      else this.dispatch({ type: 'echo-timed-out' });
     });
-    this.#machines$
-      .pipe(
-        map((machine) => this.#lifetimeMs(machine)),
-        distinctUntilChanged(),
-        switchMap((lifetimeMs) => (lifetimeMs === undefined ? EMPTY : timer(lifetimeMs))),
-        takeUntil(this.closed$),
-      )
-      .subscribe(() => host.expired(this));
+    this.transitions$.pipe(landingTimeouts()).subscribe((event) => this.dispatch(event));
   }
 
-  /** Brings the machine up to date with the store. */
-  follow(): void {
-    const { table, live } = this.core;
-    const row = table.rows.get(this.uid);
-    const machine = { ...this.machine, live };
-    this.update(
-      row
-        ? serverChanged(machine, { server: row.object, redacted: row.redacted })
-        : objectRemoved(machine, table.uidOf(machine.draft.server.metadata)),
-    );
+  get current(): SessionState {
+    return this.#current;
   }
 
-  /** Applies a person's action. It works after `close()` too, so that typing is never refused. */
-  edit(action: (draft: Draft, submitted: readonly Edit[]) => Draft): void {
-    this.#show(edited(this.machine, action(this.machine.draft, submittedEdits(this.machine))));
+  /** The person's draft, with the edits of a batch that is under way. */
+  get draft(): Draft {
+    return this.#batch ? on(this.#current.draft, this.#batch).draft : this.#current.draft;
   }
 
-  discard(): void {
-    this.#show({ ...this.machine, draft: withEdits(this.machine.draft, []), causes: [], notKept: [] });
+  /** What an editor shows, with the edits of a batch that is under way. */
+  get state(): EditorState {
+    if (!this.#batch) return this.#shown;
+    return stateOf(reduce(this.#current, { type: 'edited', draft: this.draft, reverted: [] }), this.#shown);
   }
 
-  /** Saves the draft, or `part`, which must stand on the same server object. */
+  get closed(): boolean {
+    return this.#closed;
+  }
+
+  /** True while somebody is subscribed to `state$` or `outcome$`. */
+  get observed(): boolean {
+    return this.#editorStates.observed || this.#outcomes.observed;
+  }
+
+  /** The one way in which the state changes. */
+  dispatch(event: SessionEvent): void {
+    if (this.#closed && !AFTER_CLOSE.includes(event.type)) return;
+    this.core.queue.batch(() => {
+      const [before, shown] = [this.#current, this.#shown];
+      const after = (this.#current = reduce(before, event));
+      this.#shown = stateOf(after, shown);
+      if (this.#shown !== shown) this.#editorStates.emit(this.#shown);
+      this.#states.emit(after);
+      this.#transitions$.next({ before, event, after });
+    });
+  }
+
+  conclude(event: SessionEvent): SaveOutcome {
+    if (this.#closed) return reduce(this.#current, event).outcome as SaveOutcome;
+    return this.core.queue.batch(() => {
+      this.dispatch(event);
+      const outcome = this.#current.outcome as SaveOutcome;
+      this.#outcomes.emit(outcome);
+      return outcome;
+    });
+  }
+
+  /** Applies a person's action, at once or as part of the batch that is under way. */
+  edit(action: Action): void {
+    this.batch(() => {
+      this.#batch &&= withAction(on(this.#current.draft, this.#batch), action);
+    });
+  }
+
+  /** Makes the actions of `work` one event, or none if it throws. */
+  batch<Result>(work: () => Result): Result {
+    const outer = this.#batch;
+    this.#batch ??= emptyBatch(this.#current.draft);
+    let result: Result;
+    try {
+      result = work();
+    } catch (error) {
+      this.#batch = outer;
+      throw error;
+    }
+    if (outer) return result;
+    const batch = this.#batch;
+    this.#batch = undefined;
+    const { draft, actions } = on(this.#current.draft, batch);
+    this.dispatch({
+      type: 'edited',
+      draft,
+      reverted: actions.flatMap(({ reverts }) => (reverts ? [reverts] : [])),
+    });
+    return result;
+  }
+
+  /** Throws inside a batch, whose edits may yet be taken back. */
+  checkNotInBatch(call: string): void {
+    if (this.#batch) throw new KrmError('INVALID_ARGUMENT', `Call ${call} after batch(), not inside it.`);
+  }
+
+  /** Saves the draft, or the part of it that a commit was asked to, or makes the read that is owed. */
   save(part?: Draft): Observable<SaveOutcome> {
-    return this.#run(planSave(this.machine), part);
+    this.checkNotInBatch('save()');
+    const state = this.#current;
+    return this.#run(saveBlocker(state), () =>
+      phaseOf(state) === 'idle' ? write(this, part ?? state.draft) : read(this),
+    );
   }
 
   confirm(): Observable<SaveOutcome> {
-    return this.#run(planConfirm(this.machine));
-  }
-
-  update(machine: Machine): void {
-    if (!this.closed) this.#show(machine);
-  }
-
-  conclude(machine: Concluded): SaveOutcome {
-    this.core.queue.batch(() => {
-      this.update(machine);
-      this.#outcomes.emit(machine.outcome);
-    });
-    return machine.outcome;
+    return this.#run(readBlocker(this.#current), () => read(this));
   }
 
   close(): void {
-    this.update({ ...this.machine, live: false });
-    this.closed = true;
-    this.#machines$.complete();
-    this.#states.complete();
-    this.#outcomes.complete();
-  }
-
-  /** Starts a plan at once, and returns a replay of its outcome, so that no subscriber can repeat it. */
-  #run(plan: Plan, part = this.machine.draft): Observable<SaveOutcome> {
-    const { queue } = this.core;
-    const replay$ = new AsyncSubject<SaveOutcome>();
-    const start = (): Observable<SaveOutcome> => {
-      if (plan === 'write') return writeFlow(this, { ...part, edits: changedEdits(part) });
-      if (plan === 'read') return readFlow(this);
-      return of(this.conclude({ ...this.machine, outcome: { type: plan } }));
-    };
-    queue.batch(() =>
-      start().subscribe((outcome) =>
-        queue.push(() => {
-          replay$.next(outcome);
-          replay$.complete();
-        }),
-      ),
-    );
-    return replay$.asObservable();
-  }
-
-  #show(machine: Machine): void {
     this.core.queue.batch(() => {
-      const previous = this.state;
-      this.machine = machine;
-      this.state = stateOf(machine, previous);
-      if (this.state !== previous) this.#states.emit(this.state);
-      this.#machines$.next(machine);
-      this.#host.changed(this);
+      this.dispatch({ type: 'closed' });
+      this.#closed = true;
+      this.#transitions$.complete();
+      for (const channel of [this.#editorStates, this.#states, this.#outcomes]) channel.complete();
     });
   }
 
-  /** How long the session may stay as it is, or `undefined` for as long as it likes. */
-  #lifetimeMs(machine: Machine): number | undefined {
-    if (!machine.removed || this.#states.observed || this.#outcomes.observed) return undefined;
-    return isUnsaved(machine) ? RECOVERY_COPY_MS : 0;
+  /** Starts a request at once, and returns a replay of its outcome, so that no subscriber can repeat it. */
+  #run(blocker: Blocker | undefined, request: () => Observable<SaveOutcome>): Observable<SaveOutcome> {
+    const { queue } = this.core;
+    const replay$ = new AsyncSubject<SaveOutcome>();
+    queue.batch(() => {
+      const outcome$ = blocker ? of(this.conclude({ type: 'call-blocked', by: blocker })) : request();
+      outcome$.subscribe((outcome) => queue.push(() => of(outcome).subscribe(replay$)));
+    });
+    return replay$.asObservable();
   }
 
-  /** A channel's values. Each subscriber that comes or goes has the session's lifetime looked at again. */
-  #attended<T>(channel: Channel<T>): Observable<T> {
+  #counted<T>(channel: Channel<T>): Observable<T> {
     return new Observable<T>((subscriber) => {
       channel.values$.subscribe(subscriber);
-      this.#machines$.next(this.machine);
-      return () => this.#machines$.next(this.machine);
+      this.#audience$.next();
+      return () => this.#audience$.next();
     });
   }
 }

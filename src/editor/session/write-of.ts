@@ -1,21 +1,24 @@
 import type { KrmError } from '../../api/error.js';
-import { keyedPath } from '../../draft/draft.js';
-import type { Draft } from '../../draft/edit.js';
+import type { Draft } from '../../draft/draft.js';
+import { keyedPath } from '../../draft/lists/keyed-paths.js';
 import { patchOf, writtenPaths } from '../../draft/review.js';
+import { asStored } from '../../draft/string-data.js';
+import type { Submission } from '../../draft/unsettled-write.js';
 import { explainRefusal } from '../write/refusal.js';
 import type { Write } from '../write/write.js';
 
-/** The write that saves a draft. */
-export function writeOf(draft: Draft): Write {
-  return {
-    server: draft.server,
-    value: draft.value,
-    paths: writtenPaths(draft),
-    patch: patchOf(draft) ?? {},
-  };
+/** What saving a draft submits. */
+export function submissionOf({ server, mine, edits }: Draft, id: number): Submission {
+  return { id, from: server, sent: mine, expected: asStored(mine), edits };
+}
+
+/** A submission of a draft's, as the code that sends writes takes it. */
+export function requestOf(draft: Draft, { from, sent, edits }: Submission): Write {
+  const submitted = { ...draft, server: from, mine: sent, edits };
+  return { server: from, value: sent, paths: writtenPaths(submitted), patch: patchOf(submitted) ?? {} };
 }
 
 /** `explainRefusal`, with list items named as the draft names them. */
 export function explainForDraft(error: KrmError, sent: Draft): KrmError {
-  return explainRefusal(error, sent, (path) => keyedPath(sent, path));
+  return explainRefusal(error, { server: sent.server, value: sent.mine }, (path) => keyedPath(sent, path));
 }

@@ -1,28 +1,29 @@
 import {
+  AsyncSubject,
   EMPTY,
-  type Observable,
-  Subject,
-  defer,
+  Observable,
+  expand,
   filter,
   finalize,
   map,
   merge,
   mergeMap,
-  pairwise,
-  startWith,
+  of,
+  race,
   switchMap,
   take,
   takeUntil,
-  tap,
   timer,
 } from 'rxjs';
+import { refuseNearMisses } from '../../api/near-miss.js';
 import { checkNumbers } from '../../api/options.js';
-import { backoffMs } from '../../streams/operators/backoff.js';
-import { type CommitOptions, type CommitOutcome, commit } from './commit.js';
-import type { EditSession } from '../session/edit-session.js';
+import { touches, treeOf } from '../../draft/place.js';
 import { type Editor, sessionOf } from '../editor.js';
-import type { EditorState } from '../state.js';
-import { typingOnTop } from './typing-on-top.js';
+import type { EditSession } from '../session/edit-session.js';
+import type { Transition } from '../session/events.js';
+import { type SessionState, phaseOf, saveBlocker } from '../session/session-state.js';
+import { type Retry, retryAfter } from './autosave-retry.js';
+import { type CommitOptions, type CommitOutcome, commit } from './commit.js';
 
 /** Options of `autosave`. Those of `commit` apply to each save. */
 export interface AutosaveOptions extends CommitOptions {
@@ -30,74 +31,95 @@ export interface AutosaveOptions extends CommitOptions {
   readonly debounceMs?: number | undefined;
 }
 
+// Long enough for a network or a server to come back, short enough that nobody is surprised by the write.
+const AFTER_LEAVING_MS = 120_000;
+
 /**
  * While subscribed, commits the draft after each pause in typing, and emits each outcome. Typing during a
- * save is a further edit, whatever `lateTyping` says. Unsubscribing commits what is still waiting.
+ * save is a further edit, whatever `lateTyping` says. Unsubscribing commits what is still waiting, and tries
+ * again for two minutes if need be, unless the draft is edited meanwhile.
  */
 export function autosave<T>(editor: Editor<T>, options: AutosaveOptions = {}): Observable<CommitOutcome<T>> {
+  refuseNearMisses('the options of autosave', options, {
+    debounceMs: 'number',
+    staleRetries: 'number',
+    waitMs: 'number',
+  });
   const { debounceMs = 500, staleRetries, waitMs } = options;
   checkNumbers({ debounceMs, staleRetries, waitMs });
   sessionOf(editor);
 
-  return defer(() => {
+  return new Observable((subscriber) => {
     const session = sessionOf(editor);
-    const onTop = typingOnTop(session).subscribe();
-    const retryInMs$ = new Subject<number>();
-    let latest$: Observable<CommitOutcome<T>> = EMPTY;
-    let waiting = false;
-    let failures = 0;
+    const left$ = new AsyncSubject<unknown>();
 
-    const send = (): Observable<CommitOutcome<T>> => {
-      waiting = false;
-      return (latest$ = commit(editor, options));
+    /** Commits once it is due. That is at once when the subscriber leaves, and after that without a condition. */
+    const attempt = (retry: Retry): Observable<{ retry: Retry; outcome$: Observable<CommitOutcome<T>> }> => {
+      const paused$ = timer(retry.delayMs);
+      const due$ = subscriber.closed
+        ? paused$
+        : race(paused$.pipe(switchMap(() => whenWritable(session))), left$);
+      return due$.pipe(map(() => ({ retry, outcome$: commit(editor, { staleRetries, waitMs }) })));
     };
-    const planRetry = (outcome: CommitOutcome<T>): void => {
-      failures = isFinal(outcome) ? 0 : failures + 1;
-      if (failures === 0 || waiting) return;
-      const askedMs = 'error' in outcome ? (outcome.error.retryAfterMs ?? 0) : 0;
-      retryInMs$.next(Math.max(backoffMs(failures, 0), askedMs));
-    };
-
-    const finish = (): void => {
-      (waiting ? send() : latest$).subscribe({ complete: () => onTop.unsubscribe() });
-    };
-
-    const due$ = merge(retryInMs$, actions(session).pipe(map(() => debounceMs))).pipe(
-      tap(() => (waiting = true)),
-      switchMap((delayMs) => timer(delayMs).pipe(switchMap(() => whenWritable(session)))),
-      takeUntil(session.closed$),
+    const attemptUntilFinal = (): ReturnType<typeof attempt> =>
+      attempt({ delayMs: debounceMs, failures: 0, refusals: 0 }).pipe(
+        expand(({ retry, outcome$ }) =>
+          outcome$.pipe(
+            map((outcome) => retryAfter(retry, outcome, session.current.settings, !subscriber.closed)),
+            switchMap((next) => (next ? attempt(next) : EMPTY)),
+          ),
+        ),
+      );
+    // A retry would carry whatever the draft holds by then, and later typing is no longer autosave's to send.
+    const givenUp$ = left$.pipe(
+      switchMap(() => merge(timer(AFTER_LEAVING_MS), session.transitions$.pipe(filter(personActed)))),
     );
-    // A commit outlives the closing of the editors only to report the write that it has in flight.
-    return due$.pipe(mergeMap(send), tap(planRetry), finalize(finish));
+
+    session.dispatch({ type: 'autosave-started' });
+    reasonsToSave(session)
+      .pipe(
+        takeUntil(left$),
+        switchMap(attemptUntilFinal),
+        takeUntil(merge(givenUp$, session.closed$)),
+        // A commit that has started is always heard out, also when typing or closing has overtaken it.
+        mergeMap(({ outcome$ }) => outcome$),
+        finalize(() => session.core.queue.push(() => session.dispatch({ type: 'autosave-ended' }))),
+      )
+      .subscribe({
+        next: (outcome) => subscriber.next(outcome),
+        error: (error: unknown) => subscriber.error(error),
+        complete: () => subscriber.complete(),
+      });
+    return () => of(true).subscribe(left$);
   });
 }
 
-/** Emits for the edits that are there at the start, and for each thing that the person does. */
-function actions(session: EditSession): Observable<unknown> {
-  return session.state$.pipe(
-    startWith(undefined),
-    pairwise(),
-    filter(([before, after]) => after !== undefined && personActed(before, after)),
-  );
+/** Emits for the work that is there at the start, for each action, and for a late write that undoes typing. */
+function reasonsToSave(session: EditSession): Observable<unknown> {
+  const { current } = session;
+  const hasWork = current.draft.edits.length > 0 || phaseOf(current) !== 'idle';
+  const later$ = session.transitions$.pipe(filter((step) => personActed(step) || landingMadeEdit(step)));
+  return merge(later$, hasWork ? of(true) : EMPTY);
 }
 
-/** The server and the save machine change `server` or `phase` whenever they change the draft. */
-function personActed(before: EditorState | undefined, after: EditorState): boolean {
-  if (!before) return after.changes.length > 0 || after.phase !== 'idle';
-  if (before.server !== after.server || before.phase !== after.phase) return false;
-  return before.draft !== after.draft || before.conflicts !== after.conflicts;
+function personActed({ before, event, after }: Transition): boolean {
+  return event.type === 'edited' && after.draft !== before.draft;
+}
+
+/** Say `on` was sent without an answer, and `off` typed back. When `on` lands after all, `off` is to be sent. */
+function landingMadeEdit({ before, event, after }: Transition): boolean {
+  if (event.type !== 'object-changed' || !before.draft.writes.some(({ status }) => status === 'unknown'))
+    return false;
+  const edited = treeOf(before.draft.edits);
+  return after.draft.edits.some((edit) => !touches(edited, edit));
 }
 
 /** Waits out conflicts, an absent object, a lost connection and the previous write, without a timer. */
 function whenWritable(session: EditSession): Observable<unknown> {
-  return session.state$.pipe(
-    filter(() => session.state.canSave && session.state.phase !== 'awaiting-echo'),
+  const isWritable = (state: SessionState): boolean =>
+    !saveBlocker(state) && phaseOf(state) !== 'awaiting-echo';
+  return session.states$.pipe(
+    filter(() => isWritable(session.current)),
     take(1),
   );
-}
-
-/** False where the same edits could yet be saved without the person doing anything. */
-function isFinal(outcome: CommitOutcome<unknown>): boolean {
-  if (outcome.type === 'refused') return !['RATE_LIMITED', 'TIMEOUT'].includes(outcome.error.code);
-  return outcome.type === 'committed' || outcome.type === 'unchanged';
 }

@@ -1,13 +1,9 @@
 import {
   AsyncSubject,
-  EMPTY,
   type Observable,
-  concat,
   defaultIfEmpty,
-  defer,
   filter,
   finalize,
-  ignoreElements,
   map,
   merge,
   of,
@@ -16,20 +12,21 @@ import {
   switchMap,
   take,
   takeUntil,
+  tap,
   timer,
 } from 'rxjs';
 import type { KrmObject } from '../../api/kubernetes/object.js';
+import { refuseNearMisses } from '../../api/near-miss.js';
 import { checkNumbers } from '../../api/options.js';
-import { askedPart } from '../../draft/asked-edits.js';
-import type { Draft } from '../../draft/edit.js';
+import { partToWrite } from '../../draft/asked.js';
+import type { Draft } from '../../draft/draft.js';
+import { deepFreeze } from '../../json/share.js';
 import type { Path } from '../../json/path.js';
 import type { DeepReadonly } from '../../json/value.js';
-import { openConflicts } from '../session/decisions.js';
-import type { EditSession } from '../session/edit-session.js';
 import { type Editor, sessionOf } from '../editor.js';
-import type { Machine } from '../session/machine.js';
 import type { SaveOutcome } from '../outcome.js';
-import type { EditorState } from '../state.js';
+import type { EditSession } from '../session/edit-session.js';
+import { type SessionState, openConflicts, phaseOf } from '../session/session-state.js';
 
 /** Options of `commit`. */
 export interface CommitOptions {
@@ -59,81 +56,86 @@ type Step = { readonly type: 'write'; readonly part: Draft } | CommitOutcome;
 
 interface Job {
   readonly session: EditSession;
-  readonly asked: Draft;
+  /** Finds this commit among the session's. They take turns, or an old value could follow a newer one. */
+  readonly ticket: symbol;
   readonly waitMs: number;
 }
 
 // A read that the watch overtook is made again, but not in a tight loop.
 const REREAD_MS = 250;
 
-/** The commits of each draft that have not ended. They take turns, or an old value could follow a newer one. */
-const unfinished = /* @__PURE__ */ new WeakMap<EditSession, Set<Observable<unknown>>>();
-
 /**
  * Saves the edits that the draft has now, as soon as that is possible, and replays one outcome once the
  * result is known. Like `save()`, it starts at once, and unsubscribing does not stop it.
  */
 export function commit<T>(editor: Editor<T>, options: CommitOptions = {}): Observable<CommitOutcome<T>> {
+  refuseNearMisses('the options of commit', options, { staleRetries: 'number', waitMs: 'number' });
   const { staleRetries = 3, waitMs = 30_000 } = options;
   checkNumbers({ staleRetries, waitMs });
   const session = sessionOf(editor);
-  const queue = unfinished.get(session) ?? new Set();
-  const turn$ = merge(...queue).pipe(ignoreElements());
+  session.checkNotInBatch('commit()');
+  const ticket = Symbol('commit');
   const replay$ = new AsyncSubject<CommitOutcome>();
-  unfinished.set(session, queue.add(replay$));
-  attempt({ session, asked: session.machine.draft, waitMs }, staleRetries, turn$)
-    .pipe(finalize(() => queue.delete(replay$)))
+  session.dispatch({ type: 'commit-started', ticket });
+  attempt({ session, ticket, waitMs }, staleRetries + 1)
+    .pipe(tap(() => session.dispatch({ type: 'commit-ended', ticket })))
     .subscribe(replay$);
   return replay$.asObservable() as Observable<CommitOutcome<T>>;
 }
 
-function attempt(job: Job, retries: number, turn$: Observable<never> = EMPTY): Observable<CommitOutcome> {
-  const { session, asked, waitMs } = job;
-  const decided$ = session.state$.pipe(
-    map(() => nextStep(session.machine, asked)),
+function attempt(job: Job, writesLeft: number): Observable<CommitOutcome> {
+  const { session, ticket, waitMs } = job;
+  const decided$ = session.states$.pipe(
+    map(() => nextStep(session.current, ticket)),
     filter((step) => step !== undefined),
     defaultIfEmpty<Step, Step>({ type: 'recovering' }),
   );
   const overdue$ = timer(waitMs).pipe(
-    map((): Step => ({ type: session.machine.live ? 'busy' : 'recovering' })),
+    map((): Step => ({ type: session.current.live ? 'busy' : 'recovering' })),
   );
-  return merge(concat(turn$, merge(decided$, failedOwedRead(session))), overdue$).pipe(
+  return merge(decided$, failedOwedRead(job), overdue$).pipe(
     take(1),
-    switchMap((step) => (step.type === 'write' ? write(job, step.part, retries) : of(step))),
+    switchMap((step): Observable<CommitOutcome> => {
+      if (step.type !== 'write') return of(step);
+      return writesLeft >= 1 ? write(job, step.part, writesLeft - 1) : of({ type: 'version-stale' });
+    }),
   );
 }
 
-/** What a commit does with the machine as it is, or `undefined` while it has to wait. */
-function nextStep(machine: Machine, asked: Draft): Step | undefined {
-  const { draft, progress, removed, live } = machine;
-  if (removed) return { type: 'unavailable' };
-  if (openConflicts(machine).length > 0) return { type: 'draft-conflict' };
-  if (progress.phase !== 'idle') return undefined;
-  const part = askedPart(draft, asked);
-  if (part.edits.length === 0) return { type: 'unchanged', object: draft.server };
-  return live ? { type: 'write', part } : undefined;
+/** What a commit does in a state, or `undefined` while it has to wait. */
+function nextStep(state: SessionState, ticket: symbol): Step | undefined {
+  const [turn] = state.commits;
+  if (turn?.ticket !== ticket) return undefined;
+  if (state.removed) return { type: 'unavailable' };
+  if (openConflicts(state).length > 0) return { type: 'draft-conflict' };
+  if (phaseOf(state) !== 'idle') return undefined;
+  const part = partToWrite(turn.asked, state.draft);
+  if (part.edits.length === 0) return { type: 'unchanged', object: part.server };
+  return state.live ? { type: 'write', part } : undefined;
 }
 
-function write(job: Job, part: Draft, retries: number): Observable<CommitOutcome> {
+function write(job: Job, part: Draft, writesLeft: number): Observable<CommitOutcome> {
   const { session } = job;
-  return defer(() => {
-    // Kept from before the write, because the next one may start, and clear `notKept`, before this one reports.
-    const settled$ = new AsyncSubject<EditorState>();
-    const watching = session.state$
-      .pipe(
-        skip(1),
-        filter(({ phase }) => phase === 'idle'),
-        take(1),
-      )
-      .subscribe(settled$);
-    return session.save(part).pipe(
-      switchMap((outcome) => {
-        if (outcome.type === 'saved') return resultOf(job, outcome.warnings, settled$);
-        return retries >= 1 && mayResend(outcome) ? attempt(job, retries - 1) : of(outcome as CommitOutcome);
-      }),
-      finalize(() => watching.unsubscribe()),
-    );
-  });
+  // Kept from before the write, because the next one may start, and clear `notKept`, before this one reports.
+  const settled$ = new AsyncSubject<SessionState>();
+  const watching = session.states$
+    .pipe(
+      skip(1),
+      filter(
+        (state) => phaseOf(state) === 'idle' || (state.removed !== undefined && phaseOf(state) !== 'writing'),
+      ),
+      take(1),
+    )
+    .subscribe(settled$);
+  return session.save(part).pipe(
+    switchMap((outcome): Observable<CommitOutcome> => {
+      if (outcome.type === 'saved') return resultOf(job, outcome.warnings, settled$);
+      // The server has the values, so the next attempt finds nothing to write. A colleague may have written them.
+      if (outcome.type === 'confirmed') return attempt(job, writesLeft);
+      return writesLeft >= 1 && mayResend(outcome) ? attempt(job, writesLeft) : of(outcome as CommitOutcome);
+    }),
+    finalize(() => watching.unsubscribe()),
+  );
 }
 
 /** True where the write failed its precondition. The next attempt ends at once if a conflict remains. */
@@ -143,26 +145,30 @@ function mayResend({ type }: SaveOutcome): boolean {
 
 /** Waits for the echo of an accepted write. Whatever goes wrong from here on, the write has been made. */
 function resultOf(
-  { session, waitMs }: Job,
+  job: Job,
   warnings: readonly string[],
-  settled$: Observable<EditorState>,
+  settled$: Observable<SessionState>,
 ): Observable<CommitOutcome> {
   const unseen = { type: 'committed', notKept: [], warnings } as const;
   const result$ = settled$.pipe(
-    map(({ server, notKept, removed }) => (removed ? unseen : { ...unseen, object: server, notKept })),
+    map(({ draft, notKept, removed }) =>
+      removed ? unseen : { ...unseen, object: draft.server, notKept: deepFreeze([...notKept]) },
+    ),
     defaultIfEmpty(unseen),
   );
-  return merge(result$, failedOwedRead(session).pipe(map(() => unseen))).pipe(
+  return merge(result$, failedOwedRead(job).pipe(map(() => unseen))).pipe(
     take(1),
-    takeUntil(timer(waitMs)),
+    takeUntil(timer(job.waitMs)),
     defaultIfEmpty(unseen),
   );
 }
 
-/** Makes each read that falls due, and emits only when one shows that waiting is no use. */
-function failedOwedRead(session: EditSession): Observable<CommitOutcome> {
-  return session.state$.pipe(
-    filter(() => session.machine.live && session.state.phase === 'unconfirmed'),
+/** In its turn, a commit makes each read that falls due. This emits only when one shows that waiting is no use. */
+function failedOwedRead({ session, ticket }: Job): Observable<CommitOutcome> {
+  const isDue = (state: SessionState): boolean =>
+    state.commits[0]?.ticket === ticket && state.live && !state.removed && phaseOf(state) === 'unconfirmed';
+  return session.states$.pipe(
+    filter(() => isDue(session.current)),
     take(1),
     switchMap(() => session.confirm()),
     repeat({ delay: REREAD_MS }),

@@ -2,20 +2,20 @@ import { type Observable, catchError, defer, map, of, switchMap, takeUntil, time
 import { KrmError, toKrmError } from '../../api/error.js';
 import { noAnswerWithin } from '../../api/http/http.js';
 import { type KrmObject, isKrmObject } from '../../api/kubernetes/object.js';
-import { settleEcho } from '../../draft/echo.js';
-import type { Draft } from '../../draft/edit.js';
-import { changedEdits } from '../../draft/review.js';
+import type { Draft } from '../../draft/draft.js';
+import { followServer } from '../../draft/follow-server.js';
+import { settle } from '../../draft/settle.js';
 import type { Path } from '../../json/path.js';
 import { deepFreeze, share } from '../../json/share.js';
 import { type DeepReadonly, MAX_DEPTH, nestsDeeperThan } from '../../json/value.js';
 import { type SourcePort, operationOf } from '../../streams/source.js';
-import { openConflicts } from '../session/decisions.js';
 import { type Editor, sessionOf } from '../editor.js';
-import type { Machine } from '../session/machine.js';
 import type { SaveOutcome } from '../outcome.js';
-import { explainForDraft, writeOf } from '../session/write-of.js';
+import { type SessionState, openConflicts } from '../session/session-state.js';
+import { explainForDraft, requestOf, submissionOf } from '../session/write-of.js';
 import { sendPatch } from '../write/send-write.js';
 import { refusalStands, verdictOn } from '../write/verdict.js';
+import type { Write } from '../write/write.js';
 
 /**
  * What a dry run showed. The outcomes that it shares with `save()` say how a save would have ended, and
@@ -41,8 +41,8 @@ export type PreviewOutcome<T = KrmObject> =
 export function preview<T>(editor: Editor<T>): Observable<PreviewOutcome<T>> {
   operationOf(sessionOf(editor).core.port, 'dryRun', 'preview()');
   return defer(() => {
-    const { machine, core, closed$ } = sessionOf(editor);
-    return defer(() => dryRun(machine, core.port)).pipe(
+    const { current, core, closed$ } = sessionOf(editor);
+    return defer(() => dryRun(current, core.port)).pipe(
       catchError((thrown: unknown) => {
         const error = toKrmError(thrown);
         if (error.code === 'NOT_FOUND') return of({ type: 'unavailable' });
@@ -53,14 +53,14 @@ export function preview<T>(editor: Editor<T>): Observable<PreviewOutcome<T>> {
   }) as Observable<PreviewOutcome<T>>;
 }
 
-function dryRun(machine: Machine, port: SourcePort): Observable<PreviewOutcome> {
-  const { settings } = machine;
-  const sent = { ...machine.draft, edits: changedEdits(machine.draft) };
-  if (machine.removed) return of({ type: 'unavailable' });
-  if (openConflicts(machine).length > 0) return of({ type: 'draft-conflict' });
+function dryRun(state: SessionState, port: SourcePort): Observable<PreviewOutcome> {
+  const { settings, draft: sent } = state;
+  if (state.removed) return of({ type: 'unavailable' });
+  if (openConflicts(state).length > 0) return of({ type: 'draft-conflict' });
   if (sent.edits.length === 0) return of({ type: 'unchanged' });
 
-  return sendPatch(operationOf(port, 'dryRun'), writeOf(sent), settings).pipe(
+  const request = requestOf(sent, submissionOf(sent, 0));
+  return sendPatch(operationOf(port, 'dryRun'), request, settings).pipe(
     switchMap((answer): Observable<PreviewOutcome> => {
       if (answer.type === 'accepted') return of(previewed(sent, answer.body, answer.warnings));
       const error = explainForDraft(answer.error, sent);
@@ -69,34 +69,34 @@ function dryRun(machine: Machine, port: SourcePort): Observable<PreviewOutcome> 
       if (verdict === 'gone') return of({ type: 'unavailable' });
       if (verdict === 'refused') return of({ type: 'refused', error });
       if (error.httpStatus === 409) return of({ type: 'version-stale' });
-      return explainByReading(sent, error, port, settings.timeoutMs);
+      return explainByReading(request, error, port, settings.timeoutMs);
     }),
   );
 }
 
 function previewed(sent: Draft, body: unknown, warnings: readonly string[]): PreviewOutcome {
   const object = share(sent.server, objectFrom(body));
-  const { notKept } = settleEcho({ ...sent, server: object }, sent, object, 'keep');
+  const echoed = followServer(sent, { server: object, redacted: sent.redacted });
+  const { notKept } = settle(echoed, submissionOf(sent, 0), object, {
+    lateTyping: 'keep',
+    dropNotKept: true,
+  });
   return { type: 'previewed', object, notKept: deepFreeze(notKept), warnings };
 }
 
 /** A failed JSON Patch test looks like any other 422 without causes. The answer stays out of the store. */
 function explainByReading(
-  sent: Draft,
+  request: Write,
   error: KrmError,
   port: SourcePort,
   timeoutMs: number,
 ): Observable<PreviewOutcome> {
-  return operationOf(
-    port,
-    'read',
-  )(sent.server).pipe(
+  const read = operationOf(port, 'read');
+  return read(request.server).pipe(
     timeout({ first: timeoutMs, with: () => noAnswerWithin(timeoutMs) }),
     map(({ object }): PreviewOutcome => {
-      if (object.metadata.uid !== sent.server.metadata.uid) return { type: 'unavailable' };
-      return refusalStands(error, writeOf(sent), object)
-        ? { type: 'refused', error }
-        : { type: 'version-stale' };
+      if (object.metadata.uid !== request.server.metadata.uid) return { type: 'unavailable' };
+      return refusalStands(error, request, object) ? { type: 'refused', error } : { type: 'version-stale' };
     }),
   );
 }

@@ -18,7 +18,7 @@ const objects = {
   7: configMap(7, { colour: 'green' }),
   8: configMap(8, { colour: 'blue' }),
 };
-const failures = { C: 409, F: 403, M: 404, T: 429, U: 502 };
+const failures = { B: 400, C: 409, F: 403, I: 422, M: 404, T: 429, U: 502 };
 
 const letterOf = ({ type, object }) => (type !== 'committed' ? OUTCOMES[type] : object ? 'C' : 'A');
 

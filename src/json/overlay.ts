@@ -1,19 +1,26 @@
-import { type PathSegment, indexOfItem } from '../json/path.js';
-import { type Field, type Json, type JsonList, type JsonMap, isList, isMap } from '../json/value.js';
-import type { Edit } from './edit.js';
+import { groupBy } from './group-by.js';
+import { type ItemKeys, arrange } from './keyed-list.js';
+import { type Path, type PathSegment, indexOfItem } from './path.js';
+import { type Field, type Json, type JsonList, type JsonMap, isList, isMap } from './value.js';
 
 /** A value to put at a path. `undefined` removes what is there. */
-export type Placement = Pick<Edit, 'path' | 'value' | 'order'>;
+export interface Placement {
+  readonly path: Path;
+  readonly value: Field;
+  /** With these keys, the list at `path` keeps its items and only takes the order of `value`. */
+  readonly order?: ItemKeys | undefined;
+}
 
 /**
  * `target` with values put in place, copying each map or list on the way once. `target` is what lies `depth`
- * segments along their paths. Missing parents are created, except for a removal.
+ * segments along their paths. Missing parents are created, except for a removal. The copies are frozen, so the
+ * result is frozen throughout if the target and the values were.
  */
 export function overlay(target: Field, placements: readonly Placement[], depth = 0): Field {
   const here = placements.find(({ path }) => path.length === depth);
   if (here && !here.order) return here.value;
   const below = groupBy(
-    placements.filter((placement) => placement !== here),
+    placements.filter(({ path }) => path.length > depth),
     ({ path }) => path[depth] as PathSegment,
   );
   if (below.length === 0 && !here) return target;
@@ -21,25 +28,8 @@ export function overlay(target: Field, placements: readonly Placement[], depth =
   const result =
     typeof below[0]?.[0] === 'string' ? overlayMap(target, below, depth) : overlayList(target, below, depth);
   if (target === undefined && Object.keys(result).length === 0) return undefined;
-  return here?.order ? here.order.arrange(result as JsonList, here.value) : result;
-}
-
-/** The same edits with their bases as values: overlaid on the server, they give what the person saw. */
-export function basesOf(edits: readonly Edit[]): Placement[] {
-  return edits.map((edit) => ({ ...edit, value: edit.base }));
-}
-
-/** Groups items by a JSON key, in order of first appearance. */
-export function groupBy<Item, Key>(items: readonly Item[], keyOf: (item: Item) => Key): [Key, Item[]][] {
-  const groups = new Map<string, [Key, Item[]]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const id = JSON.stringify(key);
-    const group = groups.get(id) ?? [key, []];
-    groups.set(id, group);
-    group[1].push(item);
-  }
-  return [...groups.values()];
+  Object.freeze(result);
+  return here?.order ? arrange(result as JsonList, here.value, here.order) : result;
 }
 
 type Groups = [PathSegment, Placement[]][];
@@ -63,13 +53,14 @@ function overlayMap(target: Field, groups: Groups, depth: number): JsonMap {
   return Object.setPrototypeOf(map, Object.prototype) as JsonMap;
 }
 
-function overlayList(target: Field, groups: Groups, depth: number): Json[] {
-  const list = isList(target) ? [...target] : [];
+function overlayList(target: Field, groups: Groups, depth: number): JsonList {
+  const source = isList(target) ? target : [];
+  const items: Field[] = [...source];
   for (const [segment, group] of groups as [Exclude<PathSegment, string>, Placement[]][]) {
-    const index = indexOfItem(list, segment);
-    const item = overlay(list[index] ?? undefined, group, depth + 1);
-    if (index >= 0) list.splice(index, 1, ...(item === undefined ? [] : [item]));
-    else if (item !== undefined) list.push(isMap(item) ? { ...(segment as object), ...item } : item);
+    const index = indexOfItem(source, segment);
+    const item = overlay(source[index] ?? undefined, group, depth + 1);
+    if (index in source) items[index] = item;
+    else items.push(isMap(item) ? Object.freeze({ ...(segment as object), ...item }) : item);
   }
-  return list;
+  return items.filter((item) => item !== undefined);
 }

@@ -1,0 +1,54 @@
+import { equal } from '../json/equal.js';
+import { type Path, readPath } from '../json/path.js';
+import { revertField, wholeAround, withoutClashes } from './actions.js';
+import type { Draft } from './draft.js';
+import { clashes } from './edits.js';
+import { released } from './place-values.js';
+import { agree, covers, isItem, touches, treeOf } from './place.js';
+
+// A commit that has to wait keeps a copy of the draft as it was at the call: what it was asked to save. Later
+// typing stays out of that copy, and what the person gives up leaves it for good.
+
+/** What is left of `asked` when the person reverts a path of `draft`. */
+export function withdrawn(asked: Draft, draft: Draft, path: Path): Draft {
+  const whole = wholeAround(asked, path);
+  if (!whole || equal(whole.mine, readPath(draft.mine, whole.path))) return revertField(asked, path);
+  // The whole has been typed into since the call, so an index may mean another item here.
+  if (path.some((segment) => typeof segment === 'number')) return released(asked, [whole]);
+  // One field of a removed item would bring it back half made.
+  const ways = path.map((_, depth) => path.slice(0, depth));
+  return revertField(
+    asked,
+    ways.find((way) => isItem(way) && readPath(asked.mine, way) === undefined) ?? path,
+  );
+}
+
+/** What is left of `asked` beside the draft as it is now. Both stand on the same server object. */
+export function stillAsked(asked: Draft, draft: Draft): Draft {
+  if (asked.edits === draft.edits && asked.typed === draft.typed) return asked;
+  const edited = treeOf(asked.edits);
+  const held = asked.typed.filter((mark) => !covers(edited, mark));
+  const wanted = treeOf([...draft.edits, ...draft.typed]);
+  const next = released(
+    asked,
+    [...asked.edits, ...held].filter((place) => !touches(wanted, place)),
+  );
+
+  // Where the person has resolved a conflict, only the value that they kept may replace the server's.
+  const open = treeOf(draft.edits.filter(clashes));
+  const resolved = next.edits.filter((edit) => clashes(edit) && !touches(open, edit));
+  const kept = new Set(resolved.filter((edit) => agree(edit, edit.mine, readPath(draft.mine, edit.path))));
+  return released(
+    withoutClashes(next, [...kept]),
+    resolved.filter((edit) => !kept.has(edit)),
+  );
+}
+
+/** What a commit sends when its turn comes. A field that has been typed back to the server's value needs no write. */
+export function partToWrite(asked: Draft, draft: Draft): Draft {
+  const edited = treeOf(draft.edits);
+  return released(
+    asked,
+    asked.edits.filter((edit) => !touches(edited, edit)),
+  );
+}

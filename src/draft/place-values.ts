@@ -1,0 +1,80 @@
+import type { KrmObject } from '../api/kubernetes/object.js';
+import { equal } from '../json/equal.js';
+import { type Placement, overlay } from '../json/overlay.js';
+import { type Path, readPath, startsWith, upToList } from '../json/path.js';
+import { type Field, type Json, isMap, isNode } from '../json/value.js';
+import type { Draft } from './draft.js';
+import { gapsTyped, placesTyped } from './marks.js';
+import { type Place, covers, placeId, treeOf } from './place.js';
+import { rebase } from './rebase.js';
+import { storedAt, storedPath, textPaths } from './string-data.js';
+
+// The three ways to change a draft. Each alters its documents or marks, and leaves the rest to the rebase.
+
+/** Types frozen values into a draft. */
+export function withValues(draft: Draft, values: readonly Placement[]): Draft {
+  const changed = values.filter(({ path, value }) => !equal(readPath(draft.mine, path), value));
+  const [first] = changed;
+  if (!first) return draft;
+
+  const mine = overlaid(draft.mine, changed);
+  const marks = changed.flatMap(({ path, value }) => {
+    const field = upToList(path);
+    const after = readPath(mine, field);
+    return [...placesTyped(draft, field, after), ...(isNode(value) ? gapsTyped(draft, field, after) : [])];
+  });
+  // The base of a new key in stringData is what the server has in data.
+  const newTexts = textPaths(mine).filter((path) => readPath(draft.mine, path) === undefined);
+  const bases = newTexts.map((path) => ({ path, value: storedAt(draft.server, path) }));
+
+  const typed = { ...marked(draft, marks), mine, base: overlaid(draft.base, bases) };
+  return rebase(typed, changed.length === 1 ? regionOf(draft, first.path, first.value) : []);
+}
+
+/** Says which of the server's values some edits were made against. That makes a conflict, or ends one. */
+export function withBases(draft: Draft, bases: readonly Placement[]): Draft {
+  return bases.length === 0 ? draft : rebase({ ...draft, base: overlaid(draft.base, bases) });
+}
+
+/** Lets go of the edits and marks at and below some places, which then follow the server. */
+export function released(draft: Draft, places: readonly Place[]): Draft {
+  if (places.length === 0) return draft;
+  const tree = treeOf(places);
+  const values = places.filter(({ order }) => !order);
+  // A place that has no mark, and whose base is what the draft holds, has been left alone.
+  const bases = values.map(({ path }) => ({ path, value: readPath(draft.mine, path) }));
+  const typed = draft.typed.filter((mark) => !covers(tree, mark));
+  return rebase({ ...draft, typed, base: overlaid(draft.base, bases) });
+}
+
+/**
+ * `released` for edits that the server has taken. Text that has gone into a Secret's `data` is marked there,
+ * since an earlier write may yet replace it.
+ */
+export function handedOver(draft: Draft, places: readonly Place[]): Draft {
+  const next = released(draft, places);
+  const texts = places.filter(({ path }) => path.length > 1 && storedPath(draft.server, path) !== path);
+  const marks = texts.map(({ path }) => ({ path: storedPath(draft.server, path) }));
+  return marks.length === 0 ? next : rebase(marked(next, marks));
+}
+
+/** Adds marks, each place once. The next rebase drops those that are not needed. */
+export function marked(draft: Draft, places: readonly Place[]): Draft {
+  const added = new Map(places.map((place) => [placeId(place), place]));
+  const tree = treeOf(places);
+  const others = draft.typed.filter((mark) => !covers(tree, mark) || !added.has(placeId(mark)));
+  return { ...draft, typed: [...others, ...added.values()] };
+}
+
+function overlaid(object: KrmObject, placements: readonly Placement[]): KrmObject {
+  return overlay(object as Json, placements) as KrmObject;
+}
+
+/** The smallest part of the object whose edits can change when a value is put at a path. */
+function regionOf({ edits, server, mine }: Draft, path: Path, value: Field): Path {
+  const field = upToList(edits.find((edit) => startsWith(path, edit.path))?.path ?? path);
+  // A removal takes emptied parents with it, if the server lacks them.
+  const parents = field.map((_, depth) => field.slice(0, depth));
+  const isBound = (parent: Path): boolean => value === undefined && !isMap(readPath(server, parent));
+  return parents.find((parent) => isBound(parent) && readPath(mine, parent) !== undefined) ?? field;
+}

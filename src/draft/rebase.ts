@@ -1,0 +1,96 @@
+import type { KrmObject } from '../api/kubernetes/object.js';
+import { equal } from '../json/equal.js';
+import { arrange, isReordered } from '../json/keyed-list.js';
+import { overlay } from '../json/overlay.js';
+import { type Path, readPath, startsWith, upToList } from '../json/path.js';
+import { share } from '../json/share.js';
+import { type Field, type Json, isList } from '../json/value.js';
+import type { Draft } from './draft.js';
+import { type Edit, type Sides, editsAt } from './edits.js';
+import type { Kind } from './lists/keyed-paths.js';
+import { isNeeded } from './marks.js';
+import { isEmpty, partsOf } from './parts.js';
+import { type Place, type PlaceTree, isItem, treeOf } from './place.js';
+import { againstData } from './string-data.js';
+
+/**
+ * Brings a draft in line with its `server`, after that, `mine`, `base` or the marks have changed. A keystroke
+ * passes the `region` that it changed, which lies outside all lists, so that nothing else is walked.
+ */
+export function rebase(draft: Draft, region: Path = []): Draft {
+  const inRegion = ({ path }: Place): boolean => startsWith(path, region);
+  const [base, mine, theirs] = [draft.base, draft.mine, draft.server].map((root) => readPath(root, region));
+  const marks = treeOf(draft.typed.filter(inRegion), region.length);
+  const merged = merge(draft, region, { base, mine, theirs }, marks);
+
+  const fresh = editsAt(draft, region, { ...merged, theirs }).map((edit) => againstData(draft.server, edit));
+  const edits = inOrderOfTyping(draft.edits, inRegion, fresh);
+  const next = {
+    ...draft,
+    edits,
+    base: edits.length > 0 ? replaced(draft.base, region, merged.base) : draft.server,
+    mine: edits.length > 0 ? replaced(draft.mine, region, merged.mine) : draft.server,
+  };
+  return { ...next, typed: draft.typed.filter((mark) => !inRegion(mark) || isNeeded(next, mark)) };
+}
+
+/** The three-way merge of one value. `marks` holds the marks at and below it. */
+export function merge(kind: Kind, path: Path, sides: Sides, marks?: PlaceTree): Omit<Sides, 'theirs'> {
+  const { base, mine, theirs } = sides;
+  // What the person has left alone follows the server, and so does what the server has reached.
+  if (equal(mine, theirs) || (!marks && equal(mine, base))) return { base: theirs, mine: theirs };
+
+  // A whole keeps both values. If the server's is no longer the base, that is a conflict.
+  const parts = partsOf(kind, path, theirs, mine ?? emptied(path, sides, marks));
+  if (!parts) return { base, mine };
+
+  const [inBase, inMine, inTheirs] = [parts.reader(base), parts.reader(mine), parts.reader(theirs)];
+  const merged = parts.ids.map((id) => {
+    const part = { base: inBase(id), mine: inMine(id), theirs: inTheirs(id) };
+    return merge(kind, parts.pathOf(id), part, marks?.parts.get(id));
+  });
+  const joined = {
+    base: parts.join(merged.map((part) => part.base)),
+    // A map or list that the server lacks goes with its last part, unless it was added empty.
+    mine: parts.join(merged.map((part) => part.mine)) ?? (marks?.value && isEmpty(mine) ? mine : undefined),
+  };
+
+  // Items come in the server's order, followed by the person's additions, unless the person has moved any.
+  if (!marks?.order || !parts.keys || !isList(joined.mine)) return joined;
+  const arranged = arrange(joined.mine, mine, parts.keys);
+  if (!isList(joined.base) || !isReordered(theirs, arranged, parts.keys))
+    return { ...joined, mine: arranged };
+  return { base: arrange(joined.base, base, parts.keys), mine: arranged };
+}
+
+/**
+ * Stands in for a map or list that went with its last part. Say the first label is being saved, and is taken out
+ * again. When the write lands, that label is what the person removes, and not all labels.
+ */
+function emptied(path: Path, { base, theirs }: Sides, marks: PlaceTree | undefined): Field {
+  if (base !== undefined || marks?.value || isItem(path)) return undefined;
+  return isList(theirs) ? [] : {};
+}
+
+/** An object with another value in a region. What that leaves as it was keeps its identity. */
+function replaced(object: KrmObject, region: Path, value: Field): KrmObject {
+  const old = readPath(object, region);
+  const shared = share(old, value);
+  return shared === old ? object : (overlay(object as Json, [{ path: region, value: shared }]) as KrmObject);
+}
+
+/** Puts a region's fresh edits in the place of its earlier ones, so that nothing jumps while somebody types. */
+function inOrderOfTyping(
+  earlier: readonly Edit[],
+  inRegion: (edit: Edit) => boolean,
+  fresh: readonly Edit[],
+): Edit[] {
+  const fieldOf = ({ path }: Edit): string => JSON.stringify(upToList(path));
+  const ranks = new Map(earlier.filter(inRegion).map((edit, rank) => [fieldOf(edit), rank]));
+  const ranked = fresh.map((edit) => ({ edit, rank: ranks.get(fieldOf(edit)) ?? earlier.length }));
+  const sorted = ranked.sort((a, b) => a.rank - b.rank).map(({ edit }) => edit);
+
+  const others = earlier.filter((edit) => !inRegion(edit));
+  const position = ranks.size > 0 ? earlier.findIndex(inRegion) : others.length;
+  return others.slice(0, position).concat(sorted, others.slice(position));
+}

@@ -1,0 +1,136 @@
+import type { KrmObject } from '../api/kubernetes/object.js';
+import { equal } from '../json/equal.js';
+import { type Placement, overlay } from '../json/overlay.js';
+import { type Path, overlaps, readPath, upToList } from '../json/path.js';
+import type { Draft } from './draft.js';
+import { type Edit, clashes } from './edits.js';
+import { handedOver, withBases, withValues } from './place-values.js';
+import { type Place, agree, covers, treeOf } from './place.js';
+import { merge, rebase } from './rebase.js';
+import { isStringData, storedAt, storedPath } from './string-data.js';
+import type { Submission } from './unsettled-write.js';
+import { type WrittenField, prunedKeys, writtenFields } from './written-fields.js';
+
+/** What becomes of the edits that a write does not simply store. */
+export interface SettleRules {
+  /** Typing into a field while its save is under way. */
+  readonly lateTyping: 'conflict' | 'keep';
+  readonly dropNotKept: boolean;
+}
+
+/** A draft that has taken in an accepted write. */
+export interface Settled {
+  readonly draft: Draft;
+  /** What the write submitted and the server left as it was. */
+  readonly notKept: readonly Path[];
+}
+
+/**
+ * Takes in an accepted write, once the draft's server object includes it. `echo` is the version that the write
+ * made, if that was seen.
+ */
+export function settle(
+  draft: Draft,
+  write: Submission,
+  echo: KrmObject | undefined,
+  rules: SettleRules,
+): Settled {
+  const submitted = stillSubmitted(draft, write, echo ?? draft.server);
+  const wasIgnored = ({ path, isOld }: WrittenField): boolean =>
+    isOld &&
+    !isStringData(draft.server, path) &&
+    !draft.redacted.some((record) => overlaps(record.path, path));
+  const ignored = submitted.filter(wasIgnored);
+  const taken = submitted.filter((field) => !wasIgnored(field));
+  const pruned = taken
+    .filter(({ order }) => !order)
+    .map(prunedFrom)
+    .filter(({ paths }) => paths.length > 0);
+
+  let next = handedOver(draft, rules.dropNotKept ? submitted : taken);
+  if (!rules.dropNotKept) {
+    next = withValues(
+      next,
+      pruned.map(({ list }) => list),
+    );
+    next = withBases(
+      next,
+      pruned.map(({ base }) => base),
+    );
+  }
+  if (rules.lateTyping === 'keep') next = withBases(next, basesAfter(next, write, echo));
+  return {
+    draft: rebase({ ...next, writes: next.writes.filter(({ id }) => id !== write.id) }),
+    notKept: [...ignored.map(({ path }) => path), ...pruned.flatMap(({ paths }) => paths)],
+  };
+}
+
+/** For an object that has gone before the echo: what the server accepted does not belong in a recovery copy. */
+export function withoutSubmitted(draft: Draft, write: Submission): Draft {
+  return handedOver(draft, stillSubmitted(draft, write, draft.server));
+}
+
+/**
+ * Takes the values of a write whose answer was lost for the person's own. Say the write of `hel` lands late, when
+ * the draft holds `hello`: the edit is then from `hel` to `hello`.
+ */
+export function onTopOf(draft: Draft, write: Submission): Draft {
+  const own = basesAfter(draft, write, undefined).filter(({ edit, value }) =>
+    agree(edit, value, edit.theirs),
+  );
+  return withBases(draft, own);
+}
+
+/** The places that a write changes, with those of a Secret's `stringData` also under `data`. */
+export function writtenPlaces({ from, edits }: Submission): Place[] {
+  const texts = edits.filter(({ path }) => isStringData(from, path));
+  return [...edits, ...texts.map(({ path }) => ({ path: storedPath(from, path) }))];
+}
+
+/** The fields of a write that the draft still holds as edits, just as they were sent. */
+function stillSubmitted(draft: Draft, write: Submission, result: KrmObject): WrittenField[] {
+  return writtenFields(draft, write.edits, result).filter((field) => {
+    const { path, order, mine, theirs, isSent, isOld } = field;
+    // An edit that the echo equals was dropped when that came, so whatever is there has been typed since.
+    const wasReached = isSent && (order !== undefined || !(isOld || field.isOmitted));
+    const [held, base] = [readPath(draft.mine, path), readPath(draft.base, path)];
+    return !wasReached && agree(field, held, mine) && agree(field, base, theirs);
+  });
+}
+
+/** For a list without keys: the stored list, with the keys put back that the server took out of its items. */
+function prunedFrom({ path, mine, result }: WrittenField): {
+  paths: Path[];
+  list: Placement;
+  base: Placement;
+} {
+  const paths = prunedKeys(path, mine, result);
+  const keys = paths.map((key) => ({ path: key, value: readPath(mine, key.slice(path.length)) }));
+  return { paths, list: { path, value: overlay(result, keys, path.length) }, base: { path, value: result } };
+}
+
+/**
+ * The bases of the edits that clash, moved by what a write did. Say `0.5` is saved, `0.7` is typed, and the echo
+ * holds `500m`: the edit is then from `500m` to `0.7`.
+ */
+function basesAfter(
+  draft: Draft,
+  write: Submission,
+  echo: KrmObject | undefined,
+): (Placement & { edit: Edit })[] {
+  const clashing = draft.edits.filter(clashes);
+  if (clashing.length === 0) return [];
+  const written = treeOf(writtenPlaces(write).map(({ path }) => ({ path: upToList(path) })));
+  return clashing.flatMap((edit) => {
+    const { path, order, base } = edit;
+    // Beyond what was written, the echo can hold the work of others.
+    const own = echo && covers(written, { path: storedPath(echo, path) }) ? echo : write.expected;
+    const [before, after] = [storedAt(write.from, path), storedAt(own, path)];
+    const value = order
+      ? agree(edit, base, before)
+        ? after
+        : base
+      : merge(draft, path, { base: before, mine: base, theirs: after }).mine;
+    return equal(value, base) ? [] : [{ path, order, value, edit }];
+  });
+}

@@ -1,0 +1,64 @@
+import type { KrmObject } from '../api/kubernetes/object.js';
+import { equal } from '../json/equal.js';
+import { idsOf } from '../json/keyed-list.js';
+import { readPath } from '../json/path.js';
+import type { Field } from '../json/value.js';
+import type { Edit } from './edits.js';
+import { type Place, agree } from './place.js';
+
+/** What a write asked of the server. */
+export interface Submission {
+  /** Counts the writes of one session. */
+  readonly id: number;
+  /** The server's object that it was made against. */
+  readonly from: KrmObject;
+  /** That object with the edits. */
+  readonly sent: KrmObject;
+  /** `sent` as a server would store it that changed nothing. It differs only by a Secret's `stringData`. */
+  readonly expected: KrmObject;
+  readonly edits: readonly Edit[];
+}
+
+/** What is known of a write so far. */
+export type WriteStatus =
+  /** `seen` holds each version that has come since, because an echo can beat the response. */
+  | { readonly status: 'in-flight'; readonly seen: readonly KrmObject[] }
+  /** It waits for its echo. `version` is the one that it made, if the response gave it. */
+  | { readonly status: 'accepted'; readonly version: string | undefined }
+  /** It failed its precondition. A browser may have sent it twice, so only a read shows that it wrote nothing. */
+  | { readonly status: 'rejected' }
+  | {
+      /** It may have landed, and may still. */
+      readonly status: 'unknown';
+      /** A read has succeeded since, so its time is running out. */
+      readonly checked: boolean;
+      /** The server has had all of its values and moved on. Should they return, somebody else wrote them. */
+      readonly overtaken: boolean;
+    };
+
+/** A write whose effect the draft has not taken in yet. */
+export type UnsettledWrite = Submission & WriteStatus;
+
+/** The write that is in flight or waiting for its echo. There is at most one. */
+export function pendingWrite(writes: readonly UnsettledWrite[]): UnsettledWrite | undefined {
+  return writes.find(({ status }) => status === 'in-flight' || status === 'accepted');
+}
+
+/** The same write, with something else known of it. */
+export function withStatus(
+  { id, from, sent, expected, edits }: Submission,
+  status: WriteStatus,
+): UnsettledWrite {
+  return { id, from, sent, expected, edits, ...status };
+}
+
+/** True when a write could still give a place another value than `mine`. */
+export function mayReplace(write: UnsettledWrite, server: KrmObject, place: Place, mine: Field): boolean {
+  const [from, expected] = [readPath(write.from, place.path), readPath(write.expected, place.path)];
+  const writes = place.order
+    ? !equal(idsOf(from, place.order), idsOf(expected, place.order))
+    : !equal(from, expected);
+  // Under either precondition, a write lands only on the value that it was made against.
+  const canLand = write.status !== 'unknown' || agree(place, from, readPath(server, place.path));
+  return writes && canLand && !agree(place, expected, mine);
+}

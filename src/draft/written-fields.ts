@@ -1,0 +1,81 @@
+import type { KrmObject } from '../api/kubernetes/object.js';
+import { type Path, child, readPath } from '../json/path.js';
+import { type Field, type JsonList, isList, isMap, member } from '../json/value.js';
+import { type Edit, editsBetween } from './edits.js';
+import type { Kind } from './lists/keyed-paths.js';
+import { isEmpty } from './parts.js';
+import { agree, isItem } from './place.js';
+import { storedAt, storedValue } from './string-data.js';
+import type { Submission } from './unsettled-write.js';
+
+/** One thing that a write asked for, beside a later object of the server's. */
+export interface WrittenField extends Edit {
+  /** What the later object has there. */
+  readonly result: Field;
+  /** That is the value which was sent. */
+  readonly isSent: boolean;
+  /** That is the value which the write started from. */
+  readonly isOld: boolean;
+  /** A new item's `''`, `0` or `false` has been left out, which is how the server stores it. */
+  readonly isOmitted: boolean;
+}
+
+/** What a server holds of a write. It is `unknown` where other values have taken the place of the old ones. */
+export type Stored = 'stored' | 'partly-stored' | 'not-stored' | 'unknown';
+
+/** The fields of a write. A new item that `later` has is taken apart, since defaults may have joined it there. */
+export function writtenFields(
+  kind: Kind,
+  edits: readonly Edit[],
+  later: KrmObject,
+  inNewItem = false,
+): WrittenField[] {
+  return edits.flatMap((edit): WrittenField[] => {
+    const { path, mine, theirs } = edit;
+    const result = storedAt(later, path);
+    if (isItem(path) && theirs === undefined && result !== undefined) {
+      return writtenFields(kind, editsBetween(kind, path, {}, mine), later, true);
+    }
+    const isOmitted = inNewItem && result === undefined && isZero(mine);
+    const isSent = isOmitted || agree(edit, result, storedValue(later, path, mine));
+    // A field that is absent only because its item has gone says nothing about the write.
+    const isOld =
+      !isOmitted && agree(edit, result, theirs) && readPath(later, itemAround(path)) !== undefined;
+    return [{ ...edit, result, isSent, isOld, isOmitted }];
+  });
+}
+
+function itemAround(path: Path): Path {
+  return path.slice(0, path.slice(0, -1).findLastIndex((segment) => typeof segment === 'object') + 1);
+}
+
+/** How much of a write a server's object holds, whoever put it there. */
+export function storedPart(kind: Kind, write: Submission, later: KrmObject): Stored {
+  const telling = writtenFields(kind, write.edits, later).filter(({ isSent, isOld }) => !(isSent && isOld));
+  if (telling.every(({ isOld }) => isOld)) return 'not-stored';
+  if (telling.every(({ isSent }) => isSent)) return 'stored';
+  return telling.some(({ isSent }) => isSent) ? 'partly-stored' : 'unknown';
+}
+
+/** The keys that the items of a list without keys were sent with, and came back without. */
+export function prunedKeys(path: Path, sent: Field, result: Field): Path[] {
+  if (isList(sent) && isList(result)) {
+    if (!pairsByPosition(sent, result)) return [];
+    return sent.flatMap((item, index) => prunedKeys([...path, index], item, result[index]));
+  }
+  if (!isMap(sent) || !isMap(result)) return [];
+  return Object.keys(sent).flatMap((key) => {
+    const [asked, kept] = [child(sent, key), child(result, key)];
+    if (kept !== undefined) return prunedKeys([...path, key], asked, kept);
+    return isZero(asked) ? [] : [[...path, key]];
+  });
+}
+
+function pairsByPosition(a: JsonList, b: JsonList): boolean {
+  return a.length === b.length && a.every((item, index) => member(item, 'name') === member(b[index], 'name'));
+}
+
+/** Go leaves these out of most of what it stores, so their absence means that they were understood. */
+function isZero(value: Field): boolean {
+  return !value || isEmpty(value) || (isMap(value) && Object.values(value).every(isZero));
+}

@@ -1,0 +1,80 @@
+import type { Cause } from '../../api/error.js';
+import type { Draft } from '../../draft/draft.js';
+import { keyedPath } from '../../draft/lists/keyed-paths.js';
+import { agree, touches, treeOf } from '../../draft/place.js';
+import type { Submission } from '../../draft/unsettled-write.js';
+import { storedPart } from '../../draft/written-fields.js';
+import { equal } from '../../json/equal.js';
+import { type Path, readPath } from '../../json/path.js';
+import type { LastSave } from '../outcome.js';
+import type { SessionState } from './session-state.js';
+
+// What a session says about its last write: `lastSave`, `notKept` and `causes`.
+
+/** The state once the accepted write has settled. */
+export function afterSettling(state: SessionState, notKept: readonly Path[]): SessionState {
+  const ignored = new Set(notKept.map((path) => JSON.stringify(path)));
+  const keptAny = state.lastWrite?.edits.some(({ path }) => !ignored.has(JSON.stringify(path)));
+  const lastSave = notKept.length === 0 ? 'stored' : keptAny ? 'partly-stored' : 'not-stored';
+  return { ...state, owesRead: false, notKept, lastSave };
+}
+
+/** `lastSave` after a successful read. */
+export function lastSaveShown({
+  draft,
+  lastWrite,
+  lastSave,
+  owesRead,
+  rejection,
+}: SessionState): LastSave | undefined {
+  if (!lastWrite || !owesRead) return lastSave;
+  const shown = storedPart(draft, lastWrite, draft.server);
+  // After a failed precondition, other values in the written fields are its plain reason.
+  return shown === 'unknown' && rejection ? 'not-stored' : shown;
+}
+
+/** A write that a read did not find can still land, and `lastSave` then says so. */
+export function afterLanding(before: SessionState, state: SessionState): SessionState {
+  const write = before.draft.writes.find(({ id }) => id === state.lastWrite?.id);
+  if (write?.status !== 'unknown' || !write.checked) return state;
+  const [was, is] = [before, state].map(({ draft }) => storedPart(draft, write, draft.server));
+  return was === 'not-stored' && is !== was ? { ...state, lastSave: is } : state;
+}
+
+/** Drops the causes and the fields of `notKept` that no longer describe the draft. */
+export function withoutOutdatedReports(before: SessionState, state: SessionState): SessionState {
+  const { draft, lastWrite, settings } = state;
+  if (!lastWrite || state.causes.length + state.notKept.length === 0) return state;
+  const edited = treeOf(draft.edits);
+  const isEdited = (path: Path): boolean => touches(edited, { path: keyedPath(draft, path) });
+  // While the server's object stays the same, only the person changes a field.
+  const isRetyped = (path: Path): boolean =>
+    before.notKept === state.notKept &&
+    before.draft.server === draft.server &&
+    !equal(readPath(before.draft.mine, path), readPath(draft.mine, path));
+  return {
+    ...state,
+    causes: standingCauses(state.causes, draft, lastWrite, isEdited),
+    notKept: state.notKept.filter((path) => !isRetyped(path) && (settings.dropNotKept || isEdited(path))),
+  };
+}
+
+/**
+ * A cause on a written field is about the value that was sent there. Any other may come from a rule across fields,
+ * as when `tier: prod` asks for more `replicas`, so it stands only while the draft holds all that was refused.
+ */
+function standingCauses(
+  causes: readonly Cause[],
+  draft: Draft,
+  write: Submission,
+  isEdited: (path: Path) => boolean,
+): Cause[] {
+  if (causes.length === 0) return [];
+  const written = treeOf(write.edits);
+  const holdsAll = write.edits.every((edit) => agree(edit, readPath(draft.mine, edit.path), edit.mine));
+  return causes.filter(({ path }) => {
+    if (!path) return holdsAll;
+    if (!equal(readPath(draft.mine, path), readPath(write.sent, path))) return false;
+    return touches(written, { path }) ? isEdited(path) : holdsAll;
+  });
+}

@@ -1,0 +1,156 @@
+import type { KrmObject } from '../../api/kubernetes/object.js';
+import { isAtLeast, isOlder } from '../../api/kubernetes/version.js';
+import type { Draft } from '../../draft/draft.js';
+import { followServer } from '../../draft/follow-server.js';
+import { isNeeded } from '../../draft/marks.js';
+import { onTopOf, settle, withoutSubmitted } from '../../draft/settle.js';
+import {
+  type UnsettledWrite,
+  type WriteStatus,
+  pendingWrite,
+  withStatus,
+} from '../../draft/unsettled-write.js';
+import { storedPart } from '../../draft/written-fields.js';
+import type { Path } from '../../json/path.js';
+import type { SessionEvent } from './events.js';
+import { type SessionState, rulesOf } from './session-state.js';
+
+/** A draft after one event. `notKept` is present when that settled the accepted write. */
+export interface DraftStep {
+  readonly draft: Draft;
+  readonly notKept?: readonly Path[];
+}
+
+type Accepted = Extract<UnsettledWrite, { status: 'accepted' }>;
+
+const UNKNOWN = { status: 'unknown', checked: false, overtaken: false } as const;
+
+/** What the store, a request or a timer does to a draft, be it the person's or that of a waiting commit. */
+export function reduceDraft(state: SessionState, draft: Draft, event: SessionEvent): DraftStep {
+  const step = apply(state, draft, event);
+  return step.draft === draft ? step : { ...step, draft: withDoubtsResolved(state, step.draft) };
+}
+
+function apply(state: SessionState, draft: Draft, event: SessionEvent): DraftStep {
+  const pending = pendingWrite(draft.writes);
+  switch (event.type) {
+    case 'object-changed': {
+      const writes = draft.writes.map((write) => having(draft, write, event.server));
+      const next = followServer({ ...draft, writes }, event);
+      return pending?.status === 'accepted'
+        ? settleAtEcho(state, next, pending, [event.server])
+        : { draft: next };
+    }
+    case 'object-removed':
+      // The write stays, because an object that has only left a selector can return with the echo still to come.
+      return {
+        draft: pending?.status === 'accepted' && !state.removed ? withoutSubmitted(draft, pending) : draft,
+      };
+    case 'write-started': {
+      const write = withStatus(event.write, { status: 'in-flight', seen: [draft.server] });
+      return { draft: { ...draft, writes: [...draft.writes, write] } };
+    }
+    case 'write-accepted': {
+      if (pending?.status !== 'in-flight') return { draft };
+      const write = withStatus(pending, { status: 'accepted', version: event.version }) as Accepted;
+      const step = settleAtEcho(state, updated(draft, pending, write), write, pending.seen);
+      return state.removed && !step.notKept ? { draft: withoutSubmitted(step.draft, write) } : step;
+    }
+    case 'write-refused':
+      return { draft: updated(draft, pending, undefined) };
+    case 'write-rejected':
+      return { draft: updated(draft, pending, { status: 'rejected' }) };
+    case 'write-unanswered':
+      return { draft: updated(draft, pending, UNKNOWN) };
+    case 'read-ended':
+      return event.result.type === 'confirmed' ? afterRead(state, draft) : { draft };
+    case 'landing-timed-out':
+      return { draft: { ...draft, writes: draft.writes.filter(({ id }) => id !== event.writeId) } };
+    default:
+      return { draft };
+  }
+}
+
+/** The draft with something new known of one write, or without that write. */
+function updated(draft: Draft, write: UnsettledWrite | undefined, status: WriteStatus | undefined): Draft {
+  const next = write && status ? [withStatus(write, status)] : [];
+  return { ...draft, writes: draft.writes.flatMap((other) => (other === write ? next : other)) };
+}
+
+/** A write, having seen the server's next object. */
+function having(draft: Draft, write: UnsettledWrite, next: KrmObject): UnsettledWrite {
+  if (write.status === 'in-flight') return { ...write, seen: [...write.seen, next] };
+  if (write.status !== 'unknown' || write.overtaken) return write;
+  const isIn = (object: KrmObject): boolean => storedPart(draft, write, object) === 'stored';
+  return { ...write, overtaken: isIn(draft.server) && !isIn(next) };
+}
+
+/** Settles an accepted write if the draft's server object includes it. `seen` may hold the echo itself. */
+function settleAtEcho(
+  state: SessionState,
+  draft: Draft,
+  write: Accepted,
+  seen: readonly KrmObject[],
+): DraftStep {
+  const { version } = write;
+  const echo = seen.find((object) => versionOf(object) === version);
+  if (echo && letsGo(draft, write, echo)) return { draft };
+  const isPast = version
+    ? isAtLeast(versionOf(draft.server), version)
+    : hasMissedItsVersion(state, draft, write);
+  return echo || isPast ? settled(state, draft, write, echo) : { draft };
+}
+
+/** A write that leaves a terminating object without finalizers makes no version. Its echo is the deletion. */
+function letsGo(draft: Draft, write: Accepted, object: KrmObject): boolean {
+  const isLast = object.metadata.deletionTimestamp !== undefined && !write.sent.metadata.finalizers?.length;
+  return isLast && storedPart(draft, write, object) === 'not-stored';
+}
+
+/**
+ * A read can get ahead of the watch. Where versions have no order, the store then takes the older events that
+ * follow for new ones, and the write seems to land a second time. So it goes on holding fields for a while.
+ */
+function settled(
+  state: SessionState,
+  draft: Draft,
+  write: UnsettledWrite,
+  echo: KrmObject | undefined,
+): DraftStep {
+  const step = settle(draft, write, echo, rulesOf(state));
+  if (!state.reading || isAtLeast(versionOf(draft.server), versionOf(write.from))) return step;
+  const lingering = withStatus(write, { ...UNKNOWN, checked: true });
+  return { ...step, draft: { ...step.draft, writes: [...step.draft.writes, lingering] } };
+}
+
+/** A successful read shows what every write has done so far. */
+function afterRead(state: SessionState, draft: Draft): DraftStep {
+  const pending = pendingWrite(draft.writes);
+  const step = pending ? settled(state, draft, pending, undefined) : { draft };
+  const writes = step.draft.writes.flatMap((write) =>
+    write.status === 'unknown' ? { ...write, checked: true } : [],
+  );
+  return { ...step, draft: { ...step.draft, writes } };
+}
+
+/** Takes in what has become of the writes that got no clear answer, and lets go of what none can still replace. */
+function withDoubtsResolved(state: SessionState, draft: Draft): Draft {
+  const mayBeOwn = (write: UnsettledWrite): boolean =>
+    write.status === 'rejected' || (write.status === 'unknown' && !write.overtaken);
+  // Without autosave the person is asked, since a colleague may have made the same change.
+  const own = state.autosaves > 0 ? draft.writes.filter(mayBeOwn).reduce(onTopOf, draft) : draft;
+  const writes = own.writes.filter(
+    (write) => write.status !== 'unknown' || !hasMissedItsVersion(state, own, write),
+  );
+  const next = { ...own, writes };
+  return { ...next, typed: next.typed.filter((mark) => isNeeded(next, mark)) };
+}
+
+/** True once a write that required a version has either made the next one, or can never land. */
+function hasMissedItsVersion({ settings }: SessionState, draft: Draft, write: UnsettledWrite): boolean {
+  return settings.precondition === 'version' && isOlder(versionOf(write.from), versionOf(draft.server));
+}
+
+function versionOf(object: KrmObject): string {
+  return object.metadata.resourceVersion;
+}
