@@ -43,7 +43,7 @@ beforeAll(async () => {
     // another, because a write to any ConfigMap would break the silence with a bookmark.
     renewing[name] = await openQuiet(name, 'Vite, kubectl proxy', 'serviceaccounts');
   }
-});
+}, 360_000);
 
 afterAll(async () => {
   await cleanUp();

@@ -7,8 +7,20 @@ import { deadEndProxy } from './dead-end.js';
 import type { Engine } from './engines.js';
 import { findProgram } from './programs.js';
 
+const START_LIMIT_MS = 40_000;
+const COMMAND_LIMIT_MS = 90_000;
+
 /** Starts WebKitGTK, which has no headless mode, on a display of its own. The caller closes it. */
-export async function launchWebKit(): Promise<Engine> {
+export function launchWebKit(): Promise<Engine> {
+  // Once in a while the browser crashes as it starts, and its driver then never answers.
+  return launch().catch((error) => {
+    if (error.name !== 'TimeoutError') throw error;
+    console.warn('WebKit did not start. Trying once more.');
+    return launch();
+  });
+}
+
+async function launch(): Promise<Engine> {
   const { defer, run: close } = cleanUpStack();
   try {
     const driver = await startDriver(defer);
@@ -23,7 +35,12 @@ export async function launchWebKit(): Promise<Engine> {
         noProxy: ['127.0.0.1', 'localhost'],
       },
     };
-    const { sessionId } = await command('POST', `${driver}/session`, { capabilities: { alwaysMatch } });
+    const { sessionId } = await command(
+      'POST',
+      `${driver}/session`,
+      { capabilities: { alwaysMatch } },
+      START_LIMIT_MS,
+    );
     const session = `${driver}/session/${sessionId}`;
     defer(() => command('DELETE', session));
     const first = await command('GET', `${session}/window`);
@@ -41,7 +58,7 @@ async function startDriver(defer): Promise<string> {
   defer(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
 
   const displayIn = (output) => /^\d+$/m.exec(output)?.[0];
-  const xvfb = await startProgram(xvfbPath, ['-displayfd', '1', '-nolisten', 'tcp'], displayIn);
+  const xvfb = await startProgram(xvfbPath, ['-displayfd', '1', '-nolisten', 'tcp', '-noreset'], displayIn);
   defer(() => xvfb.stop('SIGTERM'));
 
   const [port] = await freePorts(1);
@@ -70,8 +87,12 @@ async function openTab(session: string, firstWindow: string, url: string) {
 }
 
 /** Sends one W3C WebDriver command. */
-async function command(method: string, url: string, body?: object) {
-  const response = await fetch(url, { method, body: body && JSON.stringify(body) });
+async function command(method: string, url: string, body?: object, limitMs = COMMAND_LIMIT_MS) {
+  const response = await fetch(url, {
+    method,
+    body: body && JSON.stringify(body),
+    signal: AbortSignal.timeout(limitMs),
+  });
   const { value } = (await response.json()) as any;
   if (!response.ok) throw new Error(`WebKit answered ${method} ${url} with ${value.error}: ${value.message}`);
   return value;
