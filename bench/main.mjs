@@ -10,7 +10,7 @@ import { body, crowd, joiners } from './rows/host-limits.mjs';
 import { keystroke } from './rows/keystroke.mjs';
 import { pods, scale, soak, unrelated } from './rows/watching.mjs';
 
-const ROWS = { pods, unrelated, scale, soak, keystroke, chromium, gateway, joiners, crowd, body };
+const ROWS = { pods, unrelated, scale, soak, keystroke, chromium, gateway, joiners, body, crowd };
 
 function readArguments() {
   const { values, positionals } = parseArgs({
