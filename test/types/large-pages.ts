@@ -1,11 +1,16 @@
 // This file is compiled, never run. Each line that must not compile says so.
 import type { V1Pod } from '@kubernetes/client-node';
+import { map, of } from 'rxjs';
 import { WebSocket as NodeWebSocket } from 'ws';
 import {
   LiveResourceStore,
+  type Query,
   type Resource,
   StorePool,
+  byOwner,
   conditionalEditors,
+  liveIndex,
+  liveQuery,
   metadataSource,
   nativeSource,
   sharedEditors,
@@ -45,3 +50,26 @@ export const editorsOfAnyType = <T extends Resource>(store: LiveResourceStore<T>
 
 webSocketTransport({ WebSocket });
 webSocketTransport({ WebSocket: NodeWebSocket });
+
+declare const podStore: LiveResourceStore<V1Pod>;
+declare const anyStore: LiveResourceStore;
+declare const queryPool: StorePool<V1Pod>;
+
+const running: Query<V1Pod> = { where: (pod) => pod.status?.phase === 'Running' };
+liveQuery(podStore, running).subscribe(({ objects }) => objects[0]?.spec?.nodeName);
+liveQuery([podStore, podStore], { orderBy: (pod) => [pod.spec?.priority, pod.metadata?.name] });
+liveQuery(queryPool.store$(pods), of(50).pipe(map((limit) => ({ ...running, limit }))));
+liveQuery(watchScopes(queryPool, [pods]), { where: (pod) => pod.spec?.nodeName?.startsWith('gpu') });
+liveQuery(anyStore, { orderBy: ({ metadata }) => metadata.creationTimestamp });
+// @ts-expect-error A map is no sort key.
+liveQuery(podStore, { orderBy: (pod) => pod.spec });
+// @ts-expect-error Snapshots name no store.
+liveQuery(podStore.snapshot$);
+
+liveIndex(anyStore, byOwner);
+liveIndex(podStore, byOwner)
+  .get$('uid')
+  .subscribe((owned) => owned[0]?.spec?.nodeName);
+liveIndex(podStore, (pod) => pod.spec?.nodeName);
+// @ts-expect-error A key is text.
+liveIndex(podStore, (pod) => pod.spec?.priority);

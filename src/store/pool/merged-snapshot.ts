@@ -1,7 +1,8 @@
+import { type OperatorFunction, defer, scan } from 'rxjs';
 import type { KrmObject, Resource } from '../../api/kubernetes/object.js';
 import type { Scope } from '../../api/kubernetes/scope.js';
-import { isOlder } from '../../api/kubernetes/version.js';
 import type { LiveResourceStore, Snapshot } from '../live-resource-store.js';
+import { ObjectMerger } from './object-merger.js';
 
 /** One scope of a merged view, with its own objects and the state of its own connection. */
 export interface ScopeSnapshot<T extends Resource = KrmObject> extends Snapshot<T> {
@@ -23,7 +24,24 @@ export interface MergedSnapshot<T extends Resource = KrmObject> {
 }
 
 /** Merges the snapshots of several scopes. `objects` keeps its identity while no scope's objects change. */
-export function mergeSnapshots<T extends Resource>(
+export function mergeSnapshots<T extends Resource>(): OperatorFunction<
+  readonly ScopeSnapshot<T>[],
+  MergedSnapshot<T>
+> {
+  return (parts$) =>
+    defer(() => {
+      const merger = new ObjectMerger();
+      return parts$.pipe(
+        scan<readonly ScopeSnapshot<T>[], MergedSnapshot<T>, undefined>(
+          (previous, scopes) => nextSnapshot(merger, previous, scopes),
+          undefined,
+        ),
+      );
+    });
+}
+
+function nextSnapshot<T extends Resource>(
+  merger: ObjectMerger,
   previous: MergedSnapshot<T> | undefined,
   scopes: readonly ScopeSnapshot<T>[],
 ): MergedSnapshot<T> {
@@ -31,7 +49,7 @@ export function mergeSnapshots<T extends Resource>(
     previous?.scopes.length === scopes.length &&
     previous.scopes.every(({ objects }, index) => objects === scopes[index]?.objects);
   return Object.freeze({
-    objects: sameObjects ? previous.objects : distinctObjects(scopes),
+    objects: sameObjects ? previous.objects : distinctObjects(merger, scopes),
     synced: scopes.every(({ synced }) => synced),
     settled: scopes.every(
       ({ synced, connection }) => synced || ['terminal', 'closed'].includes(connection.status),
@@ -40,15 +58,9 @@ export function mergeSnapshots<T extends Resource>(
   });
 }
 
-function distinctObjects<T>(scopes: readonly Snapshot<T>[]): Snapshot<T>['objects'] {
-  if (scopes.length === 1 && scopes[0]) return scopes[0].objects;
-  const byUid = new Map<string, KrmObject>();
-  for (const { objects } of scopes) {
-    for (const object of objects as unknown as readonly KrmObject[]) {
-      const { uid, resourceVersion } = object.metadata;
-      const held = byUid.get(uid);
-      if (!held || isOlder(held.metadata.resourceVersion, resourceVersion)) byUid.set(uid, object);
-    }
-  }
-  return Object.freeze([...byUid.values()]) as unknown as Snapshot<T>['objects'];
+function distinctObjects<T>(merger: ObjectMerger, scopes: readonly Snapshot<T>[]): Snapshot<T>['objects'] {
+  // A single scope has no repeats, so its objects pass as they are, and the merger lets go of what it held.
+  const only = scopes.length === 1 ? scopes[0] : undefined;
+  const merged = merger.merge(only ? [] : scopes.map(({ objects }) => objects as unknown as KrmObject[]));
+  return only?.objects ?? (Object.freeze(merged) as unknown as Snapshot<T>['objects']);
 }

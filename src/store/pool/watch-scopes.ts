@@ -12,7 +12,6 @@ import {
   map,
   merge,
   of,
-  scan,
   switchMap,
   takeLast,
   takeUntil,
@@ -46,7 +45,7 @@ export function watchScopes<T extends Resource = KrmObject>(
       distinctUntilChanged((a, b) => equal(a.map(scopeKey), b.map(scopeKey))),
       switchMap((list) => snapshotsOf<T>(pool, list).pipe(batchMs ? inBatches(batchMs) : identity)),
       takeWhile((parts) => !pool.closed || parts.some((part) => part.connection.status !== 'closed'), true),
-      scan<readonly ScopeSnapshot<T>[], MergedSnapshot<T>, undefined>(mergeSnapshots, undefined),
+      mergeSnapshots(),
     );
 
   if (isPool(from)) return viewThrough(from);
