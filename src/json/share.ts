@@ -1,14 +1,21 @@
 import { type Json, type JsonList, type JsonMap, isList, isMap, isNode, member } from './value.js';
 
+/** What `share` throws for a value past the depth that it was given. */
+export class TooDeep extends Error {}
+
+// No stack is this deep. Infinity would do, but makes every step a floating-point one.
+const UNLIMITED = 1_000_000;
+
 /**
  * Returns a deep-frozen equal of `next` that reuses every subtree of `previous` that is equal to its own.
  * The unfrozen nodes of `next` are taken over and changed in place; a frozen node must be frozen throughout.
  * A map may have `undefined` members only if its keys are fixed and at least one member is defined.
+ * It throws `TooDeep` where `next` nests more than `levels` deep, which spares its caller a walk of its own.
  */
-export function share<T>(previous: unknown, next: T): T {
+export function share<T>(previous: unknown, next: T, levels = UNLIMITED): T {
   // Two strings that are `===` can still be two copies in memory, so it matters which one is returned.
   if (previous === next) return previous as T;
-  return isNode(next) ? (shareNode(previous, next) as T) : next;
+  return isNode(next) ? (shareNode(previous, next, levels) as T) : next;
 }
 
 /** Takes a value over, and returns it frozen throughout. */
@@ -23,9 +30,10 @@ type Members = Record<string, Json>;
 const EMPTY: JsonMap = /* @__PURE__ */ Object.freeze({});
 
 // Every node of every event passes here. A closure, or one more call for each map, shows in the benchmark.
-function shareNode(previous: unknown, next: Node): Node {
+function shareNode(previous: unknown, next: Node, levels: number): Node {
+  if (levels === 0) throw new TooDeep();
   if (isNode(previous) ? previous === next : Object.isFrozen(next)) return next;
-  if (isList(next)) return shareList(isList(previous) ? previous : undefined, next);
+  if (isList(next)) return shareList(isList(previous) ? previous : undefined, next, levels);
 
   const before = isMap(previous) ? previous : EMPTY;
   // Most maps prove equal and are thrown away, so nothing is written until the first difference.
@@ -36,7 +44,7 @@ function shareNode(previous: unknown, next: Node): Node {
     const old = key === '__proto__' ? member(before, key) : before[key];
     const own = next[key] as Json;
     if (isNode(own)) {
-      const node = shareNode(old, own);
+      const node = shareNode(old, own, levels - 1);
       if (node !== old) shared ??= takeOver(before, next, size);
       if (shared && node !== own) shared[key] = node;
     } else if (own !== old) {
@@ -50,12 +58,12 @@ function shareNode(previous: unknown, next: Node): Node {
   return settle(next, shared ?? takeOver(before, next, size));
 }
 
-function shareList(before: JsonList | undefined, next: JsonList): JsonList {
+function shareList(before: JsonList | undefined, next: JsonList, levels: number): JsonList {
   const items = [...next];
   let same = before?.length === items.length;
   for (let index = 0; index < items.length; index++) {
     const old = before?.[index];
-    if ((items[index] = share(old, items[index] as Json)) !== old) same = false;
+    if ((items[index] = share(old, items[index] as Json, levels - 1)) !== old) same = false;
   }
   return same ? (before as JsonList) : settle(next, items);
 }

@@ -1,3 +1,4 @@
+import { MAX_OBJECT_DEPTH } from '../api/framing/limits.js';
 import type { KrmObject, ObjectName, Redaction } from '../api/kubernetes/object.js';
 import { isOlder } from '../api/kubernetes/version.js';
 import { equal } from '../json/equal.js';
@@ -58,6 +59,7 @@ export class ObjectTable {
   /**
    * Applies an event of the watch. Stream order decides, since an extension server's versions need not rise. Only
    * after a read has got ahead of the watch are the events before the read's version late, and left out.
+   * Throws `TooDeep` for an object past the limit, and keeps the one that it held.
    */
   put(object: KrmObject, redacted = NOTHING_REDACTED): void {
     const row = this.rows.get(object.metadata.uid);
@@ -73,7 +75,7 @@ export class ObjectTable {
       row.readAhead = undefined;
       row.cycle = this.cycle;
       row.updates++;
-      this.#replace(row, object, redacted);
+      this.#replace(row, share(row.object, object, MAX_OBJECT_DEPTH), redacted);
     }
   }
 
@@ -82,7 +84,7 @@ export class ObjectTable {
     const { resourceVersion } = object.metadata;
     if (resourceVersion !== row.object.metadata.resourceVersion) row.readAhead = resourceVersion;
     row.updates++;
-    this.#replace(row, object, redacted);
+    this.#replace(row, share(row.object, object), redacted);
   }
 
   remove(uid: string): void {
@@ -101,7 +103,7 @@ export class ObjectTable {
 
   #replace(row: Row, object: KrmObject, redacted: readonly Redaction[]): void {
     const { object: previous, redacted: redactedBefore } = row;
-    row.object = share(previous, object);
+    row.object = object;
     row.redacted = share(redactedBefore, redacted);
     if (this.#ordered) this.#ordered[row.index] = row.object;
     if (row.object !== previous || row.redacted !== redactedBefore) {
@@ -111,7 +113,7 @@ export class ObjectTable {
 
   #add(arrived: KrmObject, redacted: readonly Redaction[]): void {
     // Neighbours in a list are often replicas of one template, so most of a new object exists already.
-    const object = (this.#lastAdded = share(this.#lastAdded, arrived));
+    const object = (this.#lastAdded = share(this.#lastAdded, arrived, MAX_OBJECT_DEPTH));
     const { metadata } = object;
     this.rows.set(metadata.uid, {
       object,

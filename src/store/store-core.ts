@@ -1,7 +1,9 @@
 import { Subscription } from 'rxjs';
 import { KrmError } from '../api/error.js';
+import { tooDeep } from '../api/framing/limits.js';
 import { getInternal, internalKey } from '../api/internals.js';
 import type { Scope } from '../api/kubernetes/scope.js';
+import { TooDeep } from '../json/share.js';
 import type { ConnectionState, StreamEvent } from '../streams/events.js';
 import { type ResourceSource, type SourcePort, portOf } from '../streams/source.js';
 import { EmissionQueue } from './emissions.js';
@@ -47,17 +49,30 @@ export class StoreCore {
     const watch = (this.#watch = new Subscription());
     // A source may emit while it is being subscribed to, and a subscriber may close the store in answer. The
     // batch holds every subscriber back until there is a subscription to end.
-    this.queue.batch(() => watch.add(this.port.events$.subscribe((event) => this.#take(event))));
+    const take = (event: StreamEvent): void => {
+      if (!watch.closed) this.#take(event);
+    };
+    this.queue.batch(() => watch.add(this.port.events$.subscribe(take)));
   }
 
   close(): void {
-    if (this.closed) return;
+    if (!this.closed) this.#end({ status: 'closed' });
+  }
+
+  #end(state: ConnectionState): void {
     this.#watch.unsubscribe();
-    this.#take({ type: 'connection', state: { status: 'closed' } });
+    this.#take({ type: 'connection', state });
   }
 
   #take(event: StreamEvent): void {
-    this.queue.batch(() => this.#apply(event));
+    this.queue.batch(() => {
+      try {
+        this.#apply(event);
+      } catch (error) {
+        if (!(error instanceof TooDeep)) throw error;
+        this.#end({ status: 'terminal', error: tooDeep() });
+      }
+    });
   }
 
   #apply(event: StreamEvent): void {

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
-import { NEVER, Subject, from, lastValueFrom, of, toArray } from 'rxjs';
+import { NEVER, Subject, concat, from, lastValueFrom, of, toArray } from 'rxjs';
 import { afterEach, expect, test, vi } from 'vitest';
 import { fetchTransport } from '../../src/api/http/fetch-transport.js';
 import { getRequest } from '../../src/api/http/http.js';
 import { jsonBody } from '../../src/api/http/response.js';
-import { LiveResourceStore, nativeSource } from '../../src/index.js';
+import { LiveResourceStore, connectNativeWatch, nativeSource } from '../../src/index.js';
 import { cutAt, cuts } from '../support/pieces.js';
-import { describeSnapshot, listBody, objectAt } from '../support/watch-wire.js';
+import { describeEvent, describeSnapshot, frame, listBody, objectAt } from '../support/watch-wire.js';
 
 afterEach(() => void vi.unstubAllGlobals());
 
@@ -127,4 +127,62 @@ test('the text is the same wherever its bytes are cut', async () => {
     }),
     { seed: 20_240_101, numRuns: 300 },
   );
+});
+
+/** What a transport makes of a response from the network that has this body. */
+async function textFromNetwork(body) {
+  const response = Object.defineProperty(new Response(body), 'type', { value: 'basic' });
+  const transport = fetchTransport(() => Promise.resolve(response));
+  const [, ...pieces] = await lastValueFrom(transport(getRequest('watch', '/')).pipe(toArray()));
+  return pieces.filter((piece) => typeof piece === 'string').join('');
+}
+
+test('a stream of bytes is read into one buffer, and a character may be cut between two reads', async () => {
+  const bytes = [...new TextEncoder().encode('a€🙂')];
+  const leftBehind = [];
+  const body = new ReadableStream({
+    type: 'bytes',
+    pull(controller) {
+      const view = controller.byobRequest.view as Uint8Array;
+      leftBehind.push(view.at(-1));
+      view[view.length - 1] = 7;
+      const done = bytes.length === 0;
+      if (done) controller.close();
+      else view[0] = bytes.shift();
+      controller.byobRequest.respond(done ? 0 : 1);
+    },
+  });
+  expect(await textFromNetwork(body)).toBe('a€🙂');
+  expect(leftBehind).toEqual([0, 7, 7, 7, 7, 7, 7, 7, 7]);
+});
+
+test('a stream that cannot fill a buffer is read all the same', async () => {
+  expect(await textFromNetwork((ReadableStream as any).from([new TextEncoder().encode('a€')]))).toBe('a€');
+});
+
+test("a script's stream of bytes need not answer the last read", async () => {
+  const body = new ReadableStream({ type: 'bytes', pull: (controller) => controller.close() });
+  expect(await piecesOf(body)).toEqual([]);
+});
+
+const nested = (levels) => JSON.parse(`${'['.repeat(levels)}${']'.repeat(levels)}`);
+
+test.each([
+  [254, 'live'],
+  [255, 'terminal: TOO_LARGE'],
+])('a field %i levels deep leaves a store and a bare watch alike: %s', (levels, state) => {
+  const head = { status: 200, headers: {} };
+  const frames = frame('ADDED', objectAt('b@6', { spec: nested(levels) })) + frame('ADDED', 'c@7');
+  const transport = ({ kind }) =>
+    kind === 'list' ? of(head, listBody('5', ['a@5'])) : concat(of(head, frames), NEVER);
+
+  const store = new LiveResourceStore(nativeSource({ proxy: '/k8s', scope, transport }));
+  expect(describeSnapshot(store.snapshot)).toBe(`a@5 ${state === 'live' ? 'b@6 c@7 ' : ''}(${state})`);
+  store.close();
+
+  const events = [];
+  connectNativeWatch('/k8s', { transport })
+    .subscribe((event) => events.push(describeEvent(event)))
+    .unsubscribe();
+  expect(events.at(-1)).toBe(state === 'live' ? 'added c@7' : state);
 });

@@ -1,7 +1,8 @@
-import { type Observable, concat, defer, mergeMap } from 'rxjs';
+import { type Observable, concat, defer } from 'rxjs';
 import { MAX_DEPTH } from '../../json/value.js';
 import { MAX_FRAME_CHARS, tooDeep, tooLong } from './limits.js';
 import type { TransportEvent } from '../http/transport.js';
+import { mapToMany } from '../map-to-many.js';
 
 /**
  * A part of a list as JSON text. The `opening` is the list up to its items, closed off. The `outline` is the
@@ -76,7 +77,7 @@ export function splitList(response$: Observable<TransportEvent>): Observable<Lis
     };
 
     return concat(
-      response$.pipe(mergeMap((event) => (event && typeof event === 'string' ? cut(event) : []))),
+      response$.pipe(mapToMany((event) => (event && typeof event === 'string' ? cut(event) : []))),
       defer((): ListPart[] => [{ type: 'outline', text: outline + held }]),
     );
   });

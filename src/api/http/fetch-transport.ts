@@ -33,9 +33,35 @@ export function fetchTransport(send: Fetch = (url, init) => fetch(url, init)): T
     });
 }
 
+type BodyReader = Pick<ReadableStreamDefaultReader<Uint8Array>, 'read' | 'cancel'>;
+
+/**
+ * Reads into one buffer again and again, where the platform can. A new buffer for each piece of a busy watch
+ * makes a browser collect its whole heap every few seconds, and with a large collection each time is a long task.
+ */
+function readerOf({ body, type }: Response): BodyReader | undefined {
+  // A response made by a script may have a stream that never answers such a read at its end.
+  if (!body || type === 'default') return body?.getReader();
+  try {
+    const reader = body.getReader({ mode: 'byob' });
+    let buffer = new ArrayBuffer(PIECE_CHARS);
+    return {
+      cancel: () => reader.cancel(),
+      async read() {
+        const result = await reader.read(new Uint8Array(buffer));
+        // A read takes the buffer away, and gives the same memory back as another one.
+        buffer = result.value?.buffer ?? buffer;
+        return result;
+      },
+    };
+  } catch {
+    return body.getReader();
+  }
+}
+
 /** Passes on a response's head, and then its body piece by piece. */
 async function relay(response: Response, subscriber: Subscriber<TransportEvent>): Promise<void> {
-  const reader = response.body?.getReader();
+  const reader = readerOf(response);
   // A wrapped fetch may drop the abort signal, so the body is cancelled as well.
   subscriber.add(() => void reader?.cancel().catch(() => undefined));
   subscriber.next({ status: response.status, headers: Object.fromEntries(response.headers) });

@@ -8,6 +8,7 @@ import { withQuery } from '../../api/kubernetes/urls.js';
 import { checkNumbers } from '../../api/options.js';
 import type { Keys } from '../../json/path.js';
 import { checkOmit } from './omit.js';
+import { parserOmitting } from './skip-managed-fields.js';
 
 /** What a list or a watch needs to know about its collection. */
 export interface Collection {
@@ -16,7 +17,8 @@ export interface Collection {
   readonly reauthenticate: Reauthenticate | undefined;
   readonly pageSize: number;
   readonly omit: readonly Keys[];
-  readonly parse: JsonParser | undefined;
+  readonly parseItem: JsonParser;
+  readonly parseFrame: JsonParser;
 }
 
 interface CollectionOptions extends HttpOptions {
@@ -33,7 +35,10 @@ export function collectionAt(url: string, options: CollectionOptions): Collectio
   const { reauthenticate, pageSize = 500, parse } = options;
   const transport = options.transport ?? fetchTransport(options.fetch);
   checkNumbers({ pageSize }, 1);
-  return { url, transport, reauthenticate, pageSize, omit: checkOmit(options.omit), parse };
+  const omit = checkOmit(options.omit);
+  const parseItem = parse ?? parserOmitting(omit, []);
+  const parseFrame = parse ?? parserOmitting(omit, ['object']);
+  return { url, transport, reauthenticate, pageSize, omit, parseItem, parseFrame };
 }
 
 /** Sends a GET for the collection with further parameters. */

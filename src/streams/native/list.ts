@@ -1,8 +1,9 @@
-import { type Observable, type OperatorFunction, defer, mergeMap, repeat, takeWhile } from 'rxjs';
+import { type Observable, type OperatorFunction, defer, repeat, takeWhile } from 'rxjs';
 import { KrmError } from '../../api/error.js';
 import { type ListPart, splitList } from '../../api/framing/list-parts.js';
 import { type KrmObject, isKrmObject, metadataText } from '../../api/kubernetes/object.js';
 import { parseJson } from '../../api/http/response.js';
+import { mapToMany } from '../../api/map-to-many.js';
 import { isList, member } from '../../json/value.js';
 import { type Collection, requestCollection } from './collection.js';
 import { without } from './omit.js';
@@ -50,7 +51,7 @@ export function watchable(item: unknown): KrmObject {
 function readPage(
   progress: Progress,
   admit: Admit,
-  { parse, omit }: Collection,
+  { parseItem, omit }: Collection,
 ): OperatorFunction<ListPart, ListSignal> {
   const waiting: KrmObject[] = [];
   let list: unknown;
@@ -63,9 +64,9 @@ function readPage(
     return signals;
   };
 
-  return mergeMap(({ type, text }): ListSignal[] => {
-    const value = parseJson(text, parse);
+  return mapToMany(({ type, text }): ListSignal[] => {
     if (type === 'item') {
+      const value = parseJson(text, parseItem);
       if (!metadataText(value, 'name')) throw notAList();
       const item = admit(without(value, omit));
       count++;
@@ -73,7 +74,7 @@ function readPage(
       // A proxy that reorders keys can put the list's type behind the items that need it.
       return item.kind || (member(list, 'kind') && member(list, 'apiVersion')) ? release() : [];
     }
-    list = value;
+    list = parseJson(text);
     if (type === 'opening') return [];
 
     const version = metadataText(list, 'resourceVersion');

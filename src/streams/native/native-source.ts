@@ -3,7 +3,7 @@ import type { KrmObject, Resource } from '../../api/kubernetes/object.js';
 import type { Scope } from '../../api/kubernetes/scope.js';
 import { nativeCollectionURL } from '../../api/kubernetes/urls.js';
 import { nativeOperations } from './native-operations.js';
-import { type NativeWatchOptions, connectNativeWatch } from './native-watch.js';
+import { type NativeWatchOptions, watchCollection } from './native-watch.js';
 import { checkOmit } from './omit.js';
 import { type ResourceSource, defineSource } from '../source.js';
 
@@ -21,7 +21,7 @@ export function nativeSource<T extends Resource = KrmObject>(
   const { proxy } = options;
   const scope = Object.freeze({ ...options.scope });
   return defineSource(scope, {
-    events$: connectNativeWatch(nativeCollectionURL(proxy, scope), options),
+    events$: watchCollection(nativeCollectionURL(proxy, scope), options),
     ...nativeOperations(proxy, scope, createHttp(options), checkOmit(options.omit)),
   });
 }

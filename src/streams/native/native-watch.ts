@@ -1,16 +1,19 @@
-import { type Observable, defer, mergeMap, of } from 'rxjs';
+import { type MonoTypeOperatorFunction, type Observable, concatWith, defer, identity, of, tap } from 'rxjs';
+import { MAX_OBJECT_DEPTH, tooDeep } from '../../api/framing/limits.js';
 import { HTTP_KEYS, type HttpOptions } from '../../api/http/http.js';
 import type { JsonParser } from '../../api/http/response.js';
 import { neverHoldsHeaders } from '../../api/http/transport.js';
 import type { KrmObject, Resource } from '../../api/kubernetes/object.js';
+import { mapToMany } from '../../api/map-to-many.js';
 import { refuseNearMisses } from '../../api/near-miss.js';
+import { nestsDeeperThan } from '../../json/value.js';
 import type { StreamEvent } from '../events.js';
 import { RETRY_KEYS, type RetryOptions, reconnectWithBackoff } from '../operators/reconnect-with-backoff.js';
 import { relistOn410 } from '../operators/relist-on-410.js';
 import { resumeFromCheckpoint } from '../operators/resume-from-checkpoint.js';
 import type { WatchSignal } from '../operators/signals.js';
 import { type Collection, collectionAt } from './collection.js';
-import { listInPages, watchable } from './list.js';
+import { type ListSignal, listInPages, watchable } from './list.js';
 import { probe } from './probe.js';
 import { streamOrPage } from './streaming-list.js';
 import { Watcher } from './watcher.js';
@@ -48,6 +51,18 @@ export function connectNativeWatch<T extends Resource = KrmObject>(
   collectionURL: string,
   options: NativeWatchOptions = {},
 ): Observable<StreamEvent<T>> {
+  const refuseDeep = tap((signal: WatchSignal) => {
+    if ('object' in signal && nestsDeeperThan(signal.object, MAX_OBJECT_DEPTH)) throw tooDeep();
+  });
+  return watchCollection(collectionURL, options, refuseDeep) as Observable<StreamEvent<T>>;
+}
+
+/** A native watch. One for a store needs no `check` of depth, since the store walks each object anyway. */
+export function watchCollection(
+  collectionURL: string,
+  options: NativeWatchOptions,
+  check: MonoTypeOperatorFunction<WatchSignal> = identity,
+): Observable<StreamEvent> {
   refuseNearMisses<Omit<NativeWatchOptions, 'parse'>>('the options of a native watch', options, {
     ...HTTP_KEYS,
     ...RETRY_KEYS,
@@ -71,17 +86,24 @@ export function connectNativeWatch<T extends Resource = KrmObject>(
         probe: (checkpoint) => probe(collection, checkpoint),
       }),
       relistOn410(),
+      check,
       reconnect,
     );
-  }) as Observable<StreamEvent<T>>;
+  });
 }
 
 /** A list without a version, as of OpenShift's Projects, gives no checkpoint. It goes on as a watch itself. */
 function pagedList(collection: Collection, watcher: Watcher): Observable<WatchSignal> {
-  return listInPages(collection, watchable).pipe(
-    mergeMap((signal): Observable<WatchSignal> => {
-      if (signal.type !== 'listed') return of(signal);
-      return signal.version ? of({ type: 'checkpoint', version: signal.version }) : watcher.watchFromNow();
-    }),
-  );
+  return defer(() => {
+    let version: string | undefined;
+    const snapshot = (signal: ListSignal): WatchSignal[] => {
+      if (signal.type !== 'listed') return [signal];
+      version = signal.version;
+      return [];
+    };
+    const end$ = defer(() =>
+      version ? of<WatchSignal>({ type: 'checkpoint', version }) : watcher.watchFromNow(),
+    );
+    return listInPages(collection, watchable).pipe(mapToMany(snapshot), concatWith(end$));
+  });
 }

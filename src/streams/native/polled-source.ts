@@ -1,4 +1,4 @@
-import { type Observable, Subject, defer, finalize, merge, mergeMap, of, repeat } from 'rxjs';
+import { type Observable, Subject, defer, finalize, merge, of, repeat } from 'rxjs';
 import { HTTP_KEYS, type Http, type HttpOptions, createHttp } from '../../api/http/http.js';
 import {
   type KrmObject,
@@ -9,6 +9,7 @@ import {
 } from '../../api/kubernetes/object.js';
 import type { Scope } from '../../api/kubernetes/scope.js';
 import { nativeCollectionURL } from '../../api/kubernetes/urls.js';
+import { mapToMany } from '../../api/map-to-many.js';
 import { refuseNearMisses } from '../../api/near-miss.js';
 import { checkNumbers } from '../../api/options.js';
 import { connectionEvent } from '../events.js';
@@ -94,7 +95,7 @@ function poll(
       const found = new Map<string, ObjectIdentity>();
       outdated = false;
       return list$.pipe(
-        mergeMap((signal): WatchSignal[] => {
+        mapToMany((signal): WatchSignal[] => {
           if (signal.type === 'added') {
             const { uid } = signal.object.metadata;
             found.set(uid, identityOf(signal.object));

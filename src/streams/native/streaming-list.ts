@@ -2,7 +2,6 @@ import {
   type Observable,
   catchError,
   defer,
-  mergeMap,
   takeWhile,
   connect,
   merge,
@@ -11,6 +10,7 @@ import {
   tap,
 } from 'rxjs';
 import { KrmError, type KrmErrorCode, toKrmError } from '../../api/error.js';
+import { mapToMany } from '../../api/map-to-many.js';
 import { connectionEvent } from '../events.js';
 import type { WatchSignal } from '../operators/signals.js';
 import { type WatchPart, toSignals } from './watch-request.js';
@@ -53,7 +53,7 @@ export function streamOrPage(
       return paged$;
     };
 
-    return stream$.pipe(requireWholeSnapshot, mergeMap(read), catchError(fallBack));
+    return stream$.pipe(requireWholeSnapshot, mapToMany(read), catchError(fallBack));
   });
 }
 

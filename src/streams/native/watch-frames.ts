@@ -1,6 +1,6 @@
 import { KrmError } from '../../api/error.js';
 import { identityOf, isKrmObject, metadataText } from '../../api/kubernetes/object.js';
-import { decodeJson } from '../../api/http/response.js';
+import { parseJson } from '../../api/http/response.js';
 import { asStatus, statusError } from '../../api/kubernetes/status.js';
 import { member } from '../../json/value.js';
 import type { StreamEvent } from '../events.js';
@@ -15,8 +15,8 @@ export type WatchFrame =
 const INITIAL_EVENTS_END = 'k8s.io/initial-events-end';
 
 /** Decodes one line of a native watch. An ERROR frame is thrown, so a Status never passes as an object. */
-export function decodeFrame(line: string, { parse, omit }: Collection): WatchFrame {
-  const frame = decodeJson(line, parse);
+export function decodeFrame(line: string, { parseFrame, omit }: Collection): WatchFrame {
+  const frame = parseJson(line, parseFrame);
   const type = member(frame, 'type');
   const object: unknown = member(frame, 'object');
   if (type === 'ERROR') {

@@ -6,12 +6,12 @@ import {
   filter,
   map,
   merge,
-  mergeMap,
   takeUntil,
   tap,
   timer,
 } from 'rxjs';
 import { toKrmError } from '../../api/error.js';
+import { mapToMany } from '../../api/map-to-many.js';
 import { connectionEvent } from '../events.js';
 import type { WatchSignal } from '../operators/signals.js';
 import type { Collection, Query } from './collection.js';
@@ -91,7 +91,7 @@ export class Watcher {
     const transport = this.#presumes
       ? presumeAccepted(collection.transport, probe(collection, resourceVersion))
       : collection.transport;
-    return this.#request({ ...collection, transport }, { resourceVersion }).pipe(mergeMap(toSignals));
+    return this.#request({ ...collection, transport }, { resourceVersion }).pipe(mapToMany(toSignals));
   }
 
   #request(collection: Collection, start: Query): Observable<WatchPart> {

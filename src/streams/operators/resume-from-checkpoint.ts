@@ -8,12 +8,12 @@ import {
   concatWith,
   defer,
   ignoreElements,
-  mergeMap,
   of,
   repeat,
 } from 'rxjs';
 import { KrmError } from '../../api/error.js';
 import type { KrmObject } from '../../api/kubernetes/object.js';
+import { mapToMany } from '../../api/map-to-many.js';
 import { refuseNearMisses } from '../../api/near-miss.js';
 import { checkFunctions } from '../../api/options.js';
 import { connectionEvent } from '../events.js';
@@ -142,7 +142,7 @@ export function resumeFromCheckpoint<T = KrmObject>(
           return interrupt(error);
         };
 
-        return open(state).pipe(mergeMap(follow), concatWith(defer(renew)), catchError(recover));
+        return open(state).pipe(mapToMany(follow), concatWith(defer(renew)), catchError(recover));
       });
       return attempt$.pipe(repeat());
     });
