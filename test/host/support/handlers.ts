@@ -16,16 +16,18 @@ export const handlers = {
 
 /**
  * For what a Fetch-style server does not pass on: upgrades, a path before its dot segments are resolved, and the end
- * of a pipelined connection. These run once, through Node's handlers.
+ * of a pipelined connection. These are defined only for Node's handlers.
  */
 export const onlyInNode = {
   get test() {
-    return test.skipIf(handlers.throughFetch);
+    return handlers.throughFetch ? (leaveOut as never) : test;
   },
   get describe() {
-    return describe.skipIf(handlers.throughFetch);
+    return handlers.throughFetch ? (leaveOut as never) : describe;
   },
 };
+
+const leaveOut = Object.assign(() => undefined, { each: () => () => undefined });
 
 /** Has the rigs of this test file serve the Fetch-style handlers, behind Hono's server for Node. */
 export function useFetchHandlers() {
