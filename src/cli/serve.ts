@@ -36,6 +36,8 @@ export async function serve(options: ServeOptions, log: (line: string) => void):
     allowCreate: true,
     allowDelete: true,
     allowJsonPatch: true,
+    allowSelfReviews: true,
+    subresources: ['pods/log', '*/scale'],
   });
   const gateway = createGateway({
     ...rules,
@@ -58,9 +60,9 @@ export async function serve(options: ServeOptions, log: (line: string) => void):
   }
 }
 
-function describeWrite({ verb, scope, paths, dryRun, outcome, httpStatus }: AuditEvent): string {
+function describeWrite({ verb, scope, subresource, paths, dryRun, outcome, httpStatus }: AuditEvent): string {
   const object = [scope.namespace, scope.name].filter(Boolean).join('/');
   const fields = paths.slice(0, 5).map(formatPath).join(', ') + (paths.length > 5 ? ', ...' : '');
-  const parts = [verb, scope.resource, object, fields && `(${fields})`, dryRun && 'as a dry run'];
+  const parts = [verb, subresource ? `${scope.resource}/${subresource}` : scope.resource, object, fields && `(${fields})`, dryRun && 'as a dry run'];
   return `${oneLine(parts.filter(Boolean).join(' '))}: ${outcome}, HTTP ${httpStatus}`;
 }

@@ -16,6 +16,7 @@ export type {
   Authorize,
   HostHandler,
   HostOptions,
+  Subresource,
   Verb,
 } from './shared/options.js';
 export { type ServerUpstreamOptions, serverUpstream } from './shared/server-upstream.js';

@@ -1,6 +1,6 @@
 import { type IncomingMessage, STATUS_CODES } from 'node:http';
 import type { Duplex, Writable } from 'node:stream';
-import type { Exchange, HeaderMap, Reply } from '../shared/exchange.js';
+import type { Exchange, Framing, HeaderMap, Reply } from '../shared/exchange.js';
 import type { Service } from '../shared/mount.js';
 import { nothingHere, refusal, refusalResponse } from '../shared/refusal.js';
 import { requestSide, urlOf } from './node-request.js';
@@ -43,7 +43,7 @@ export function upgradeHandler(service: Service): UpgradeHandler {
   };
 }
 
-function upgradeExchange(request: IncomingMessage, socket: Duplex, accept: () => Writable): Exchange {
+function upgradeExchange(request: IncomingMessage, socket: Duplex, accept: (framing?: Framing) => Writable): Exchange {
   let started = false;
   const cut = (): void => void socket.destroy();
   return {
@@ -51,9 +51,9 @@ function upgradeExchange(request: IncomingMessage, socket: Duplex, accept: () =>
     isWebSocket: true,
     gone: whenGone(request, socket),
     send: (reply) => (started ? cut() : refuseUpgrade(socket, reply)),
-    start(status, headers) {
+    start(status, headers, framing) {
       started = true;
-      return status === 200 ? accept() : startRefusal(socket, status, headers);
+      return status === 200 ? accept(framing) : startRefusal(socket, status, headers);
     },
     cut,
   };

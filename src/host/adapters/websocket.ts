@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { type Duplex, Writable } from 'node:stream';
 import { type WebSocket, WebSocketServer } from 'ws';
+import type { Framing } from '../shared/exchange.js';
 
 const NORMAL_CLOSURE = 1000;
 const UNSUPPORTED_DATA = 1003;
@@ -10,8 +11,8 @@ const NEWLINE = 10;
 const MAX_MESSAGE_BYTES = 1024;
 
 interface HandshakeOutcomes {
-  /** `accept` completes the handshake, and gives a stream whose lines are sent as messages. */
-  readonly valid: (accept: () => Writable) => void;
+  /** `accept` completes the handshake, and gives a stream whose bytes are sent as messages. */
+  readonly valid: (accept: (framing?: Framing) => Writable) => void;
   readonly invalid: (reason: string) => void;
 }
 
@@ -29,6 +30,7 @@ export function checkHandshake(
   }
   // When the client has left by the time it is accepted, this stays the socket, which is then destroyed.
   let output: Writable = socket;
+  let chosen: Framing | undefined;
   const server = new WebSocketServer({
     noServer: true,
     clientTracking: false,
@@ -36,7 +38,8 @@ export function checkHandshake(
     maxPayload: MAX_MESSAGE_BYTES,
     handleProtocols: (offers) => [...offers].find(isPlainLabel) ?? false,
     verifyClient: (_, decide) =>
-      valid(() => {
+      valid((framing) => {
+        chosen = framing;
         decide(true);
         return output;
       }),
@@ -44,7 +47,7 @@ export function checkHandshake(
   server.on('wsClientError', ({ message }) => invalid(message));
   server.handleUpgrade(request, socket, Buffer.from(head ?? []), (webSocket) => {
     answerClient(webSocket, socket);
-    output = messageWriter(webSocket, socket);
+    output = messageWriter(webSocket, socket, chosen);
   });
 }
 
@@ -68,16 +71,20 @@ function answerClient(webSocket: WebSocket, socket: Duplex): void {
 
 /**
  * Sends one text message a line, as the API server's own WebSocket does. A line that spans writes goes out in
- * fragments, so nothing is held back however large an event is.
+ * fragments, so nothing is held back however large an event is. A log goes out as it comes, in binary messages: a
+ * browser would hold a whole line of any length, and close the socket at a text that is not UTF-8.
  */
-function messageWriter(webSocket: WebSocket, socket: Duplex): Writable {
+function messageWriter(webSocket: WebSocket, socket: Duplex, framing: Framing = 'lines'): Writable {
   const writer = new Writable({
     write(bytes: Buffer, _encoding, done) {
       // Whatever is sent in this turn leaves in one system call.
       socket.cork();
       process.nextTick(() => socket.uncork());
-      for (const piece of linesOf(bytes))
+      if (framing === 'bytes') webSocket.send(bytes);
+      else {
+ for (const piece of linesOf(bytes))
         webSocket.send(piece, { binary: false, fin: piece.at(-1) === NEWLINE });
+}
       if (socket.writableNeedDrain) socket.once('drain', done);
       else done();
     },

@@ -8,7 +8,7 @@ import { proxyService } from './service.js';
 
 /** A request handler, with a second one for the server's `upgrade` event. */
 export interface HostProxy extends HostHandler {
-  /** Carries watches as WebSockets: `server.on('upgrade', proxy.upgrade)`. It calls `next` for other paths. */
+  /** Carries watches and logs as WebSockets: `server.on('upgrade', proxy.upgrade)`. It calls `next` for other paths. */
   readonly upgrade: UpgradeHandler;
 }
 

@@ -8,6 +8,7 @@ import { checkResourceFields, checkTypes, invalidOption } from '../shared/option
 import { HOST_KEYS, type HostOptions, checkHostOptions } from '../shared/options.js';
 import { refusal } from '../shared/refusal.js';
 import type { Upstream } from '../shared/upstream.js';
+import { checkSubresources } from './subresources.js';
 
 /** A resource that the proxy forwards. `'*'` stands for any group or any resource, but never for Secrets. */
 export interface ProxiedResource {
@@ -36,7 +37,14 @@ export interface HostProxyOptions<I extends Identity = Identity, R = IncomingMes
   readonly allowDelete?: boolean | undefined;
   /** Accepts the JSON Patches of `precondition: 'fields'`, as `validateGuardedJsonPatch` checks them. */
   readonly allowJsonPatch?: boolean | undefined;
-  /** The longest that a watch stays open, and so outlives revoked access. Five minutes by default. */
+  /** Answers `canI`, for the signed-in person and within this proxy's own rules. */
+  readonly allowSelfReviews?: boolean | undefined;
+  /**
+   * The subresources to forward, whatever `resources` says: `'pods/log'`, and scale as in `'deployments.apps/scale'`
+   * or with `*` for any resource. `authorize` then sees them as a `get` or `patch` with a `subresource`.
+   */
+  readonly subresources?: readonly string[] | undefined;
+  /** The longest that a watch or a log stays open, and so outlives revoked access. Five minutes by default. */
   readonly maxWatchMs?: number | undefined;
 }
 
@@ -54,6 +62,8 @@ const KEYS: KnownKeys<HostProxyOptions> = {
   allowCreate: 'boolean',
   allowDelete: 'boolean',
   allowJsonPatch: 'boolean',
+  allowSelfReviews: 'boolean',
+  subresources: 'array',
   maxWatchMs: 'number',
 };
 
@@ -67,15 +77,17 @@ export function checkProxyOptions<I extends Identity>(options: HostProxyOptions<
     );
   }
   const { path, resources, allowDiscovery, allowCreate, allowDelete, allowJsonPatch, maxWatchMs } = options;
+  const { allowSelfReviews, subresources } = options;
   const upstream = upstreamFrom(options.upstream);
   if (!upstream) {
     throw invalidOption('upstream is required, such as upstream: await kubeconfigUpstream({ file }).');
   }
   if (resources !== undefined) checkResources(resources);
-  const switches = { allowDiscovery, allowCreate, allowDelete, allowJsonPatch };
+  if (subresources !== undefined) checkSubresources(subresources);
+  const switches = { allowDiscovery, allowCreate, allowDelete, allowJsonPatch, allowSelfReviews };
   checkTypes(switches, 'boolean');
   checkNumbers({ maxWatchMs }, 1000);
-  return { upstream, path, resources, maxWatchMs, ...switches };
+  return { upstream, path, resources, subresources, maxWatchMs, ...switches };
 }
 
 function checkResources(resources: readonly ProxiedResource[]): void {

@@ -24,11 +24,13 @@ const PARAMETERS = {
   ],
   write: ['dryRun', 'fieldManager', 'fieldValidation'],
   delete: [],
+  log: ['container', 'follow', 'previous', 'sinceSeconds', 'sinceTime', 'tailLines', 'limitBytes', 'timestamps'],
 } satisfies Record<string, readonly string[]>;
 
-// Kubernetes takes every other value of `watch` for true, and an empty `dryRun` must not become a real write.
+// Kubernetes takes every other value of `watch` or `follow` for true, and an empty `dryRun` must not become a real write.
 const VALUES: Readonly<Record<string, readonly [RegExp, string] | undefined>> = {
   watch: [/^(1|true|0|false)$/, 'true or false'],
+  follow: [/^(1|true|0|false)$/, 'true or false'],
   dryRun: [/^All$/, '"All"'],
   timeoutSeconds: [/^\d+$/, 'a whole number'],
 };

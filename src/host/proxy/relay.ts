@@ -2,6 +2,7 @@ import { pipeline } from 'node:stream/promises';
 import type { Exchange, HeaderMap } from '../shared/exchange.js';
 import { UNCACHED } from '../shared/refusal.js';
 import type { UpstreamResponse } from '../shared/upstream.js';
+import { type Route, isLog } from './route.js';
 
 // Accept carries the metadata-only and table forms. No cookie, credential or impersonation header passes.
 const REQUEST_HEADERS = ['accept', 'accept-encoding'];
@@ -31,10 +32,11 @@ export function requestHeaders(exchange: Exchange, verb: string): HeaderMap {
 }
 
 /** The headers that the browser gets with the cluster's answer. */
-function responseHeaders({ status, headers }: UpstreamResponse, verb: string): HeaderMap {
+function responseHeaders({ status, headers }: UpstreamResponse, route: Route): HeaderMap {
+  const { verb } = route;
   const passed = { ...pick(RESPONSE_HEADERS, (name) => headers[name]), ...UNCACHED, ...INERT };
   // no-transform keeps compression middleware from holding events back, and the other header does so for nginx.
-  if (verb === 'watch')
+  if (verb === 'watch' || isLog(route))
     return { ...passed, 'cache-control': 'no-store, no-transform', 'x-accel-buffering': 'no' };
   if (verb !== 'discover' || status >= 400) return passed;
   // An OpenAPI document is large, and never changes under its hash.
@@ -55,13 +57,13 @@ function takesBlankLine({ status, headers }: UpstreamResponse): boolean {
 }
 
 /** Streams an answer unparsed, at the browser's pace. When either side breaks off, the other is cut too. */
-export async function relay(answer: UpstreamResponse, exchange: Exchange, verb: string): Promise<void> {
+export async function relay(answer: UpstreamResponse, exchange: Exchange, route: Route): Promise<void> {
   const drop = (): void => void answer.body.destroy();
   exchange.gone.addEventListener('abort', drop);
   try {
     if (exchange.gone.aborted) return;
-    const output = exchange.start(answer.status, responseHeaders(answer, verb));
-    if (verb === 'watch' && !exchange.isWebSocket && takesBlankLine(answer)) output.write('\n');
+    const output = exchange.start(answer.status, responseHeaders(answer, route), isLog(route) ? 'bytes' : 'lines');
+    if (route.verb === 'watch' && !exchange.isWebSocket && takesBlankLine(answer)) output.write('\n');
     await pipeline(answer.body, output).catch(() => undefined);
   } finally {
     drop();

@@ -1,6 +1,7 @@
 import type { Scope } from '../../api/kubernetes/scope.js';
 import { nativeCollectionURL, nativeObjectURL, withQuery } from '../../api/kubernetes/urls.js';
 import type { Address } from '../shared/mount.js';
+import type { Subresource } from '../shared/options.js';
 import { refusal } from '../shared/refusal.js';
 import { checkedScope } from '../shared/scope-rules.js';
 import { parseApiPath } from './api-path.js';
@@ -9,6 +10,7 @@ import { type Query, parseQuery, withSelectors } from './query.js';
 interface ResourceRoute<V extends string> {
   readonly verb: V;
   readonly scope: Scope;
+  readonly subresource?: Subresource | undefined;
   readonly query: Query;
 }
 
@@ -29,13 +31,14 @@ export type ReadRoute =
 export type Route = ReadRoute | WriteRoute;
 
 /** Reads a request's method and address, or throws a refusal. */
-export function parseRoute(method: string, address: Address): Route {
-  const target = parseApiPath(address.path);
+export function parseRoute(method: string, address: Address, subresources?: readonly string[]): Route {
+  const target = parseApiPath(address.path, subresources);
   if (target.type === 'discovery') {
     if (method !== 'GET') throw refusal(405, 'Discovery and OpenAPI can only be read.');
     return { verb: 'discover', path: target.path, query: parseQuery(address.query, 'discovery') };
   }
-  const { scope } = target;
+  const { scope, subresource } = target;
+  if (subresource) return subresourceRoute(method, address, scope, subresource);
   switch (`${method} ${scope.name ? 'object' : 'collection'}`) {
     case 'GET collection':
       return collectionRoute(scope, parseQuery(address.query, 'collection'));
@@ -57,6 +60,21 @@ export function parseRoute(method: string, address: Address): Route {
   }
 }
 
+function subresourceRoute(method: string, { query }: Address, scope: Scope, subresource: Subresource): Route {
+  if (method === 'GET') {
+    return { verb: 'get', scope, subresource, query: parseQuery(query, subresource === 'log' ? 'log' : 'get') };
+  }
+  if (method === 'PATCH' && subresource === 'scale') {
+    return { verb: 'patch', scope, subresource, query: parseQuery(query, 'write') };
+  }
+  throw refusal(405, `The host does not forward ${method} of the ${subresource} subresource.`);
+}
+
+/** True for a request that reads a Pod's log. */
+export function isLog(route: Route): boolean {
+  return route.verb === 'get' && route.subresource === 'log';
+}
+
 function collectionRoute(collection: Scope, { labelSelector, fieldSelector, watch, ...query }: Query): Route {
   const scope = checkedScope(withSelectors(collection, labelSelector, fieldSelector));
   return watch === '1' || watch === 'true'
@@ -68,5 +86,6 @@ function collectionRoute(collection: Scope, { labelSelector, fieldSelector, watc
 export function upstreamPath(route: Route): string {
   if (route.verb === 'discover') return withQuery(route.path, route.query);
   const addressed = ['get', 'patch', 'delete'].includes(route.verb) ? nativeObjectURL : nativeCollectionURL;
-  return withQuery(addressed('', route.scope), route.query);
+  const below = route.subresource ? `/${route.subresource}` : '';
+  return withQuery(addressed('', route.scope) + below, route.query);
 }

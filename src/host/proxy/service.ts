@@ -8,7 +8,8 @@ import { type UpstreamResponse, sendUpstream } from '../shared/upstream.js';
 import { performWrite } from '../shared/write.js';
 import { type HostProxyOptions, checkListed, checkProxyOptions } from './options.js';
 import { relay, requestHeaders } from './relay.js';
-import { type ReadRoute, type Route, type WatchRoute, parseRoute, upstreamPath } from './route.js';
+import { type ReadRoute, type Route, type WatchRoute, isLog, parseRoute, upstreamPath } from './route.js';
+import { answerSelfReview, isSelfReview } from './self-review.js';
 import { writePlan } from './write-plan.js';
 
 // The API server ends a watch between two events. Only when it does not is the watch cut.
@@ -23,22 +24,27 @@ export function proxyService<I extends Identity>(given: HostProxyOptions<I, neve
   async function admit(exchange: Exchange, route: ReadRoute): Promise<Caller<I>> {
     const caller = await guard.identify(exchange);
     if (route.verb !== 'discover') {
-      checkListed(route.scope, resources);
-      await guard.permit({ identity: caller.identity, verb: route.verb, scope: route.scope, paths: [] });
+      const { verb, scope, subresource } = route;
+      if (!subresource) checkListed(scope, resources);
+      await guard.permit({ identity: caller.identity, verb, scope, ...(subresource && { subresource }), paths: [] });
     } else if (!allowDiscovery) {
       throw refusal(403, 'The host does not forward discovery or OpenAPI.');
     }
     return caller;
   }
 
-  /** Counts a watch against its user until the browser is gone, and limits how long that may take. */
-  function limitWatch(exchange: Exchange, route: WatchRoute, identity: I): WatchRoute {
+  /** Counts a watch or a log against its user until the browser is gone, and limits how long that may take. */
+  function limitStream(exchange: Exchange, identity: I): void {
     const release = guard.openStream(identity);
     const timer = setTimeout(() => exchange.cut(), Math.min(maxWatchMs + GRACE_MS, MAX_DELAY_MS));
     exchange.gone.addEventListener('abort', () => {
       clearTimeout(timer);
       release();
     });
+  }
+
+  /** Has the API server end a watch in time. A log has no parameter for that. */
+  function withTimeout(route: WatchRoute): WatchRoute {
     const seconds = Math.min(Number(route.query.timeoutSeconds) || Infinity, Math.floor(maxWatchMs / 1000));
     return { ...route, query: { ...route.query, timeoutSeconds: String(seconds) } };
   }
@@ -48,7 +54,8 @@ export function proxyService<I extends Identity>(given: HostProxyOptions<I, neve
     const { gone } = exchange;
     const { identity, actor } = await admit(exchange, route);
     if (gone.aborted) return undefined;
-    const path = upstreamPath(route.verb === 'watch' ? limitWatch(exchange, route, identity) : route);
+    if (route.verb === 'watch' || isLog(route)) limitStream(exchange, identity);
+    const path = upstreamPath(route.verb === 'watch' ? withTimeout(route) : route);
     const headers = requestHeaders(exchange, route.verb);
     return sendUpstream(upstream, { method: 'GET', path, headers }, actor, gone).catch((error: unknown) => {
       if (gone.aborted) return undefined;
@@ -57,6 +64,7 @@ export function proxyService<I extends Identity>(given: HostProxyOptions<I, neve
   }
 
   function forward(exchange: Exchange, route: Route): Promise<UpstreamResponse | undefined> {
+    if (options.allowSelfReviews && isSelfReview(route)) return answerSelfReview(guard, options, exchange);
     switch (route.verb) {
       case 'discover':
       case 'get':
@@ -79,12 +87,12 @@ export function proxyService<I extends Identity>(given: HostProxyOptions<I, neve
         "The host carries no WebSockets until its server's upgrade event calls proxy.upgrade.",
       );
     }
-    const route = parseRoute(exchange.method, address);
-    if (exchange.isWebSocket && route.verb !== 'watch') {
-      throw refusal(400, 'Only a watch may upgrade to a WebSocket.');
+    const route = parseRoute(exchange.method, address, options.subresources);
+    if (exchange.isWebSocket && route.verb !== 'watch' && !isLog(route)) {
+      throw refusal(400, 'Only a watch or a log may upgrade to a WebSocket.');
     }
     const answer = await forward(exchange, route);
-    if (answer) await relay(answer, exchange, route.verb);
+    if (answer) await relay(answer, exchange, route);
   }
 
   return mountAt(options.path ?? '/k8s', handle, (error) => guard.report(error));

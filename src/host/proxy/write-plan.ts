@@ -7,6 +7,7 @@ import { checkJsonPatch } from './json-patch.js';
 import { checkMergePatch } from './merge-patch.js';
 import { type ProxySettings, checkListed } from './options.js';
 import { type WriteRoute, upstreamPath } from './route.js';
+import { checkScalePaths } from './subresources.js';
 
 const MERGE_PATCH = 'application/merge-patch+json';
 const JSON_PATCH = 'application/json-patch+json';
@@ -18,16 +19,18 @@ export function writePlan<I extends Identity>(
   route: WriteRoute,
   headers: Readonly<Record<string, string>>,
 ): WritePlan<I> {
-  const { verb, scope } = route;
-  const patchTypes = options.allowJsonPatch === true ? [MERGE_PATCH, JSON_PATCH] : [MERGE_PATCH];
+  const { verb, scope, subresource } = route;
+  // Only a JSON Patch can depend on the count alone, so listing scale is the opt-in for it.
+  const patchTypes = options.allowJsonPatch === true || subresource ? [MERGE_PATCH, JSON_PATCH] : [MERGE_PATCH];
   const allowed = { create: options.allowCreate, patch: true, delete: options.allowDelete };
   return {
     verb,
     scope,
+    subresource,
     upstream: options.upstream,
     mediaTypes: verb === 'patch' ? patchTypes : ['application/json'],
     admit() {
-      checkListed(scope, options.resources);
+      if (!subresource) checkListed(scope, options.resources);
       if (allowed[verb] !== true) throw refusal(405, `The host's proxy is not set up to ${verb} objects.`);
     },
     check: (body) => ({
@@ -44,10 +47,12 @@ export function writePlan<I extends Identity>(
 }
 
 function validate(
-  { verb, scope }: WriteRoute,
+  { verb, scope, subresource }: WriteRoute,
   { mediaType, value }: JsonBody,
 ): Omit<CheckedWrite, 'request'> {
   if (verb === 'create') return checkCreate(value);
   if (verb === 'delete') return checkDelete(value);
-  return { paths: mediaType === JSON_PATCH ? checkJsonPatch(value, scope) : checkMergePatch(value) };
+  const paths = mediaType === JSON_PATCH ? checkJsonPatch(value, scope) : checkMergePatch(value);
+  if (subresource) checkScalePaths(paths);
+  return { paths };
 }

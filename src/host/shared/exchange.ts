@@ -3,6 +3,9 @@ import type { Readable, Writable } from 'node:stream';
 /** Headers by lowercase name. */
 export type HeaderMap = Readonly<Record<string, string>>;
 
+/** How a WebSocket carries a body: a text message for each line, the default, or binary ones cut anywhere. */
+export type Framing = 'lines' | 'bytes';
+
 /** An answer whose body is at hand. */
 export interface Reply {
   readonly status: number;
@@ -22,7 +25,7 @@ export interface Exchange {
   readonly host: string;
   /** True when the request is known to have come over TLS. */
   readonly encrypted: boolean;
-  /** True when an answer of 200 completes a WebSocket handshake, and its lines are sent as messages. */
+  /** True when an answer of 200 completes a WebSocket handshake, and its body is sent as messages. */
   readonly isWebSocket: boolean;
   /** Aborts when the answer has ended, from either side. */
   readonly gone: AbortSignal;
@@ -33,7 +36,7 @@ export interface Exchange {
   /** Answers at once. An answer that has begun is cut instead, so that it cannot pass for whole. */
   send(reply: Reply): void;
   /** Sends an answer's head, and gives the stream for its body, which takes bytes at the client's pace. */
-  start(status: number, headers: HeaderMap): Writable;
+  start(status: number, headers: HeaderMap, framing?: Framing): Writable;
   /** Breaks the answer off, whether or not it has begun. */
   cut(): void;
 }

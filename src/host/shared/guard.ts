@@ -60,7 +60,8 @@ export function createGuard<I extends Identity>(options: HostOptions<I, never>):
       if (allowed === true) return;
       const { resource, namespace } = access.scope;
       const where = namespace ? ` in the namespace ${namespace}` : '';
-      throw refusal(403, `The host's policy does not allow this ${access.verb} of ${resource}${where}.`);
+      const what = access.subresource ? `${resource}/${access.subresource}` : resource;
+      throw refusal(403, `The host's policy does not allow this ${access.verb} of ${what}${where}.`);
     },
 
     openStream({ user }) {

@@ -21,12 +21,17 @@ export type Authenticate<I extends Identity = Identity, R = IncomingMessage> = (
 /** What a request does, in the words of Kubernetes RBAC. */
 export type Verb = 'get' | 'list' | 'watch' | 'create' | 'patch' | 'delete';
 
+/** A subresource that a proxy can be told to forward. */
+export type Subresource = 'log' | 'scale';
+
 /** What a person asks to do. */
 export interface Access<I extends Identity = Identity> {
   /** What `authenticate` returned. */
   readonly identity: I;
   readonly verb: Verb;
   readonly scope: Scope;
+  /** Present only for one that the proxy's `subresources` lists. `scope` then names its object. */
+  readonly subresource?: Subresource | undefined;
   /** The fields that a write sets or removes, each with all below it. Preconditions are left out. */
   readonly paths: readonly (readonly string[])[];
   /** The gateway's target, which is empty for its `upstream`. The proxy has none. */
@@ -43,6 +48,8 @@ export interface AuditEvent {
   readonly groups: readonly string[];
   readonly verb: 'create' | 'patch' | 'delete';
   readonly scope: Scope;
+  /** As in `Access`. */
+  readonly subresource?: Subresource | undefined;
   /** As in `Access`. */
   readonly target?: string | undefined;
   /** As in `Access`. Empty when the request was refused before its body had passed. */

@@ -11,7 +11,7 @@ const turns = new WeakMap<object, { readonly ofAll: TakePlace; readonly ofPerson
 
 /**
  * Waits until a request may go to this upstream, whichever handler sends it. A watch needs no turn: it lasts for
- * minutes, some servers hold its head until the first event, and each person's streams are capped already.
+ * minutes, some servers hold its head until the first event, and each person's streams are capped already. Nor does a followed log.
  */
 export async function takeTurn(
   upstream: object,
@@ -19,7 +19,7 @@ export async function takeTurn(
   { user }: Actor,
   signal?: AbortSignal,
 ): Promise<Release> {
-  if (/[?&]watch=(1|true)(&|$)/.test(path)) return () => undefined;
+  if (/[?&](watch|follow)=(1|true)(&|$)/.test(path)) return () => undefined;
   const { ofAll, ofPerson } = turns.get(upstream) ?? {
     ofAll: places(MAX_REQUESTS, 'The host has too many requests waiting for the cluster.'),
     ofPerson: places(MAX_REQUESTS_PER_PERSON, 'Too many of your requests are waiting for the cluster.'),

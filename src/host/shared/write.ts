@@ -21,6 +21,7 @@ export interface CheckedWrite {
 export interface WritePlan<I extends Identity> {
   readonly verb: AuditEvent['verb'];
   readonly scope: Scope;
+  readonly subresource?: AuditEvent['subresource'];
   readonly target?: string | undefined;
   readonly upstream: Upstream;
   readonly mediaTypes: readonly string[];
@@ -38,13 +39,14 @@ export interface WritePlan<I extends Identity> {
 export async function performWrite<I extends Identity>(
   guard: Guard<I>,
   exchange: Exchange,
-  { verb, scope, target, upstream, mediaTypes, admit, check }: WritePlan<I>,
+  { verb, scope, subresource, target, upstream, mediaTypes, admit, check }: WritePlan<I>,
 ): Promise<UpstreamResponse> {
   let known: Omit<AuditEvent, 'outcome' | 'httpStatus'> = {
     user: undefined,
     groups: [],
     verb,
     scope,
+    ...(subresource && { subresource }),
     ...(target !== undefined && { target }),
     paths: [],
     dryRun: false,
@@ -66,6 +68,7 @@ export async function performWrite<I extends Identity>(
       identity,
       verb,
       scope: known.scope,
+      ...(subresource && { subresource }),
       paths,
       ...(target !== undefined && { target }),
     });
