@@ -1,4 +1,4 @@
-import { type CST, Composer, type ErrorCode, Lexer, Parser, isMap, isScalar, isSeq } from 'yaml';
+import { type CST, Composer, type Document, type ErrorCode, Lexer, Parser, isMap, isScalar, isSeq } from 'yaml';
 import { type Path, child, indexOfItem } from '../json/path.js';
 import { deepFreeze } from '../json/share.js';
 import { type JsonMap, MAX_DEPTH, isList } from '../json/value.js';
@@ -41,13 +41,20 @@ const MESSAGES: Partial<Record<ErrorCode, string>> = {
 
 /** Reads one YAML document that holds a map, as kubectl would, or says where and why it cannot. */
 export function readYaml(original: string): Parsed | YamlProblem {
+  return readText(original, (cleaned) => {
+    const root = parseRoot(cleaned.text);
+    return { ...cleaned, root, value: deepFreeze(toJson(root)) as JsonMap };
+  });
+}
+
+/** Cleans a text for `read`, and turns the `Unreadable` that this throws into a problem. */
+export function readText<Result>(original: string, read: (cleaned: Cleaned) => Result): Result | YamlProblem {
   if (original.length > MAX_TEXT_CHARS) {
     return { kind: 'syntax', message: 'The text is longer than 3 MiB.', line: 1, column: 1 };
   }
   const cleaned = clean(original);
   try {
-    const root = parseRoot(cleaned.text);
-    return { ...cleaned, root, value: deepFreeze(toJson(root)) as JsonMap };
+    return read(cleaned);
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;
     return { kind: 'syntax', message: error.message, ...positionOf(cleaned, error.offset) };
@@ -80,7 +87,8 @@ function clean(original: string): Cleaned {
   return { text: lines.map(dedent).join('\n'), indent };
 }
 
-function parseRoot(text: string): unknown {
+/** The documents of a cleaned text, without the empty ones. */
+export function parseDocuments(text: string): Document.Parsed[] {
   const composer = new Composer({ schema: 'failsafe', uniqueKeys: false });
   const documents = [...composer.compose(tokensOf(text))];
   const [error] = documents.flatMap(({ errors }) => errors);
@@ -90,10 +98,11 @@ function parseRoot(text: string): unknown {
     const message = PASTING_MARKS.find(([mark]) => mark.test(line))?.[1] ?? MESSAGES[error.code];
     throw new Unreadable(message ?? 'This is not valid YAML. Check the indentation and the quotes.', offset);
   }
+  return documents.filter(({ contents }) => contents && !(isScalar(contents) && !contents.source));
+}
 
-  const [first, second] = documents.filter(
-    ({ contents }) => contents && !(isScalar(contents) && !contents.source),
-  );
+function parseRoot(text: string): unknown {
+  const [first, second] = parseDocuments(text);
   if (second)
     throw new Unreadable('The text holds several documents. Keep only this object.', second.range[0]);
   if (!isMap(first?.contents))

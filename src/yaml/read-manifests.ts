@@ -1,0 +1,69 @@
+import { YAMLSeq, isMap as isYamlMap } from 'yaml';
+import { metadataText } from '../api/kubernetes/object.js';
+import { textOf } from '../api/kubernetes/refusals.js';
+import { deepFreeze } from '../json/share.js';
+import { type Json, type JsonMap, isList, isMap, member } from '../json/value.js';
+import type { NewObject } from '../objects/create-object.js';
+import { KrmError } from '../api/error.js';
+import { Unreadable, type YamlProblem } from './problem.js';
+import { parseDocuments, readText } from './read.js';
+import { offsetOf, toJson } from './to-json.js';
+
+/** What a text of manifests holds. With a problem there are no objects, so that half of a paste is never created. */
+export interface Manifests {
+  /** In the order of the text, and frozen. */
+  readonly objects: readonly NewObject[];
+  /** The first thing that is wrong. */
+  readonly problem?: YamlProblem;
+}
+
+/**
+ * Reads the objects in a text, for `createObject`: YAML documents with `---` between them, JSON, or a `List` as
+ * `kubectl get -o yaml` prints it. Values are read as kubectl reads them, but a field that is null is left out.
+ * Empty documents are skipped, and each object needs `apiVersion`, `kind` and a name.
+ *
+ * @example
+ * ```ts
+ * const { objects, problem } = readManifests(textarea.value);
+ * if (problem) console.log(`Line ${problem.line}: ${problem.message}`);
+ * for (const object of objects.filter(({ kind }) => kind === 'ConfigMap')) createObject(configMaps, object);
+ * ```
+ */
+export function readManifests(text: string): Manifests {
+  if (typeof text !== 'string') throw new KrmError('INVALID_ARGUMENT', 'readManifests() needs text.');
+  const result = readText(text, (cleaned) => {
+    const roots = parseDocuments(cleaned.text).map(({ contents }) => contents);
+    // Converted as one list, so that the limit on aliases holds for the whole text.
+    const values = deepFreeze(toJson(Object.assign(new YAMLSeq(), { items: roots }))) as readonly Json[];
+    return { objects: values.flatMap((value, index) => objectsIn(value, roots[index])) };
+  });
+  return 'objects' in result ? result : { objects: [], problem: result };
+}
+
+/** The objects of one document, or of one item of a List. `node` is where it stands in the text. */
+function objectsIn(value: Json, node: unknown): NewObject[] {
+  const refuse = (message: string): never => {
+    throw new Unreadable(message, offsetOf(node));
+  };
+  if (value === null) return [];
+  if (!isMap(value)) refuse('Each document must be a map of fields, such as "kind: ConfigMap".');
+  const [apiVersion, kind] = [textOf(value, 'apiVersion'), textOf(value, 'kind')];
+  if (!apiVersion || !kind) refuse(`This object needs ${apiVersion ? 'kind' : 'apiVersion'}, as text.`);
+
+  const items = member(value, 'items');
+  if (kind.endsWith('List') && isList(items)) {
+    // The API server leaves out the kind and version of the items in a list such as a PodList.
+    const implied: JsonMap = kind === 'List' ? {} : { apiVersion, kind: kind.slice(0, -'List'.length) };
+    return items.flatMap((item, index) =>
+      objectsIn(isMap(item) ? deepFreeze({ ...implied, ...item }) : item, itemNode(node, index)),
+    );
+  }
+  if (!metadataText(value, 'name') && !metadataText(value, 'generateName')) {
+    refuse('This object needs metadata.name or metadata.generateName, as text.');
+  }
+  return [value as NewObject];
+}
+
+function itemNode(list: unknown, index: number): unknown {
+  return (isYamlMap(list) ? list.getIn(['items', index], true) : undefined) ?? list;
+}
