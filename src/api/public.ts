@@ -9,6 +9,7 @@ export {
 export { type Fetch, fetchTransport } from './http/fetch-transport.js';
 export { type GatewayScope, type Projection, resourceStreamURL } from './gateway-protocol.js';
 export type { HttpOptions } from './http/http.js';
+export { formatSelector } from './kubernetes/format-selector.js';
 export { type LabelSelector, matchesSelector } from './kubernetes/label-selector.js';
 export type {
   KrmObject,

@@ -63,6 +63,12 @@ export async function serve(options: ServeOptions, log: (line: string) => void):
 function describeWrite({ verb, scope, subresource, paths, dryRun, outcome, httpStatus }: AuditEvent): string {
   const object = [scope.namespace, scope.name].filter(Boolean).join('/');
   const fields = paths.slice(0, 5).map(formatPath).join(', ') + (paths.length > 5 ? ', ...' : '');
-  const parts = [verb, subresource ? `${scope.resource}/${subresource}` : scope.resource, object, fields && `(${fields})`, dryRun && 'as a dry run'];
+  const parts = [
+    verb,
+    subresource ? `${scope.resource}/${subresource}` : scope.resource,
+    object,
+    fields && `(${fields})`,
+    dryRun && 'as a dry run',
+  ];
   return `${oneLine(parts.filter(Boolean).join(' '))}: ${outcome}, HTTP ${httpStatus}`;
 }

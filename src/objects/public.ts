@@ -1,4 +1,11 @@
+export { type AccessAnswer, type AccessQuestion, canI } from './can-i.js';
 export { type CreateOptions, type CreateOutcome, type NewObject, createObject } from './create-object.js';
 export { type DeleteOptions, type DeleteOutcome, deleteObject } from './delete-object.js';
 export { loadSchema } from './load-schema.js';
+export type { LogEvent } from './logs/log-event.js';
+export type { LogLine } from './logs/log-lines.js';
+export { type LogOptions, podLogs } from './logs/pod-logs.js';
 export type { SourceOrStore } from './native-access.js';
+export { conditionIs, rolledOut } from './readiness.js';
+export { type ScaleOptions, type ScaleOutcome, scaleObject } from './scale-object.js';
+export { type WaitOptions, type WaitOutcome, waitFor } from './wait-for.js';

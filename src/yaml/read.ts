@@ -1,4 +1,14 @@
-import { type CST, Composer, type Document, type ErrorCode, Lexer, Parser, isMap, isScalar, isSeq } from 'yaml';
+import {
+  type CST,
+  Composer,
+  type Document,
+  type ErrorCode,
+  Lexer,
+  Parser,
+  isMap,
+  isScalar,
+  isSeq,
+} from 'yaml';
 import { type Path, child, indexOfItem } from '../json/path.js';
 import { deepFreeze } from '../json/share.js';
 import { type JsonMap, MAX_DEPTH, isList } from '../json/value.js';

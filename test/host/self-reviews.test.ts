@@ -42,7 +42,10 @@ test.each([
   [{ verb: 'patch', subresource: 'log' }, { subresources: ['pods/log'] }],
 ])('%j is denied unasked under %j', async (attributes, options) => {
   const host = await reviewRig(options);
-  expect((await host.ask(attributes)).json.status).toMatchObject({ allowed: false, reason: expect.any(String) });
+  expect((await host.ask(attributes)).json.status).toMatchObject({
+    allowed: false,
+    reason: expect.any(String),
+  });
   expect([host.asked, host.seen]).toEqual([[], []]);
 });
 
@@ -56,7 +59,10 @@ test('the policy sees a listed subresource, and its refusal is a denial, while i
 });
 
 test("under actAs: 'host', the cluster's words about the host's account are dropped", async () => {
-  const host = await reviewRig({ actAs: 'host' }, { allowed: false, reason: REASON, evaluationError: REASON });
+  const host = await reviewRig(
+    { actAs: 'host' },
+    { allowed: false, reason: REASON, evaluationError: REASON },
+  );
   const { json } = await host.ask({ verb: 'get' });
   expect(json.status).toEqual({ allowed: false, evaluationError: "The cluster's authorizer failed." });
 });

@@ -1,7 +1,7 @@
 import type { Observable } from 'rxjs';
 import { getInternal, internalKey, setInternal } from '../internals.js';
 
-/** Why a request is made. More kinds may be added. */
+/** Why a request is made. A followed log is a `watch`. More kinds may be added. */
 export type RequestKind = 'list' | 'watch' | 'probe' | 'read' | 'write';
 
 /** One HTTP request. */
@@ -28,6 +28,9 @@ export type TransportEvent = ResponseHead | string;
  * unsubscribing aborts the request.
  */
 export type Transport = (request: TransportRequest) => Observable<TransportEvent>;
+
+/** The `Accept` header of a log. The API server refuses `text/plain` alone, though that is what it sends. */
+export const PLAIN_TEXT = 'text/plain, */*';
 
 const PROMPT_HEADERS = /* @__PURE__ */ internalKey<true>('prompt-headers');
 

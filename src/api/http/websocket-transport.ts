@@ -2,7 +2,13 @@ import { Observable, tap } from 'rxjs';
 import { KrmError } from '../error.js';
 import { refuseNearMisses } from '../near-miss.js';
 import { type Fetch, fetchTransport } from './fetch-transport.js';
-import { type ResponseHead, type Transport, type TransportEvent, withPromptHeaders } from './transport.js';
+import {
+  PLAIN_TEXT,
+  type ResponseHead,
+  type Transport,
+  type TransportEvent,
+  withPromptHeaders,
+} from './transport.js';
 
 /** The part of a WebSocket that this library uses. The browser's and that of the `ws` package both fit. */
 export interface WebSocketLike {
@@ -34,7 +40,7 @@ const ABNORMAL_CLOSURE = 1006;
 const EVENT_STREAM = 'text/event-stream';
 
 /**
- * A `Transport` that runs each watch over a WebSocket, and everything else over HTTP.
+ * A `Transport` that runs each watch and followed log over a WebSocket, and everything else over HTTP.
  * WebSockets do not count towards the six connections that a browser opens to an HTTP/1.1 origin.
  */
 export function webSocketTransport(options: WebSocketTransportOptions = {}): Transport {
@@ -56,15 +62,20 @@ export function webSocketTransport(options: WebSocketTransportOptions = {}): Tra
     return watchOverSocket(
       () => new Socket(socketURL(request.url)),
       { status: 200, headers: isGateway ? { 'content-type': EVENT_STREAM } : {} },
+      request.headers.accept === PLAIN_TEXT ? 'bytes' : 'lines',
       () => explainRefusal(plain(request)),
     );
   });
 }
 
-/** Presents a socket as a response: an accepted handshake stands for `head`, and the messages are the body. */
+/**
+ * Presents a socket as a response: an accepted handshake stands for `head`, and the messages are the body. A watch
+ * has a line in each message, while those of a log are cut anywhere, even inside a character.
+ */
 function watchOverSocket(
   connect: () => WebSocketLike,
   head: ResponseHead,
+  framing: 'lines' | 'bytes',
   whenRefused: () => Observable<TransportEvent>,
 ): Observable<TransportEvent> {
   return new Observable((subscriber) => {
@@ -84,8 +95,8 @@ function watchOverSocket(
       subscriber.next(head);
     });
     socket.addEventListener('message', ({ data }) => {
-      const text = typeof data === 'string' ? data : decoder.decode(data as ArrayBuffer);
-      subscriber.next(text.endsWith('\n') ? text : `${text}\n`);
+      const text = typeof data === 'string' ? data : decoder.decode(data as ArrayBuffer, { stream: true });
+      subscriber.next(framing === 'bytes' || text.endsWith('\n') ? text : `${text}\n`);
     });
     socket.addEventListener('error', checkHandshake);
     socket.addEventListener('close', ({ code }) => {

@@ -43,7 +43,11 @@ export function upgradeHandler(service: Service): UpgradeHandler {
   };
 }
 
-function upgradeExchange(request: IncomingMessage, socket: Duplex, accept: (framing?: Framing) => Writable): Exchange {
+function upgradeExchange(
+  request: IncomingMessage,
+  socket: Duplex,
+  accept: (framing?: Framing) => Writable,
+): Exchange {
   let started = false;
   const cut = (): void => void socket.destroy();
   return {

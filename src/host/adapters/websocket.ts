@@ -82,9 +82,9 @@ function messageWriter(webSocket: WebSocket, socket: Duplex, framing: Framing = 
       process.nextTick(() => socket.uncork());
       if (framing === 'bytes') webSocket.send(bytes);
       else {
- for (const piece of linesOf(bytes))
-        webSocket.send(piece, { binary: false, fin: piece.at(-1) === NEWLINE });
-}
+        for (const piece of linesOf(bytes))
+          webSocket.send(piece, { binary: false, fin: piece.at(-1) === NEWLINE });
+      }
       if (socket.writableNeedDrain) socket.once('drain', done);
       else done();
     },

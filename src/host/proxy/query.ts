@@ -24,7 +24,16 @@ const PARAMETERS = {
   ],
   write: ['dryRun', 'fieldManager', 'fieldValidation'],
   delete: [],
-  log: ['container', 'follow', 'previous', 'sinceSeconds', 'sinceTime', 'tailLines', 'limitBytes', 'timestamps'],
+  log: [
+    'container',
+    'follow',
+    'previous',
+    'sinceSeconds',
+    'sinceTime',
+    'tailLines',
+    'limitBytes',
+    'timestamps',
+  ],
 } satisfies Record<string, readonly string[]>;
 
 // Kubernetes takes every other value of `watch` or `follow` for true, and an empty `dryRun` must not become a real write.

@@ -62,7 +62,11 @@ export async function relay(answer: UpstreamResponse, exchange: Exchange, route:
   exchange.gone.addEventListener('abort', drop);
   try {
     if (exchange.gone.aborted) return;
-    const output = exchange.start(answer.status, responseHeaders(answer, route), isLog(route) ? 'bytes' : 'lines');
+    const output = exchange.start(
+      answer.status,
+      responseHeaders(answer, route),
+      isLog(route) ? 'bytes' : 'lines',
+    );
     if (route.verb === 'watch' && !exchange.isWebSocket && takesBlankLine(answer)) output.write('\n');
     await pipeline(answer.body, output).catch(() => undefined);
   } finally {

@@ -62,7 +62,12 @@ export function parseRoute(method: string, address: Address, subresources?: read
 
 function subresourceRoute(method: string, { query }: Address, scope: Scope, subresource: Subresource): Route {
   if (method === 'GET') {
-    return { verb: 'get', scope, subresource, query: parseQuery(query, subresource === 'log' ? 'log' : 'get') };
+    return {
+      verb: 'get',
+      scope,
+      subresource,
+      query: parseQuery(query, subresource === 'log' ? 'log' : 'get'),
+    };
   }
   if (method === 'PATCH' && subresource === 'scale') {
     return { verb: 'patch', scope, subresource, query: parseQuery(query, 'write') };

@@ -27,7 +27,9 @@ const REVIEWS: Scope = { group: 'authorization.k8s.io', version: 'v1', resource:
 export function isSelfReview(route: Route): boolean {
   if (route.verb !== 'create') return false;
   const { group, version, resource, namespace } = route.scope;
-  return group === REVIEWS.group && version === REVIEWS.version && resource === REVIEWS.resource && !namespace;
+  return (
+    group === REVIEWS.group && version === REVIEWS.version && resource === REVIEWS.resource && !namespace
+  );
 }
 
 /**

@@ -26,7 +26,13 @@ export function proxyService<I extends Identity>(given: HostProxyOptions<I, neve
     if (route.verb !== 'discover') {
       const { verb, scope, subresource } = route;
       if (!subresource) checkListed(scope, resources);
-      await guard.permit({ identity: caller.identity, verb, scope, ...(subresource && { subresource }), paths: [] });
+      await guard.permit({
+        identity: caller.identity,
+        verb,
+        scope,
+        ...(subresource && { subresource }),
+        paths: [],
+      });
     } else if (!allowDiscovery) {
       throw refusal(403, 'The host does not forward discovery or OpenAPI.');
     }

@@ -21,7 +21,8 @@ export function writePlan<I extends Identity>(
 ): WritePlan<I> {
   const { verb, scope, subresource } = route;
   // Only a JSON Patch can depend on the count alone, so listing scale is the opt-in for it.
-  const patchTypes = options.allowJsonPatch === true || subresource ? [MERGE_PATCH, JSON_PATCH] : [MERGE_PATCH];
+  const patchTypes =
+    options.allowJsonPatch === true || subresource ? [MERGE_PATCH, JSON_PATCH] : [MERGE_PATCH];
   const allowed = { create: options.allowCreate, patch: true, delete: options.allowDelete };
   return {
     verb,

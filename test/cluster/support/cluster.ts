@@ -59,7 +59,11 @@ export function clusterAt(info) {
         subjects: [{ kind: 'User', name: user }],
       });
       await eventually(async () => {
-        const spec = { user, resourceAttributes: { namespace, group, resource, verb: verbs.at(-1) } };
+        const [plural, subresource] = resource.split('/');
+        const spec = {
+          user,
+          resourceAttributes: { namespace, group, resource: plural, subresource, verb: verbs.at(-1) },
+        };
         const review = await send('POST', '/apis/authorization.k8s.io/v1/subjectaccessreviews', { spec });
         if (!review.status.allowed) throw new Error('The binding is not in force yet.');
       });

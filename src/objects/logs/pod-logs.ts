@@ -1,0 +1,85 @@
+import { type Observable, catchError, defer, endWith, of } from 'rxjs';
+import { KrmError, toKrmError } from '../../api/error.js';
+import type { KrmObject, Resource } from '../../api/kubernetes/object.js';
+import { nativeObjectURL } from '../../api/kubernetes/urls.js';
+import { refuseNearMisses } from '../../api/near-miss.js';
+import { member } from '../../json/value.js';
+import { type SourceOrStore, nativeAccess } from '../native-access.js';
+import { storedName } from '../stored-name.js';
+import { defaultContainer } from './container-state.js';
+import { type LogEvent, lastEvent } from './log-event.js';
+import { LogFollower } from './log-follower.js';
+import { logLines } from './log-lines.js';
+import { logRequests } from './log-requests.js';
+
+/** Options of `podLogs`. */
+export interface LogOptions {
+  /** By default the one that kubectl picks: that of the Pod's `default-container` annotation, or the first. */
+  readonly container?: string | undefined;
+  /** Goes on with each new line, until the container exits. After a restart, subscribe again for the next run. */
+  readonly follow?: boolean | undefined;
+  /** Begins with this many of the latest lines. By default it begins with the oldest that the node still has. */
+  readonly tailLines?: number | undefined;
+  /** Begins with the lines of so many seconds ago. */
+  readonly sinceSeconds?: number | undefined;
+  /** Reads the run before the container's last restart. That run is over, so `follow` has no effect. */
+  readonly previous?: boolean | undefined;
+}
+
+/**
+ * Reads the log of a Pod's container, from each subscription until it is unsubscribed. Any native source lends its
+ * login, whatever it watches. A followed log resumes after a drop with no line lost or doubled, as long as the node
+ * still serves them: it serves only the current file of a log that it rotates, and nothing of a deleted Pod.
+ *
+ * @example
+ * ```ts
+ * const subscription = podLogs(pods, pod, { follow: true, tailLines: 200 }).subscribe((event) => {
+ *   if (event.type === 'line') output.append(`${event.text}\n`);
+ *   else status.textContent = event.type;
+ * });
+ * ```
+ */
+export function podLogs<T extends Resource = KrmObject>(
+  source: SourceOrStore<T>,
+  pod: Resource,
+  options: LogOptions = {},
+): Observable<LogEvent> {
+  checkOptions(pod, options);
+  const { proxy, http, scope } = nativeAccess(source, 'podLogs');
+  const target = storedName(pod, scope, 'podLogs');
+  const { namespace, name } = target;
+  if (!namespace) throw new KrmError('INVALID_ARGUMENT', 'podLogs() needs a Pod with metadata.namespace.');
+  const requests = logRequests(
+    http,
+    nativeObjectURL(proxy, { version: 'v1', resource: 'pods', namespace, name }),
+  );
+  const { follow, tailLines, sinceSeconds, previous } = options;
+  const query = { container: options.container || defaultContainer(pod), tailLines, sinceSeconds, previous };
+
+  if (follow && !previous) return defer(() => new LogFollower(requests, target, query).events());
+  return requests.read(query).pipe(
+    logLines(() => true),
+    endWith<LogEvent>({ type: 'ended', reason: 'end-of-log' }),
+    catchError((error: unknown) => of(lastEvent(toKrmError(error), target))),
+  );
+}
+
+function checkOptions(pod: Resource, options: LogOptions): void {
+  refuseNearMisses('the options of podLogs()', options, {
+    container: 'string',
+    follow: 'boolean',
+    tailLines: 'number',
+    sinceSeconds: 'number',
+    previous: 'boolean',
+  });
+  const isCount = (value: number | undefined, least: number): boolean =>
+    value === undefined || (Number.isSafeInteger(value) && value >= least);
+  const { container = '', tailLines, sinceSeconds } = options;
+  const kind = member(pod, 'kind') ?? 'Pod';
+  const problem =
+    (kind !== 'Pod' && kind !== 'PartialObjectMetadata' && 'a Pod') ||
+    (typeof container !== 'string' && "container as the container's name") ||
+    (!isCount(tailLines, 0) && 'tailLines as a whole number from 0') ||
+    (!isCount(sinceSeconds, 1) && 'sinceSeconds as a whole number from 1');
+  if (problem) throw new KrmError('INVALID_ARGUMENT', `podLogs() needs ${problem}.`);
+}
