@@ -1,9 +1,10 @@
 import { equal } from '../json/equal.js';
+import type { Placement } from '../json/overlay.js';
 import { type Path, readPath } from '../json/path.js';
 import { revertField, wholeAround, withoutClashes } from './actions.js';
 import type { Draft } from './draft.js';
-import { clashes } from './edits.js';
-import { released } from './place-values.js';
+import { type Edit, clashes, placementOf } from './edits.js';
+import { released, withValues } from './place-values.js';
 import { agree, covers, isItem, touches, treeOf } from './place.js';
 
 // A commit that has to wait keeps a copy of the draft as it was at the call: what it was asked to save. Later
@@ -38,10 +39,17 @@ export function stillAsked(asked: Draft, draft: Draft): Draft {
   const open = treeOf(draft.edits.filter(clashes));
   const resolved = next.edits.filter((edit) => clashes(edit) && !touches(open, edit));
   const kept = new Set(resolved.filter((edit) => agree(edit, edit.mine, readPath(draft.mine, edit.path))));
-  return released(
-    withoutClashes(next, [...kept]),
-    resolved.filter((edit) => !kept.has(edit)),
-  );
+  const dropped = resolved.filter((edit) => !kept.has(edit));
+  return withValues(released(withoutClashes(next, [...kept]), dropped), removalsWithin(dropped, next, draft));
+}
+
+/** Where a whole can no longer be removed, since the person has typed into it, the parts that they left out can. */
+function removalsWithin(dropped: readonly Edit[], asked: Draft, draft: Draft): Placement[] {
+  const removed = treeOf(dropped.filter(({ mine }) => mine === undefined));
+  return draft.edits
+    .filter((edit) => edit.mine === undefined && covers(removed, edit))
+    .filter(({ path, theirs }) => equal(theirs, readPath(asked.base, path)))
+    .map(placementOf);
 }
 
 /** What a commit sends when its turn comes. A field that has been typed back to the server's value needs no write. */

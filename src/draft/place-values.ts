@@ -7,7 +7,7 @@ import type { Draft } from './draft.js';
 import { gapsTyped, placesTyped } from './marks.js';
 import { type Place, covers, placeId, treeOf } from './place.js';
 import { rebase } from './rebase.js';
-import { storedAt, storedPath, textPaths } from './string-data.js';
+import { isStringData, storedAt, storedPath, textPaths } from './string-data.js';
 
 // The three ways to change a draft. Each alters its documents or marks, and leaves the rest to the rebase.
 
@@ -48,14 +48,19 @@ export function released(draft: Draft, places: readonly Place[]): Draft {
 }
 
 /**
- * `released` for edits that the server has taken. Text that has gone into a Secret's `data` is marked there,
- * since an earlier write may yet replace it.
+ * `released` for edits that the server has taken. A Secret's text has gone into `data`, where it is marked, since
+ * an earlier write may yet replace it. It also takes the place of any edit there that was sent with it.
  */
 export function handedOver(draft: Draft, places: readonly Place[]): Draft {
-  const next = released(draft, places);
-  const texts = places.filter(({ path }) => path.length > 1 && storedPath(draft.server, path) !== path);
-  const marks = texts.map(({ path }) => ({ path: storedPath(draft.server, path) }));
-  return marks.length === 0 ? next : rebase(marked(next, marks));
+  const texts = places.filter(({ path }) => path.length > 1 && isStringData(draft.server, path));
+  const stored = texts.map(({ path }) => ({ path: storedPath(draft.server, path) }));
+  const wasSent = (path: Path): boolean =>
+    draft.writes.some(({ sent }) => equal(readPath(sent, path), readPath(draft.mine, path)));
+  const overruled = stored
+    .filter(({ path }) => wasSent(path))
+    .map(({ path }) => ({ path, value: readPath(draft.server, path) }));
+  const next = withValues(released(draft, places), overruled);
+  return stored.length === 0 ? next : rebase(marked(next, stored));
 }
 
 /** Adds marks, each place once. The next rebase drops those that are not needed. */

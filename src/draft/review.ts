@@ -9,7 +9,7 @@ import { type Edit, clashes } from './edits.js';
 import { agree, isItem, touches, treeOf } from './place.js';
 import { whyReadOnly } from './policy/protection.js';
 import { type SettleRules, writtenPlaces } from './settle.js';
-import { storedAt } from './string-data.js';
+import { storedAt, storedPath } from './string-data.js';
 import { type Submission, pendingWrite } from './unsettled-write.js';
 
 /** One unsaved difference. For a reorder, `base` and `value` are the whole list. */
@@ -49,8 +49,10 @@ export function conflictsOf(draft: Draft, lateTyping: SettleRules['lateTyping'])
   const contested = draft.edits.filter((edit) => clashes(edit) || whyReadOnly(draft, edit.path));
   const write = contested.length > 0 ? pendingWrite(draft.writes) : undefined;
   const written = write && treeOf(writtenPlaces(write));
+  const isWritten = (edit: Edit): boolean =>
+    touches(written, edit) || touches(written, { ...edit, path: storedPath(draft.server, edit.path) });
   const isExcused = (edit: Edit): boolean =>
-    write !== undefined && touches(written, edit) && (lateTyping === 'keep' || isAsSubmitted(edit, write));
+    write !== undefined && isWritten(edit) && (lateTyping === 'keep' || isAsSubmitted(edit, write));
   return contested
     .filter((edit) => !isExcused(edit))
     .map(({ path, base, mine, theirs }) => ({ path, base, mine, theirs }));

@@ -1,13 +1,15 @@
 import type { KrmObject } from '../api/kubernetes/object.js';
 import { equal } from '../json/equal.js';
+import { groupBy } from '../json/group-by.js';
 import { type Placement, overlay } from '../json/overlay.js';
 import { type Path, overlaps, readPath, upToList } from '../json/path.js';
+import type { Json } from '../json/value.js';
 import type { Draft } from './draft.js';
 import { type Edit, clashes } from './edits.js';
 import { handedOver, withBases, withValues } from './place-values.js';
-import { type Place, agree, covers, treeOf } from './place.js';
+import { type Place, agree } from './place.js';
 import { merge, rebase } from './rebase.js';
-import { isStringData, storedAt, storedPath } from './string-data.js';
+import { isStringData, storedAt, storedPath, storedValue } from './string-data.js';
 import type { Submission } from './unsettled-write.js';
 import { type WrittenField, prunedKeys, writtenFields } from './written-fields.js';
 
@@ -36,8 +38,9 @@ export function settle(
   rules: SettleRules,
 ): Settled {
   const submitted = stillSubmitted(draft, write, echo ?? draft.server);
-  const wasIgnored = ({ path, isOld }: WrittenField): boolean =>
+  const wasIgnored = ({ path, isOld, isSent }: WrittenField): boolean =>
     isOld &&
+    !isSent &&
     !isStringData(draft.server, path) &&
     !draft.redacted.some((record) => overlaps(record.path, path));
   const ignored = submitted.filter(wasIgnored);
@@ -89,12 +92,12 @@ export function writtenPlaces({ from, edits }: Submission): Place[] {
 
 /** The fields of a write that the draft still holds as edits, just as they were sent. */
 function stillSubmitted(draft: Draft, write: Submission, result: KrmObject): WrittenField[] {
-  return writtenFields(draft, write.edits, result).filter((field) => {
-    const { path, order, mine, theirs, isSent, isOld } = field;
+  return writtenFields(draft, write, result).filter((field) => {
+    const { path, order, mine, theirs, isOld } = field;
     // An edit that the echo equals was dropped when that came, so whatever is there has been typed since.
-    const wasReached = isSent && (order !== undefined || !(isOld || field.isOmitted));
-    const [held, base] = [readPath(draft.mine, path), readPath(draft.base, path)];
-    return !wasReached && agree(field, held, mine) && agree(field, base, theirs);
+    const isEchoed = agree(field, field.result, storedValue(result, path, mine));
+    if (isEchoed && (order || !isOld)) return false;
+    return agree(field, readPath(draft.mine, path), mine) && agree(field, readPath(draft.base, path), theirs);
   });
 }
 
@@ -120,17 +123,20 @@ function basesAfter(
 ): (Placement & { edit: Edit })[] {
   const clashing = draft.edits.filter(clashes);
   if (clashing.length === 0) return [];
-  const written = treeOf(writtenPlaces(write).map(({ path }) => ({ path: upToList(path) })));
+  const own = echo ? ownPart(write, echo) : write.expected;
   return clashing.flatMap((edit) => {
     const { path, order, base } = edit;
-    // Beyond what was written, the echo can hold the work of others.
-    const own = echo && covers(written, { path: storedPath(echo, path) }) ? echo : write.expected;
     const [before, after] = [storedAt(write.from, path), storedAt(own, path)];
-    const value = order
-      ? agree(edit, base, before)
-        ? after
-        : base
-      : merge(draft, path, { base: before, mine: base, theirs: after }).mine;
-    return equal(value, base) ? [] : [{ path, order, value, edit }];
+    if (order) return agree(edit, base, before) ? [{ path, order, value: after, edit }] : [];
+    // Where the base is still what the write started from, it follows the write, as an untouched field would.
+    const value = merge(draft, path, { base: before, mine: base, theirs: after }).mine;
+    return equal(value, base) ? [] : [{ path, value, edit }];
   });
+}
+
+/** The object as the write alone left it. Beyond what was written, the echo can hold the work of others. */
+function ownPart(write: Submission, echo: KrmObject): KrmObject {
+  const regions = groupBy(writtenPlaces(write), ({ path }) => upToList(path));
+  const values = regions.map(([path]) => ({ path, value: readPath(echo, path) }));
+  return overlay(write.expected as Json, values) as KrmObject;
 }

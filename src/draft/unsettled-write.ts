@@ -1,6 +1,6 @@
 import type { KrmObject } from '../api/kubernetes/object.js';
 import { equal } from '../json/equal.js';
-import { idsOf } from '../json/keyed-list.js';
+import { idsOf, isReordered } from '../json/keyed-list.js';
 import { readPath } from '../json/path.js';
 import type { Field } from '../json/value.js';
 import type { Edit } from './edits.js';
@@ -32,8 +32,8 @@ export type WriteStatus =
       readonly status: 'unknown';
       /** A read has succeeded since, so its time is running out. */
       readonly checked: boolean;
-      /** The server has had all of its values and moved on. Should they return, somebody else wrote them. */
-      readonly overtaken: boolean;
+      /** Whether the server has shown its values. Should they return once it is `past`, somebody else wrote them. */
+      readonly landing: 'unseen' | 'showing' | 'past';
     };
 
 /** A write whose effect the draft has not taken in yet. */
@@ -60,5 +60,6 @@ export function mayReplace(write: UnsettledWrite, server: KrmObject, place: Plac
     : !equal(from, expected);
   // Under either precondition, a write lands only on the value that it was made against.
   const canLand = write.status !== 'unknown' || agree(place, from, readPath(server, place.path));
-  return writes && canLand && !agree(place, expected, mine);
+  const differs = place.order ? isReordered(expected, mine, place.order) : !equal(expected, mine);
+  return writes && canLand && differs;
 }

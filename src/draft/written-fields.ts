@@ -5,44 +5,38 @@ import { type Edit, editsBetween } from './edits.js';
 import type { Kind } from './lists/keyed-paths.js';
 import { isEmpty } from './parts.js';
 import { agree, isItem } from './place.js';
-import { storedAt, storedValue } from './string-data.js';
+import { storedAt } from './string-data.js';
 import type { Submission } from './unsettled-write.js';
 
 /** One thing that a write asked for, beside a later object of the server's. */
 export interface WrittenField extends Edit {
   /** What the later object has there. */
   readonly result: Field;
-  /** That is the value which was sent. */
+  /** That is what the write was to leave there. */
   readonly isSent: boolean;
   /** That is the value which the write started from. */
   readonly isOld: boolean;
-  /** A new item's `''`, `0` or `false` has been left out, which is how the server stores it. */
-  readonly isOmitted: boolean;
 }
 
 /** What a server holds of a write. It is `unknown` where other values have taken the place of the old ones. */
 export type Stored = 'stored' | 'partly-stored' | 'not-stored' | 'unknown';
 
 /** The fields of a write. A new item that `later` has is taken apart, since defaults may have joined it there. */
-export function writtenFields(
-  kind: Kind,
-  edits: readonly Edit[],
-  later: KrmObject,
-  inNewItem = false,
-): WrittenField[] {
-  return edits.flatMap((edit): WrittenField[] => {
+export function writtenFields(kind: Kind, write: Submission, later: KrmObject): WrittenField[] {
+  const fieldsOf = (edit: Edit, inNewItem: boolean): WrittenField[] => {
     const { path, mine, theirs } = edit;
     const result = storedAt(later, path);
     if (isItem(path) && theirs === undefined && result !== undefined) {
-      return writtenFields(kind, editsBetween(kind, path, {}, mine), later, true);
+      return editsBetween(kind, path, {}, mine).flatMap((part) => fieldsOf(part, true));
     }
     const isOmitted = inNewItem && result === undefined && isZero(mine);
-    const isSent = isOmitted || agree(edit, result, storedValue(later, path, mine));
+    const isSent = isOmitted || agree(edit, result, storedAt(write.expected, path));
     // A field that is absent only because its item has gone says nothing about the write.
     const isOld =
       !isOmitted && agree(edit, result, theirs) && readPath(later, itemAround(path)) !== undefined;
-    return [{ ...edit, result, isSent, isOld, isOmitted }];
-  });
+    return [{ ...edit, result, isSent, isOld }];
+  };
+  return write.edits.flatMap((edit) => fieldsOf(edit, false));
 }
 
 function itemAround(path: Path): Path {
@@ -51,7 +45,7 @@ function itemAround(path: Path): Path {
 
 /** How much of a write a server's object holds, whoever put it there. */
 export function storedPart(kind: Kind, write: Submission, later: KrmObject): Stored {
-  const telling = writtenFields(kind, write.edits, later).filter(({ isSent, isOld }) => !(isSent && isOld));
+  const telling = writtenFields(kind, write, later).filter(({ isSent, isOld }) => !(isSent && isOld));
   if (telling.every(({ isOld }) => isOld)) return 'not-stored';
   if (telling.every(({ isSent }) => isSent)) return 'stored';
   return telling.some(({ isSent }) => isSent) ? 'partly-stored' : 'unknown';

@@ -186,3 +186,30 @@ test('a whole OpenAPI document in place of a schema is refused', () => {
   const error = thrownBy(() => withOpenAPIKeyedLists(defaultPolicy, { openapi: '3.0.0', components: {} }));
   expect(error.message).toContain('the schema of one kind');
 });
+
+test("a colleague's change is taken in once a key that was typed through a duplicate is unique again", () => {
+  const { editor, server } = rig([app, log]);
+  editor.set([...list, 2], { name: 'app' });
+  server([app, { ...log, image: 'log:2' }]);
+  editor.set([...list, 2, 'name'], 'app2');
+  expect(editor.state.conflicts).toEqual([]);
+  expect(editor.state.draft.spec.containers).toEqual([app, { ...log, image: 'log:2' }, { name: 'app2' }]);
+});
+
+test('a field that is typed back in a vanished item stays when the item returns with another value', () => {
+  const { editor, server } = rig([app, log]);
+  editor.set(appImage, 'app:2');
+  server([log]);
+  editor.set(appImage, 'app:1');
+  server([{ ...app, image: 'app:9' }, log]);
+  expect(editor.state.conflicts).toEqual([{ path: appImage, base: 'app:1', mine: 'app:1', theirs: 'app:9' }]);
+});
+
+test('an item that is typed back into its old place during its removal keeps that place', () => {
+  const { editor, echo, names } = rig([app, log]);
+  editor.remove([...list, 0]);
+  editor.save();
+  editor.set(list, [app, log]);
+  echo([log]);
+  expect(names()).toEqual(['app', 'log']);
+});

@@ -182,6 +182,15 @@ describe('a pasted object', () => {
 });
 
 describe('on a Secret', () => {
+  test('a paste of many changes, one of them text for a key that exists, conflicts with nobody', () => {
+    const { editor, view } = open(secret(1, { token: 'old' }));
+    const labels = Object.fromEntries(Array.from({ length: 8 }, (_, n) => [`k${n}`, 'v']));
+    const { metadata, ...rest } = secret(1, { token: 'old' });
+    view.setText(printYaml({ ...rest, metadata: { ...metadata, labels }, stringData: { token: 'new' } }));
+    expect(editor.state.changes).toHaveLength(9);
+    expect(editor.state).toMatchObject({ conflicts: [], canSave: true });
+  });
+
   test('stringData is typed, saved, and comes back as data', () => {
     const { editor, view, push, answer, requests } = open(secret(1, { token: 'old' }));
     typeSlowly(view, 'b2xk\n', 'stringData:\n  token: new\n');

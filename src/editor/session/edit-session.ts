@@ -120,24 +120,23 @@ export class EditSession implements Requester {
   /** Makes the actions of `work` one event, or none if it throws. */
   batch<Result>(work: () => Result): Result {
     const outer = this.#batch;
-    this.#batch ??= emptyBatch(this.#current.draft);
-    let result: Result;
-    try {
-      result = work();
-    } catch (error) {
-      this.#batch = outer;
-      throw error;
-    }
-    if (outer) return result;
-    const batch = this.#batch;
-    this.#batch = undefined;
-    const { draft, actions } = on(this.#current.draft, batch);
-    this.dispatch({
-      type: 'edited',
-      draft,
-      reverted: actions.flatMap(({ reverts }) => (reverts ? [reverts] : [])),
+    return this.core.queue.batch(() => {
+      this.#batch ??= emptyBatch(this.#current.draft);
+      try {
+        const result = work();
+        if (!outer) this.#endBatch(this.#batch);
+        return result;
+      } catch (error) {
+        this.#batch = outer;
+        throw error;
+      }
     });
-    return result;
+  }
+
+  /** Runs `work` now, or at the end of the batch that is under way. */
+  outsideBatch(work: () => void): void {
+    if (this.#batch) this.core.queue.push(work);
+    else work();
   }
 
   /** Throws inside a batch, whose edits may yet be taken back. */
@@ -165,6 +164,13 @@ export class EditSession implements Requester {
       this.#transitions$.complete();
       for (const channel of [this.#editorStates, this.#states, this.#outcomes]) channel.complete();
     });
+  }
+
+  #endBatch(batch: Batch): void {
+    this.#batch = undefined;
+    const { draft, actions } = on(this.#current.draft, batch);
+    const reverted = actions.flatMap(({ reverts }) => (reverts ? [reverts] : []));
+    this.dispatch({ type: 'edited', draft, reverted });
   }
 
   /** Starts a request at once, and returns a replay of its outcome, so that no subscriber can repeat it. */

@@ -33,6 +33,11 @@ export function lastSaveShown({
   return shown === 'unknown' && rejection ? 'not-stored' : shown;
 }
 
+/** `lastSave` when the server says that the object is gone. The first copy of a write sent twice may have landed. */
+export function lastSaveOfGone({ draft, lastWrite }: SessionState): LastSave {
+  return lastWrite && storedPart(draft, lastWrite, draft.server) === 'stored' ? 'stored' : 'not-stored';
+}
+
 /** A write that a read did not find can still land, and `lastSave` then says so. */
 export function afterLanding(before: SessionState, state: SessionState): SessionState {
   const write = before.draft.writes.find(({ id }) => id === state.lastWrite?.id);

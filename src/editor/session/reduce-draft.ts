@@ -23,8 +23,6 @@ export interface DraftStep {
 
 type Accepted = Extract<UnsettledWrite, { status: 'accepted' }>;
 
-const UNKNOWN = { status: 'unknown', checked: false, overtaken: false } as const;
-
 /** What the store, a request or a timer does to a draft, be it the person's or that of a waiting commit. */
 export function reduceDraft(state: SessionState, draft: Draft, event: SessionEvent): DraftStep {
   const step = apply(state, draft, event);
@@ -35,7 +33,7 @@ function apply(state: SessionState, draft: Draft, event: SessionEvent): DraftSte
   const pending = pendingWrite(draft.writes);
   switch (event.type) {
     case 'object-changed': {
-      const writes = draft.writes.map((write) => having(draft, write, event.server));
+      const writes = having(draft, event.server);
       const next = followServer({ ...draft, writes }, event);
       return pending?.status === 'accepted'
         ? settleAtEcho(state, next, pending, [event.server])
@@ -60,8 +58,10 @@ function apply(state: SessionState, draft: Draft, event: SessionEvent): DraftSte
       return { draft: updated(draft, pending, undefined) };
     case 'write-rejected':
       return { draft: updated(draft, pending, { status: 'rejected' }) };
-    case 'write-unanswered':
-      return { draft: updated(draft, pending, UNKNOWN) };
+    case 'write-unanswered': {
+      const landing = pending && isIn(draft, pending, draft.server) ? 'showing' : 'unseen';
+      return { draft: updated(draft, pending, { status: 'unknown', checked: false, landing }) };
+    }
     case 'read-ended':
       return event.result.type === 'confirmed' ? afterRead(state, draft) : { draft };
     case 'landing-timed-out':
@@ -77,12 +77,23 @@ function updated(draft: Draft, write: UnsettledWrite | undefined, status: WriteS
   return { ...draft, writes: draft.writes.flatMap((other) => (other === write ? next : other)) };
 }
 
-/** A write, having seen the server's next object. */
-function having(draft: Draft, write: UnsettledWrite, next: KrmObject): UnsettledWrite {
-  if (write.status === 'in-flight') return { ...write, seen: [...write.seen, next] };
-  if (write.status !== 'unknown' || write.overtaken) return write;
-  const isIn = (object: KrmObject): boolean => storedPart(draft, write, object) === 'stored';
-  return { ...write, overtaken: isIn(draft.server) && !isIn(next) };
+/** A draft's writes, having seen the server's next object. */
+function having(draft: Draft, next: KrmObject): UnsettledWrite[] {
+  // When two writes have the values that arrive, either may be the one that is still on its way.
+  const arrived = draft.writes.filter(
+    (write) => !isIn(draft, write, draft.server) && isIn(draft, write, next),
+  );
+  return draft.writes.map((write) => {
+    if (write.status === 'in-flight') return { ...write, seen: [...write.seen, next] };
+    if (write.status !== 'unknown') return write;
+    if (write.landing === 'showing' && !isIn(draft, write, next)) return { ...write, landing: 'past' };
+    const isSighted = write.landing === 'unseen' && arrived.length === 1 && arrived[0] === write;
+    return isSighted ? { ...write, landing: 'showing' } : write;
+  });
+}
+
+function isIn(draft: Draft, write: UnsettledWrite, object: KrmObject): boolean {
+  return storedPart(draft, write, object) === 'stored';
 }
 
 /** Settles an accepted write if the draft's server object includes it. `seen` may hold the echo itself. */
@@ -119,7 +130,7 @@ function settled(
 ): DraftStep {
   const step = settle(draft, write, echo, rulesOf(state));
   if (!state.reading || isAtLeast(versionOf(draft.server), versionOf(write.from))) return step;
-  const lingering = withStatus(write, { ...UNKNOWN, checked: true });
+  const lingering = withStatus(write, { status: 'unknown', checked: true, landing: 'unseen' });
   return { ...step, draft: { ...step.draft, writes: [...step.draft.writes, lingering] } };
 }
 
@@ -136,7 +147,7 @@ function afterRead(state: SessionState, draft: Draft): DraftStep {
 /** Takes in what has become of the writes that got no clear answer, and lets go of what none can still replace. */
 function withDoubtsResolved(state: SessionState, draft: Draft): Draft {
   const mayBeOwn = (write: UnsettledWrite): boolean =>
-    write.status === 'rejected' || (write.status === 'unknown' && !write.overtaken);
+    write.status === 'rejected' || (write.status === 'unknown' && write.landing !== 'past');
   // Without autosave the person is asked, since a colleague may have made the same change.
   const own = state.autosaves > 0 ? draft.writes.filter(mayBeOwn).reduce(onTopOf, draft) : draft;
   const writes = own.writes.filter(

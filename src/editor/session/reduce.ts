@@ -6,7 +6,13 @@ import type { ReadResult } from '../../store/guarded-read.js';
 import type { SaveOutcome } from '../outcome.js';
 import { refusalStands, verdictOn } from '../write/verdict.js';
 import type { SessionEvent } from './events.js';
-import { afterLanding, afterSettling, lastSaveShown, withoutOutdatedReports } from './last-save.js';
+import {
+  afterLanding,
+  afterSettling,
+  lastSaveOfGone,
+  lastSaveShown,
+  withoutOutdatedReports,
+} from './last-save.js';
 import { reduceDraft } from './reduce-draft.js';
 import { type SessionState, openConflicts } from './session-state.js';
 import { requestOf } from './write-of.js';
@@ -100,13 +106,18 @@ function withoutEcho(state: SessionState): SessionState {
 function refused(state: SessionState, error: KrmError): SessionState {
   const isGone = verdictOn(error, state.settings.precondition) === 'gone';
   const outcome: SaveOutcome = isGone ? { type: 'unavailable' } : { type: 'refused', error };
-  return { ...state, causes: isGone ? [] : error.causes, lastSave: 'not-stored', outcome };
+  return {
+    ...state,
+    causes: isGone ? [] : error.causes,
+    lastSave: isGone ? lastSaveOfGone(state) : 'not-stored',
+    outcome,
+  };
 }
 
 function readEnded(state: SessionState, result: ReadResult): SessionState {
   const { rejection, lastWrite } = state;
   if (result.type !== 'confirmed') {
-    const unexplained = result.type === 'unavailable' ? 'not-stored' : 'unknown';
+    const unexplained = result.type === 'unavailable' ? lastSaveOfGone(state) : 'unknown';
     return { ...state, outcome: result, lastSave: rejection ? unexplained : state.lastSave };
   }
 

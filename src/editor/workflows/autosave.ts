@@ -31,6 +31,20 @@ export interface AutosaveOptions extends CommitOptions {
   readonly debounceMs?: number | undefined;
 }
 
+interface Job<T> {
+  readonly session: EditSession;
+  /** Emits when the subscriber leaves. */
+  readonly left$: Observable<unknown>;
+  readonly isAttended: () => boolean;
+  readonly send: () => Observable<CommitOutcome<T>>;
+}
+
+/** A commit that has started. */
+interface Attempt<T> {
+  readonly retry: Retry;
+  readonly outcome$: Observable<CommitOutcome<T>>;
+}
+
 // Long enough for a network or a server to come back, short enough that nobody is surprised by the write.
 const AFTER_LEAVING_MS = 120_000;
 
@@ -52,34 +66,23 @@ export function autosave<T>(editor: Editor<T>, options: AutosaveOptions = {}): O
   return new Observable((subscriber) => {
     const session = sessionOf(editor);
     const left$ = new AsyncSubject<unknown>();
-
-    /** Commits once it is due. That is at once when the subscriber leaves, and after that without a condition. */
-    const attempt = (retry: Retry): Observable<{ retry: Retry; outcome$: Observable<CommitOutcome<T>> }> => {
-      const paused$ = timer(retry.delayMs);
-      const due$ = subscriber.closed
-        ? paused$
-        : race(paused$.pipe(switchMap(() => whenWritable(session))), left$);
-      return due$.pipe(map(() => ({ retry, outcome$: commit(editor, { staleRetries, waitMs }) })));
+    const job: Job<T> = {
+      session,
+      left$,
+      isAttended: () => !subscriber.closed,
+      send: () => commit(editor, { staleRetries, waitMs }),
     };
-    const attemptUntilFinal = (): ReturnType<typeof attempt> =>
-      attempt({ delayMs: debounceMs, failures: 0, refusals: 0 }).pipe(
-        expand(({ retry, outcome$ }) =>
-          outcome$.pipe(
-            map((outcome) => retryAfter(retry, outcome, session.current.settings, !subscriber.closed)),
-            switchMap((next) => (next ? attempt(next) : EMPTY)),
-          ),
-        ),
-      );
     // A retry would carry whatever the draft holds by then, and later typing is no longer autosave's to send.
     const givenUp$ = left$.pipe(
       switchMap(() => merge(timer(AFTER_LEAVING_MS), session.transitions$.pipe(filter(personActed)))),
     );
 
     session.dispatch({ type: 'autosave-started' });
+    // This subscription outlives the subscriber's, to finish the last save.
     reasonsToSave(session)
       .pipe(
         takeUntil(left$),
-        switchMap(attemptUntilFinal),
+        switchMap(() => attemptsUntilFinal(job, debounceMs)),
         takeUntil(merge(givenUp$, session.closed$)),
         // A commit that has started is always heard out, also when typing or closing has overtaken it.
         mergeMap(({ outcome$ }) => outcome$),
@@ -90,8 +93,26 @@ export function autosave<T>(editor: Editor<T>, options: AutosaveOptions = {}): O
         error: (error: unknown) => subscriber.error(error),
         complete: () => subscriber.complete(),
       });
-    return () => of(true).subscribe(left$);
+    return () => session.outsideBatch(() => of(true).subscribe(left$));
   });
+}
+
+/** Commits after the pause, and again for as long as that may help. Leaving cuts short the wait that is running. */
+function attemptsUntilFinal<T>(job: Job<T>, debounceMs: number): Observable<Attempt<T>> {
+  const { session, left$, isAttended, send } = job;
+  const attempt = (retry: Retry, attended: boolean): Observable<Attempt<T>> => {
+    const paused$ = timer(retry.delayMs);
+    const due$ = attended ? race(paused$.pipe(switchMap(() => whenWritable(session))), left$) : paused$;
+    return due$.pipe(map(() => ({ retry, outcome$: send() })));
+  };
+  return attempt({ delayMs: debounceMs, failures: 0, refusals: 0 }, true).pipe(
+    expand(({ retry, outcome$ }) =>
+      outcome$.pipe(
+        map((outcome) => retryAfter(retry, outcome, session.current.settings, isAttended())),
+        switchMap((next) => (next ? attempt(next, isAttended()) : EMPTY)),
+      ),
+    ),
+  );
 }
 
 /** Emits for the work that is there at the start, for each action, and for a late write that undoes typing. */
