@@ -27,7 +27,7 @@ export interface QueryResult<T = KrmObject> {
  *
  * @example
  * ```ts
- * const newest = { orderBy: (pod: KrmObject) => pod.metadata.creationTimestamp, descending: true };
+ * const newest = { orderBy: (pod: DeepReadonly<KrmObject>) => pod.metadata.creationTimestamp, descending: true };
  * const query$ = page$.pipe(map((page) => ({ ...newest, offset: page * 50, limit: 50 })));
  * liveQuery(store, query$).subscribe(({ objects, total }) => render(objects, total));
  * ```

@@ -1,6 +1,7 @@
 import type { KrmObject } from '../../api/kubernetes/object.js';
 import { equal } from '../../json/equal.js';
 import { newerOf } from '../newer-of.js';
+import type { Row } from '../object-table.js';
 import type { StoreCore, StoreListener } from '../store-core.js';
 
 /** An object's new state, which is `undefined` once no store holds it. */
@@ -9,7 +10,7 @@ export interface ObjectChange {
   readonly object: KrmObject | undefined;
 }
 
-interface Member {
+interface Member extends ObjectChange {
   /** As of the last `takeChanges()`. */
   object: KrmObject | undefined;
   holders: readonly StoreCore[];
@@ -20,7 +21,7 @@ export class StoreUnion {
   readonly #onChange: () => void;
   readonly #listeners = new Map<StoreCore, StoreListener>();
   readonly #members = new Map<string, Member>();
-  #touched: string[] = [];
+  #touched: Member[] = [];
   #synced = true;
   #closed = true;
 
@@ -58,18 +59,15 @@ export class StoreUnion {
     for (const { object } of this.#members.values()) if (object) yield object;
   }
 
-  /** What has changed since the last call. */
+  /** What has changed since the last call. The records are good until the next one. */
   takeChanges(): ObjectChange[] {
     const changes: ObjectChange[] = [];
-    for (const uid of this.#touched) {
-      const member = this.#members.get(uid);
-      if (!member) continue;
-      const copies = member.holders.map(({ table }) => table.rows.get(uid)?.object as KrmObject);
-      const object = copies.length > 0 ? copies.reduce(newerOf) : undefined;
-      if (!object) this.#members.delete(uid);
+    for (const member of this.#touched) {
+      const object = newestOf(member);
+      if (!object) this.#members.delete(member.uid);
       if (isSame(member.object, object)) continue;
       member.object = object;
-      changes.push({ uid, object });
+      changes.push(member);
     }
     this.#touched = [];
     return changes;
@@ -84,16 +82,16 @@ export class StoreUnion {
     // Nearly every object is in one store only, and all of those share this list.
     const alone = [store];
     const hold = (uid: string): void => {
-      const member = this.#members.get(uid);
+      let member = this.#members.get(uid);
       if (member) member.holders = [...member.holders, store];
-      else this.#members.set(uid, { object: undefined, holders: alone });
-      this.#touched.push(uid);
+      else this.#members.set(uid, (member = { uid, object: undefined, holders: alone }));
+      this.#touched.push(member);
     };
     const listener: StoreListener = {
       rowChanged: ({ type, object: { metadata } }) => {
         if (type === 'added') hold(metadata.uid);
         else if (type === 'deleted') this.#release(metadata.uid, store);
-        else this.#touched.push(metadata.uid);
+        else this.#touch(metadata.uid);
         store.queue.push(this.#onChange);
       },
       statusChanged: () => {
@@ -113,13 +111,28 @@ export class StoreUnion {
   }
 
   #release(uid: string, store: StoreCore): void {
-    const member = this.#members.get(uid) as Member;
+    const member = this.#touch(uid);
     member.holders = member.holders.filter((holder) => holder !== store);
-    this.#touched.push(uid);
   }
+
+  #touch(uid: string): Member {
+    const member = this.#members.get(uid) as Member;
+    this.#touched.push(member);
+    return member;
+  }
+}
+
+function newestOf({ uid, holders }: Member): KrmObject | undefined {
+  let newest: KrmObject | undefined;
+  for (const { table } of holders) {
+    const { object } = table.rows.get(uid) as Row;
+    newest = newest ? newerOf(newest, object) : object;
+  }
+  return newest;
 }
 
 /** Each store has its own copy of an object, and a second store catching up is no change. */
 function isSame(a: KrmObject | undefined, b: KrmObject | undefined): boolean {
-  return a?.metadata.resourceVersion === b?.metadata.resourceVersion && equal(a, b);
+  if (!a || !b) return a === b;
+  return a.metadata.resourceVersion === b.metadata.resourceVersion && equal(a, b);
 }
