@@ -1,4 +1,5 @@
 import type { KrmObject, Redaction } from '../api/kubernetes/object.js';
+import type { Keys } from '../json/path.js';
 import type { Edit } from './edits.js';
 import type { Place } from './place.js';
 import type { EditPolicy } from './policy/policy.js';
@@ -9,6 +10,8 @@ export interface Draft {
   readonly policy: EditPolicy;
   readonly server: KrmObject;
   readonly redacted: readonly Redaction[];
+  /** What the source drops from `server`. There may be a value at each, which nobody here has seen. */
+  readonly omitted: readonly Keys[];
   /** What the person sees: the server's object with their edits. Without any it is `server` itself. */
   readonly mine: KrmObject;
   /** The server's object, except that each edited place has the value that its edit was made against. */
@@ -22,6 +25,16 @@ export interface Draft {
 }
 
 /** A draft without edits. */
-export function cleanDraft(policy: EditPolicy, server: KrmObject): Draft {
-  return { policy, server, redacted: [], mine: server, base: server, typed: [], writes: [], edits: [] };
+export function cleanDraft(policy: EditPolicy, server: KrmObject, omitted: readonly Keys[]): Draft {
+  return {
+    policy,
+    server,
+    redacted: [],
+    omitted,
+    mine: server,
+    base: server,
+    typed: [],
+    writes: [],
+    edits: [],
+  };
 }

@@ -28,10 +28,11 @@ export interface EditorOptions {
   readonly dropNotKept?: boolean | undefined;
 }
 
-/** The options with their defaults filled in. */
+/** The options with their defaults filled in, and what the source omits. */
 export type Settings = {
   readonly [Name in Exclude<keyof EditorOptions, 'fieldValidation'>]-?: NonNullable<EditorOptions[Name]>;
-} & Pick<EditorOptions, 'fieldValidation'>;
+} & Pick<EditorOptions, 'fieldValidation'> &
+  Required<Pick<SourcePort, 'omitted'>>;
 
 const KNOWN: KnownKeys<EditorOptions> = {
   policy: 'object',
@@ -73,6 +74,7 @@ export function settingsFrom(options: EditorOptions, port: SourcePort): Settings
     fieldManager,
     fieldValidation,
     dropNotKept,
+    omitted: port.omitted ?? [],
   };
 }
 

@@ -38,7 +38,7 @@ export interface SessionState {
 export function initialState(settings: Settings, object: KrmObject): SessionState {
   return {
     settings,
-    draft: cleanDraft(settings.policy, object),
+    draft: cleanDraft(settings.policy, object, settings.omitted),
     live: false,
     owesRead: false,
     reading: false,
