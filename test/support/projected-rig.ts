@@ -1,6 +1,7 @@
 import { Subject, startWith } from 'rxjs';
 import { onTestFinished } from 'vitest';
 import { LiveResourceStore, conditionalEditors, gatewaySource } from '../../src/index.js';
+import { identityOf } from '../../src/api/kubernetes/object.js';
 import { head } from './editor-rig.js';
 import { configMap } from './objects.js';
 
@@ -44,6 +45,7 @@ export function projectedRig(first, options = {}) {
     requests,
     answer,
     accept: (version) => answer(204, undefined, { 'x-krm-resource-version': String(version) }),
+    remove: () => send('deleted', { identity: identityOf(first.object) }),
     push: (next) => send('modified', next),
   };
 }

@@ -114,16 +114,34 @@ test('nothing is sent for an object that has no UID or version to require', asyn
 describe('a save through a gateway', () => {
   const noRoute = { type: 'refused', error: { message: expect.stringMatching(/no route .* objectUrl/) } };
 
+  function saving() {
+    vi.useFakeTimers();
+    onTestFinished(() => void vi.useRealTimers());
+    const rig = projectedRig(projectedSecret(1, {}), { fieldValidation: 'Strict' });
+    rig.editor.set(['metadata', 'labels', 'a'], 'b');
+    rig.editor.save();
+    return rig;
+  }
+
+  test.for(['before', 'after'])('is unavailable when the deletion comes %s a bare 404', (order) => {
+    const { editor, answer, remove } = saving();
+    if (order === 'before') remove();
+    answer(404, undefined);
+    vi.advanceTimersByTime(1999);
+    if (order === 'after') remove();
+    vi.advanceTimersByTime(5000);
+    expect(editor.state.outcome).toEqual({ type: 'unavailable' });
+  });
+
   test.for([
     [404, undefined, noRoute],
     [404, { message: 'Route PATCH:/stream/object not found' }, noRoute],
     [405, undefined, noRoute],
     [404, status(404), { type: 'unavailable' }],
   ] as const)('that is answered with %i and %j', ([code, body, outcome]) => {
-    const { editor, answer, requests } = projectedRig(projectedSecret(1, {}), { fieldValidation: 'Strict' });
-    editor.set(['metadata', 'labels', 'a'], 'b');
-    editor.save();
+    const { editor, answer, requests } = saving();
     answer(code, body);
+    vi.advanceTimersByTime(2000);
     expect(editor.state.outcome).toMatchObject(outcome);
     expect(requests[0].url).toMatch(/&fieldValidation=Strict$/);
   });

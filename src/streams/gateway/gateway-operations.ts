@@ -1,5 +1,5 @@
-import { type MonoTypeOperatorFunction, catchError, map } from 'rxjs';
-import { KrmError, isKrmError } from '../../api/error.js';
+import { type Observable, map } from 'rxjs';
+import { KrmError } from '../../api/error.js';
 import type { Http } from '../../api/http/http.js';
 import { type ObjectName, isKrmObject } from '../../api/kubernetes/object.js';
 import { withQuery } from '../../api/kubernetes/urls.js';
@@ -7,34 +7,25 @@ import { fromPointer } from '../../json/pointer.js';
 import { isList, member } from '../../json/value.js';
 import { httpRead, httpWrite, refuseUnsafe, writeRequest } from '../http-operations.js';
 import type { ReadAnswer, SourcePort } from '../source.js';
+import { explainMissingRoute } from './missing-route.js';
 
 /** How a gateway's objects are read and saved. There is no dry run: an endpoint that did not know it would write. */
 export function gatewayOperations(
   urlOf: (object: ObjectName) => string,
   http: Http,
+  deletedUid$: Observable<string>,
 ): Required<Pick<SourcePort, 'read' | 'patch'>> {
   return {
     read: ({ metadata }) =>
-      httpRead(http, urlOf(metadata)).pipe(explainMissingRoute(), map(decodeProjectedRead)),
+      httpRead(http, urlOf(metadata)).pipe(explainMissingRoute(metadata.uid, deletedUid$), map(decodeProjectedRead)),
     patch(change, { fieldManager, fieldValidation, stillWanted }) {
       refuseUnsafe(change);
       const { metadata } = change.object;
       const url = withQuery(urlOf(metadata), { fieldManager, fieldValidation });
       const body = { uid: metadata.uid, resourceVersion: metadata.resourceVersion, patch: change.patch };
-      return httpWrite(http, writeRequest('PATCH', url, body), stillWanted).pipe(explainMissingRoute());
+      return httpWrite(http, writeRequest('PATCH', url, body), stillWanted).pipe(explainMissingRoute(metadata.uid, deletedUid$));
     },
   };
-}
-
-/** A gateway that only streams answers with its router's 404, which must not pass for a deleted object. */
-function explainMissingRoute<T>(): MonoTypeOperatorFunction<T> {
-  return catchError((error: unknown) => {
-    if (!isKrmError(error) || error.status?.kind === 'Status') throw error;
-    const { httpStatus } = error;
-    if (httpStatus !== 404 && httpStatus !== 405) throw error;
-    const message = `The gateway has no route for reads and saves (HTTP ${httpStatus}). Give gatewaySource the objectUrl that serves them.`;
-    throw new KrmError('BAD_REQUEST', message, { httpStatus });
-  });
 }
 
 /** Decodes a gateway's answer to a read. A native answer, with its secrets, must never enter a projected store. */

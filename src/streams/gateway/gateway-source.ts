@@ -1,3 +1,4 @@
+import { Subject, tap } from 'rxjs';
 import { type GatewayScope, projectedObjectURL, resourceStreamURL } from '../../api/gateway-protocol.js';
 import { createHttp } from '../../api/http/http.js';
 import type { KrmObject, ObjectName, Resource } from '../../api/kubernetes/object.js';
@@ -40,8 +41,11 @@ export function gatewaySource<T extends Resource = KrmObject>(
   };
   // A malformed objectUrl throws here, and not at the first save.
   urlOf(scope);
-  return defineSource(scope, {
-    events$: connectResourceStream(resourceStreamURL(url, asked), options),
-    ...gatewayOperations(urlOf, createHttp(options)),
-  });
+  const deletedUid$ = new Subject<string>();
+  const events$ = connectResourceStream(resourceStreamURL(url, asked), options).pipe(
+    tap((event) => {
+      if (event.type === 'deleted') deletedUid$.next(event.identity.uid);
+    }),
+  );
+  return defineSource(scope, { events$, ...gatewayOperations(urlOf, createHttp(options), deletedUid$) });
 }
