@@ -113,7 +113,7 @@ test.each([
   'Invalid value: "x"',
   'word '.repeat(180).trim(),
 ])('a denial is passed on whole: %#', (text) =>
-  expect(messageFor(denial(text))).toBe(`The request is invalid (HTTP 422): ${denial(text)}`),
+  expect(messageFor(denial(text))).toBe(`The server found the request invalid (HTTP 422): ${denial(text)}`),
 );
 
 test('a denial of over 4,000 characters ends with a whole word', () => {

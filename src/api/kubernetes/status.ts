@@ -8,10 +8,10 @@ const KNOWN: Readonly<Record<number, readonly [KrmErrorCode, string]>> = {
   403: ['FORBIDDEN', 'Access was denied'],
   404: ['NOT_FOUND', 'Not found'],
   408: ['TIMEOUT', 'The server timed out'],
-  409: ['CONFLICT', 'The request is in conflict'],
+  409: ['CONFLICT', 'The object is not in the state that the request expects'],
   410: ['EXPIRED', 'The history has expired'],
   413: ['TOO_LARGE', 'The request is too large'],
-  422: ['INVALID', 'The request is invalid'],
+  422: ['INVALID', 'The server found the request invalid'],
   429: ['RATE_LIMITED', 'The server is busy'],
   500: ['INTERNAL', 'The server failed'],
 };
@@ -28,7 +28,7 @@ export function statusError(
   const [code, summary] =
     KNOWN[httpStatus] ??
     (httpStatus < 500
-      ? ['BAD_REQUEST', 'The request was rejected']
+      ? ['BAD_REQUEST', 'The server rejected the request']
       : ['UPSTREAM_UNAVAILABLE', 'The server is unavailable']);
   const retryAfterMs = parseRetryAfter(
     headers['retry-after'] ?? status?.details?.retryAfterSeconds,
