@@ -72,7 +72,7 @@ function watches(...answers) {
   test('an error that waiting would not mend passes when nothing answers the interruption', marbles((m) => {
     const missing = new KrmError('NOT_FOUND', 'Missing.');
     const resumed$ = signals(m, '1|').pipe(resumeFromCheckpoint(() => signals(m, '-#', missing)));
-    expectSignals(m, resumed$, '1-(x|)', { x: 'interrupted: NOT_FOUND, failed: Missing.' });
+    expectSignals(m, resumed$, '1-i 999ms (x|)', { i: 'interrupted: NOT_FOUND', x: 'failed: Missing.' });
   }));
 
   test('whoever answers an interruption sets the wait, and a probe follows a watch that was never live', marbles((m) => {

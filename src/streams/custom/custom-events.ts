@@ -64,7 +64,8 @@ function expand(event: CustomSourceEvent): StreamEvent[] {
       return [event];
     default:
       throw misfit(
-        'an event whose type is not snapshot, added, modified, deleted, reset, synced or connection',
+        'an event whose type is not snapshot, added, modified, deleted, reset, synced or connection. ' +
+          'A pipe of watch operators must end with reconnectWithBackoff()',
       );
   }
 }

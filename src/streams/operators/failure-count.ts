@@ -23,6 +23,12 @@ export class FailureCount {
     else this.#forbiddenRetriesLeft = FORBIDDEN_RETRIES;
   }
 
+  /** A snapshot begins, or the connection has failed. */
+  notLive(): void {
+    this.#creditHealth();
+    this.#liveSince = undefined;
+  }
+
   /** Data arrived. It is progress only while live: headers and lists also come from a broken server. */
   data(): void {
     if (this.#liveSince !== undefined) this.#failures = 0;
@@ -30,8 +36,7 @@ export class FailureCount {
 
   /** Counts a failure. Gives its number in the row, and whether another attempt is worth making. */
   failed(error: KrmError): { readonly attempt: number; readonly retryable: boolean } {
-    this.#creditHealth();
-    this.#liveSince = undefined;
+    this.notLive();
     const attempt = ++this.#failures;
     if (error.code !== 'FORBIDDEN') return { attempt, retryable: isTransient(error) };
     const retriesLeft = this.#forbiddenRetriesLeft ?? 0;

@@ -1,5 +1,5 @@
 import { KrmError, type KrmErrorCode, isKrmError, toKrmError } from '../../api/error.js';
-import { statusError } from '../../api/kubernetes/status.js';
+import { asStatus, statusError } from '../../api/kubernetes/status.js';
 import { isList, member } from '../../json/value.js';
 
 const TRANSIENT: readonly KrmErrorCode[] = [
@@ -36,11 +36,13 @@ function isFromTheFuture({ status }: KrmError): boolean {
  */
 export function toWatchError(thrown: unknown): KrmError {
   if (isKrmError(thrown)) return thrown;
-  const { status, code, statusCode } = Object(thrown) as Record<string, unknown>;
+  const { kind, status, code, statusCode } = Object(thrown) as Record<string, unknown>;
   const httpStatus = [status, code, statusCode].find(isRefusalStatus);
   if (!httpStatus) return toKrmError(thrown);
-  const refusal = statusError({ status: httpStatus, headers: {} });
-  return new KrmError(refusal.code, refusal.message, { httpStatus, cause: thrown });
+  const body = kind === 'Status' ? asStatus(thrown) : undefined;
+  const refusal = statusError({ status: httpStatus, headers: {} }, body);
+  // As a cause, a Status would be logged with the error, and it can quote a Secret.
+  return body ? refusal : new KrmError(refusal.code, refusal.message, { httpStatus, cause: thrown });
 }
 
 function isRefusalStatus(value: unknown): value is number {

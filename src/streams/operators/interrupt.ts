@@ -1,12 +1,16 @@
 import {
+  BehaviorSubject,
   type Observable,
   type ObservableInput,
   concat,
+  defaultIfEmpty,
   defer,
+  from,
   ignoreElements,
   of,
+  switchMap,
   take,
-  throwError,
+  tap,
   timer,
 } from 'rxjs';
 import type { KrmError } from '../../api/error.js';
@@ -23,20 +27,27 @@ const UNANSWERED_PAUSE_MS = 1000;
  */
 export function interrupt(error: KrmError): Observable<WatchSignal<never>> {
   return defer(() => {
-    let ready: ObservableInput<unknown> = isTransient(error)
-      ? timer(Math.max(UNANSWERED_PAUSE_MS, error.retryAfterMs ?? 0))
-      : throwError(() => error);
+    // An answer replaces this pause even once it has begun, so it may come through an operator such as `delay`.
+    const wait$ = new BehaviorSubject<ObservableInput<unknown>>(unanswered(error));
     const interruption: Interruption = {
       type: 'interrupted',
       error,
-      waitUntil(asked) {
-        ready = asked;
-      },
+      waitUntil: (ready) => wait$.next(ready),
     };
-    return concat(
-      of(interruption),
-      defer(() => ready).pipe(take(1), ignoreElements()),
-      of(connectionEvent('connecting')),
+    const waited$ = wait$.pipe(
+      switchMap((ready) => from(ready).pipe(defaultIfEmpty(undefined))),
+      take(1),
+      ignoreElements(),
     );
+    return concat(of(interruption), waited$, of(connectionEvent('connecting')));
   });
+}
+
+/** The wait when nothing downstream sets one. It ends in the error itself if another attempt would not help. */
+function unanswered(error: KrmError): Observable<unknown> {
+  return timer(Math.max(UNANSWERED_PAUSE_MS, error.retryAfterMs ?? 0)).pipe(
+    tap(() => {
+      if (!isTransient(error)) throw error;
+    }),
+  );
 }

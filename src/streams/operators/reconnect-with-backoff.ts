@@ -116,7 +116,9 @@ export function reconnectWithBackoff(options: RetryOptions = {}): OperatorFuncti
           signal.waitUntil(ready$);
           return event;
         }
-        if (signal.type === 'synced' || signal.type === 'snapshot') {
+        if (signal.type === 'reset') {
+          count.notLive();
+        } else if (signal.type === 'synced' || signal.type === 'snapshot') {
           // Not every stream says `live` after its snapshot.
           count.live(false);
         } else if (signal.type !== 'connection') {

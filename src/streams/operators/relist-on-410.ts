@@ -40,7 +40,7 @@ export function relistOn410<T = KrmObject>(): OperatorFunction<WatchSignal<T>, W
 
       const observe = (signal: WatchSignal<T>): void => {
         if (signal.type === 'interrupted') liveSince = undefined;
-        else if (announcesLive(signal)) liveSince ??= asyncScheduler.now();
+        else if (signal.type === 'synced' || announcesLive(signal)) liveSince ??= asyncScheduler.now();
       };
 
       const relist = (thrown: unknown): Observable<WatchSignal<T>> => {

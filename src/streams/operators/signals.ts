@@ -12,12 +12,12 @@ export interface Checkpoint {
 /**
  * An operator has met a failure that it can recover from, and is about to try again. `reconnectWithBackoff`
  * answers this item. Where nothing does, the next attempt comes after a second, or after the server's
- * `Retry-After`, and an error that waiting would not mend is thrown.
+ * `Retry-After`, and an error that waiting would not mend is thrown then.
  */
 export interface Interruption {
   readonly type: 'interrupted';
   readonly error: KrmError;
-  /** Holds the next attempt back until `ready` emits or completes. Call it while this item is being delivered. */
+  /** Holds the next attempt back until `ready` emits or completes. Call it within that second. */
   readonly waitUntil: (ready: ObservableInput<unknown>) => void;
 }
 
