@@ -59,7 +59,7 @@ const resume = (...watches) => resumeFromCheckpoint(() => watches.shift() ?? NEV
     }));
   }
 
-  test('a watch that tells no states is live from its first item, also after a resume', marbles((m) => {
+  test('a watch that tells no states is live from its first change, also after a resume', marbles((m) => {
     const events$ = signals(m, '-ra1|').pipe(resume(signals(m, '-m2#'), signals(m, '-m2#')), reconnect);
     const words = { x: 'synced, live, modified a@2', y: 'live, modified a@2', 1: 'retry 1 in 2: NETWORK' };
     expectSignals(m, events$, 'cra--x-1-cy-1-c', words);
@@ -77,7 +77,7 @@ const resume = (...watches) => resumeFromCheckpoint(() => watches.shift() ?? NEV
 
   test('a Status that a watch throws keeps its meaning', marbles((m) => {
     const events$ = signals(m, '-r1|').pipe(resume(signals(m, '-#', VERSION_TOO_LARGE)), reconnect);
-    const words = { 1: 'retry 1 in 1000: UPSTREAM_UNAVAILABLE' };
-    expectSignals(m, events$, 'cr--1 999ms cr', words);
+    const words = { 1: 'retry 1 in 2: UPSTREAM_UNAVAILABLE' };
+    expectSignals(m, events$, 'cr--1-cr', words);
   }));
 }

@@ -35,13 +35,16 @@ export interface ResumeOptions {
 // A watch that ends sooner than this, with nothing, was refused in all but name.
 const EMPTY_WATCH_MS = 1000;
 
+const PROGRESS: readonly WatchSignal['type'][] = ['added', 'modified', 'deleted', 'checkpoint'];
+
 /**
  * Follows a list with a watch from its checkpoint, and whenever that watch ends or fails, starts another from
  * the last checkpoint, with no new list. Each subscription has a checkpoint of its own.
  *
  * The source emits `reset`, an `added` for each object and then a `checkpoint`. A watch emits the connection
- * state `live` once it is accepted, and a `checkpoint` after each change. `synced` waits for the first `live`
- * after a snapshot, and is added if the source has none. A source may also go on as the first watch itself, as a streaming list does.
+ * state `live` once it is accepted, and a `checkpoint` after each change; one that tells no states is `live` from
+ * its first change. `synced` waits for the first `live` after a snapshot, and is added if the source has none. A
+ * source may also go on as the first watch itself, as a streaming list does.
  *
  * A watch that completes is renewed at once; one that fails is announced as an `Interruption` first. The
  * operator fails only when it has nothing to resume from: the list failed, the checkpoint has expired (a 410),
@@ -57,14 +60,18 @@ const EMPTY_WATCH_MS = 1000;
  *     { type: 'checkpoint', version },
  *   ]),
  * );
- * const watch = (since: string) =>
- *   webSocket<KrmObject>(`wss://example.com/api/widgets?since=${since}`).pipe(
+ * const live: WatchSignal = { type: 'connection', state: { status: 'live' } };
+ * const watch = (since: string) => {
+ *   const opened$ = new Subject<Event>();
+ *   const url = `wss://example.com/api/widgets?since=${since}`;
+ *   return webSocket<KrmObject>({ url, openObserver: opened$ }).pipe(
  *     mergeMap((object): WatchSignal[] => [
  *       { type: 'modified', object },
  *       { type: 'checkpoint', version: object.metadata.resourceVersion },
  *     ]),
- *     startWith<WatchSignal>({ type: 'connection', state: { status: 'live' } }),
+ *     mergeWith(opened$.pipe(take(1), map(() => live))),
  *   );
+ * };
  *
  * // Listed at 10, changed at 11, and then the socket breaks: the next call is watch('11').
  * const events$ = list$.pipe(resumeFromCheckpoint(watch), relistOn410(), reconnectWithBackoff());
@@ -98,9 +105,14 @@ export function resumeFromCheckpoint<T = KrmObject>(
         let live = false;
         let accepted = false;
         let progressed = false;
+        const resumed = state.phase !== 'listing';
         const isEmpty = (): boolean => !progressed && asyncScheduler.now() - since < EMPTY_WATCH_MS;
 
         const follow = (signal: WatchSignal<T>): WatchSignal<T>[] => {
+          if (resumed && !live && state.phase !== 'listing' && PROGRESS.includes(signal.type)) {
+            // A watch that delivers has been accepted, whether or not it says so.
+            return [...follow(connectionEvent('live')), ...follow(signal)];
+          }
           if (signal.type === 'checkpoint') {
             // A bookmark can repeat the version, which is no progress.
             if (state.phase !== 'listing' && state.checkpoint === signal.version) return [];
