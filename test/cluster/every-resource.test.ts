@@ -46,6 +46,10 @@ test('someone who may list but not watch follows a collection by polling, and ed
   await cluster.grant('bob', namespace, { resource: 'configmaps', verbs: ['list', 'get', 'patch'] });
   for (const name of 'ab') await createConfigMap(cluster, namespace, name);
   const asBob = { proxy: cluster.url, fetch: cluster.fetchAs('bob'), scope: configMapsIn(namespace) };
+  const watching = openStore(asBob).store;
+  await eventually(() => expect(watching.connection.status).toBe('terminal'));
+  expect(watching.connection.error.message).toMatch(/cannot watch resource .*"\. For .* use polledSource\.$/);
+
   const { store, holds, failures, changes } = openStore(
     { ...asBob, intervalMs: 100, pageSize: 1 },
     polledSource,

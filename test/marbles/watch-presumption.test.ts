@@ -4,6 +4,9 @@ import { OK, refusal, rule } from './support/scripted-watch.js';
 
 // In these diagrams a watch without `h` is what Firefox shows of a quiet one.
 
+// The server's last bookmark releases the headers 2 s before the end.
+const QUIET = '43s h 1999ms |';
+
 describe('a watch that is silent for 4 s', () => {
   rule('is live once the server has answered a probe, and its events still arrive', {
     answers: ['-(p|)', '6s (hm)', '-(p|)'],
@@ -77,14 +80,22 @@ rule('a busy watch, whose first event may have released its headers, stays live 
 
 describe('a presumed watch', () => {
   rule('stays live through its renewals', {
-    answers: ['-(p|)', '45s (h|)', '-(p|)', '45s (h|)', '-(p|)', '-', '-(p|)'],
+    answers: ['-(p|)', QUIET, '-(p|)', QUIET, '-(p|)', '-', '-(p|)'],
     requests: 'LW 3999ms P 40999ms W 3999ms P 40999ms W 3999ms P',
     events: '  cp 3999ms -s',
     until: '   ^ 120s !',
   });
 
+  rule('is short while a proxy holds all of it back until its end, and stays live', {
+    answers: ['-(p|)', '45s (h|)', '-(p|)', '12s (hm|)', '-(p|)', '-h 11998ms |', '-h'],
+    requests: 'LW 3999ms P 40999ms A 3999ms P 7999ms B 11999ms X',
+    events: '  cp 3999ms -s 52998ms m',
+    until: '   ^ 70s !',
+    asks: { A: 'watch from 10 for 12 s', B: 'watch from 11 for 12 s' },
+  });
+
   rule('leaves live when a renewal and its probe are both silent', {
-    answers: ['-(p|)', '45s (h|)', '-(p|)'],
+    answers: ['-(p|)', QUIET, '-(p|)'],
     requests: 'LW 3999ms P 40999ms W 3999ms P',
     events: '  cp 3999ms -s 48998ms c',
     until: '   ^ 60s !',
@@ -109,7 +120,7 @@ describe('a presumed watch', () => {
   });
 
   rule('does once the server has confirmed it by ending it on time', {
-    answers: ['-#', '-(p|)', '45s (h|)', '-(p|)', '5s #', '-(p|)'],
+    answers: ['-#', '-(p|)', QUIET, '-(p|)', '5s #', '-(p|)'],
     requests: 'L--LW 3999ms P 40999ms W 3999ms P 999ms --P',
     events: '  c1-cp 3999ms -s 45998ms 1-c',
     until: '   ^ 51s !',

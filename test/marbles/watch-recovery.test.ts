@@ -228,12 +228,24 @@ describe('a list without a version, as of OpenShift Projects', () => {
     emits: { r: 'retry 1 in 2: NETWORK' },
   });
 
-  rule('is listed again at each renewal, with no error', {
+  const again = 'reset, added a@5, synced';
+
+  rule('is listed again at each renewal, which finds deletions, and stays live', {
     ...script,
-    answers: ['-(p|)', '-h 44998ms |', '-(p|)', '-h'],
-    requests: 'LN- 44998ms LN',
-    events: '  cps 44998ms cps',
+    answers: ['-(p|)', '-h 44998ms |', '-(p|)', '-h 44998ms |', '-(p|)', '-hm'],
+    requests: 'LN- 44998ms LN 44999ms LN',
+    events: '  cps 44998ms -a 44999ms -a-m',
+    until: '   ^ 95s !',
+    emits: { a: again },
+  });
+
+  rule('leaves live when that list is slow', {
+    ...script,
+    answers: ['-(p|)', '-h 44998ms |', '2s (p|)', '-h'],
+    requests: 'LN- 44998ms L 1999ms N',
+    events: '  cps 44998ms 1s c 999ms al',
     until: '   ^ 50s !',
+    emits: { a: again },
   });
 });
 

@@ -17,13 +17,18 @@ export function gatewayOperations(
 ): Required<Pick<SourcePort, 'read' | 'patch'>> {
   return {
     read: ({ metadata }) =>
-      httpRead(http, urlOf(metadata)).pipe(explainMissingRoute(metadata.uid, deletedUid$), map(decodeProjectedRead)),
+      httpRead(http, urlOf(metadata)).pipe(
+        explainMissingRoute(metadata.uid, deletedUid$),
+        map(decodeProjectedRead),
+      ),
     patch(change, { fieldManager, fieldValidation, stillWanted }) {
       refuseUnsafe(change);
       const { metadata } = change.object;
       const url = withQuery(urlOf(metadata), { fieldManager, fieldValidation });
       const body = { uid: metadata.uid, resourceVersion: metadata.resourceVersion, patch: change.patch };
-      return httpWrite(http, writeRequest('PATCH', url, body), stillWanted).pipe(explainMissingRoute(metadata.uid, deletedUid$));
+      return httpWrite(http, writeRequest('PATCH', url, body), stillWanted).pipe(
+        explainMissingRoute(metadata.uid, deletedUid$),
+      );
     },
   };
 }

@@ -1,4 +1,16 @@
-import { type MonoTypeOperatorFunction, type Observable, concatWith, defer, identity, of, tap } from 'rxjs';
+import {
+  type MonoTypeOperatorFunction,
+  type Observable,
+  concatWith,
+  defer,
+  filter,
+  identity,
+  map,
+  mergeAll,
+  of,
+  tap,
+  toArray,
+} from 'rxjs';
 import { MAX_OBJECT_DEPTH, tooDeep } from '../../api/framing/limits.js';
 import { HTTP_KEYS, type HttpOptions } from '../../api/http/http.js';
 import type { JsonParser } from '../../api/http/response.js';
@@ -92,7 +104,7 @@ export function watchCollection(
   });
 }
 
-/** A list without a version, as of OpenShift's Projects, gives no checkpoint. It goes on as a watch itself. */
+/** A list and its checkpoint. One without a version, as of OpenShift's Projects, goes on as a watch itself. */
 function pagedList(collection: Collection, watcher: Watcher): Observable<WatchSignal> {
   return defer(() => {
     let version: string | undefined;
@@ -102,8 +114,20 @@ function pagedList(collection: Collection, watcher: Watcher): Observable<WatchSi
       return [];
     };
     const end$ = defer(() =>
-      version ? of<WatchSignal>({ type: 'checkpoint', version }) : watcher.watchFromNow(),
+      version
+        ? of<WatchSignal>({ type: 'checkpoint', version })
+        : watcher.watchFromNow(snapshotAtOnce(collection)),
     );
     return listInPages(collection, watchable).pipe(mapToMany(snapshot), concatWith(end$));
   });
+}
+
+/** A list as one burst with no connection states, so that the watch is live before it and after it. */
+function snapshotAtOnce(collection: Collection): Observable<WatchSignal> {
+  return listInPages(collection, watchable).pipe(
+    filter((signal) => signal.type !== 'connection'),
+    map((signal): WatchSignal => (signal.type === 'listed' ? { type: 'synced' } : signal)),
+    toArray(),
+    mergeAll(),
+  );
 }

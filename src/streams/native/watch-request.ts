@@ -60,9 +60,13 @@ export function toSignals(part: WatchPart): WatchSignal[] {
   return part.type === 'change' ? [part.event, checkpoint] : [checkpoint];
 }
 
+/** A watch follows a list, so its refusal may well leave polling open. */
 function explainNoWatch(thrown: unknown): never {
-  const { code, httpStatus, status } = toKrmError(thrown);
-  if (httpStatus !== 405) throw thrown;
-  const message = 'This resource cannot be watched (HTTP 405). Use polledSource, which only lists.';
-  throw new KrmError(code, message, { httpStatus, status });
+  const { code, message, httpStatus, status, retryAfterMs } = toKrmError(thrown);
+  if (httpStatus !== 403 && httpStatus !== 405) throw thrown;
+  const explained =
+    httpStatus === 403
+      ? `${message.replace(/\.$/, '')}. For someone who may list but not watch, use polledSource.`
+      : 'This resource cannot be watched (HTTP 405). Use polledSource, which only lists.';
+  throw new KrmError(code, explained, { httpStatus, status, retryAfterMs });
 }

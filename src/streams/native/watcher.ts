@@ -1,11 +1,13 @@
 import {
   type Observable,
   asyncScheduler,
+  concat,
   connect,
   defer,
   filter,
   map,
   merge,
+  repeat,
   takeUntil,
   tap,
   timer,
@@ -13,7 +15,7 @@ import {
 import { toKrmError } from '../../api/error.js';
 import { mapToMany } from '../../api/map-to-many.js';
 import { connectionEvent } from '../events.js';
-import type { WatchSignal } from '../operators/signals.js';
+import { type WatchSignal, announcesLive } from '../operators/signals.js';
 import type { Collection, Query } from './collection.js';
 import { PRESUME_AFTER_MS, presumeAccepted } from './presume-accepted.js';
 import { probe } from './probe.js';
@@ -28,6 +30,9 @@ const HELD_BACK_MS = 10_000;
 
 // A buffering proxy releases a response at its end. That must come before the wait for headers runs out.
 const HELD_BACK_SECONDS = 12;
+
+// Headers this close to the end were released by it. A quiet watch's last bookmark comes a second or more earlier.
+const RELEASED_BY_END_MS = 500;
 
 // A gap this short is not worth disabling Save for: a write still carries its precondition.
 const RENEWAL_GRACE_MS = 1000;
@@ -47,7 +52,7 @@ export class Watcher {
   readonly #random: () => number;
   readonly #presumeLive: boolean;
   #endedOnTime = false;
-  #lastWaitMs = 0;
+  #heldBack = false;
   #headersMayBeHeld = false;
   #wrongPresumptions = 0;
 
@@ -60,18 +65,20 @@ export class Watcher {
     this.#presumeLive = options.presumeLive;
   }
 
-  /** Watches from a checkpoint. The renewal of a watch that ended on time says `connecting` only if it is slow. */
+  /** Watches from a checkpoint. */
   watchFrom(checkpoint: string): Observable<WatchSignal> {
     const signals$ = this.#watch(checkpoint);
-    if (!this.#endedOnTime) return signals$;
-    const graceMs = this.#presumes && this.#headersMayBeHeld ? PRESUMED_RENEWAL_GRACE_MS : RENEWAL_GRACE_MS;
-    const slow$ = timer(graceMs).pipe(map(() => connectionEvent('connecting')));
-    return signals$.pipe(connect((shared$) => merge(slow$.pipe(takeUntil(shared$)), shared$)));
+    return this.#endedOnTime ? this.#renewal(signals$) : signals$;
   }
 
-  /** Watches a resource whose lists have no version. It has no history to resume from, so no checkpoints. */
-  watchFromNow(): Observable<WatchSignal> {
-    return this.#watch(undefined).pipe(filter(({ type }) => type !== 'checkpoint'));
+  /**
+   * Watches a resource whose lists have no version. It has no history to resume from, so no checkpoints, and
+   * each renewal starts with `snapshot$`: nothing else would show what was deleted between two watches.
+   */
+  watchFromNow(snapshot$: Observable<WatchSignal>): Observable<WatchSignal> {
+    const watch$ = defer(() => this.#watch(undefined)).pipe(filter(({ type }) => type !== 'checkpoint'));
+    const renewal$ = defer(() => this.#renewal(concat(snapshot$, watch$)));
+    return concat(watch$, renewal$.pipe(repeat()));
   }
 
   /** Asks for every object and then the changes, in one response. That always has a first byte. */
@@ -86,6 +93,15 @@ export class Watcher {
     return this.#presumeLive && this.#wrongPresumptions < MAX_WRONG_PRESUMPTIONS;
   }
 
+  /** The renewal of a watch that ended on time says `connecting` only if it is slow. */
+  #renewal(signals$: Observable<WatchSignal>): Observable<WatchSignal> {
+    const graceMs = this.#presumes && this.#headersMayBeHeld ? PRESUMED_RENEWAL_GRACE_MS : RENEWAL_GRACE_MS;
+    const slow$ = timer(graceMs).pipe(map(() => connectionEvent('connecting')));
+    return signals$.pipe(
+      connect((shared$) => merge(slow$.pipe(takeUntil(shared$.pipe(filter(announcesLive)))), shared$)),
+    );
+  }
+
   #watch(resourceVersion: string | undefined): Observable<WatchSignal> {
     const collection = this.#collection;
     const transport = this.#presumes
@@ -98,6 +114,7 @@ export class Watcher {
     return defer(() => {
       const sentAt = asyncScheduler.now();
       let waitMs: number | undefined;
+      let acceptedAfterMs = 0;
       let presumed = false;
 
       const observe = (part: WatchPart): void => {
@@ -105,6 +122,7 @@ export class Watcher {
         waitMs ??= elapsedMs;
         if (part.type === 'accepted') {
           presumed = part.presumed;
+          acceptedAfterMs = elapsedMs;
           this.#headersMayBeHeld = waitMs > RENEWAL_GRACE_MS;
           if (!presumed) this.#wrongPresumptions = 0;
         } else if (elapsedMs - waitMs < RELEASED_BY_FRAME_MS) {
@@ -113,11 +131,14 @@ export class Watcher {
       };
       const ended = (error?: unknown): void => {
         this.#endedOnTime = error === undefined;
-        this.#lastWaitMs = waitMs ?? asyncScheduler.now() - sentAt;
+        const lastedMs = asyncScheduler.now() - sentAt;
+        // A presumption cuts the wait short, so there it is the real headers that show a buffering proxy.
+        const cameAtEnd = this.#endedOnTime && lastedMs - acceptedAfterMs < RELEASED_BY_END_MS;
+        this.#heldBack = cameAtEnd || (waitMs ?? lastedMs) >= HELD_BACK_MS;
         if (presumed && toKrmError(error).code === 'TIMEOUT') this.#wrongPresumptions++;
       };
 
-      const seconds = this.#lastWaitMs >= HELD_BACK_MS ? HELD_BACK_SECONDS : WATCH_SECONDS;
+      const seconds = this.#heldBack ? HELD_BACK_SECONDS : WATCH_SECONDS;
       return watchOnce(collection, start, seconds + Math.round(this.#random() * JITTER_SECONDS)).pipe(
         tap({ next: observe, error: ended, complete: ended }),
       );
