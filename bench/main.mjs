@@ -8,9 +8,23 @@ import { chromium } from './rows/chromium.mjs';
 import { gateway } from './rows/gateway.mjs';
 import { body, crowd, joiners } from './rows/host-limits.mjs';
 import { keystroke } from './rows/keystroke.mjs';
+import { query, scopes } from './rows/queries.mjs';
 import { pods, scale, soak, unrelated } from './rows/watching.mjs';
 
-const ROWS = { pods, unrelated, scale, soak, keystroke, chromium, gateway, joiners, body, crowd };
+const ROWS = {
+  pods,
+  unrelated,
+  scale,
+  soak,
+  query,
+  scopes,
+  keystroke,
+  chromium,
+  gateway,
+  joiners,
+  body,
+  crowd,
+};
 
 function readArguments() {
   const { values, positionals } = parseArgs({

@@ -1,5 +1,5 @@
 // Feeds changes to a live query or a merged view from memory, and reports the CPU time of one.
-import { LiveResourceStore, customSource, liveQuery, watchScopes } from 'krm-rx';
+import { LiveResourceStore, StorePool, customSource, liveQuery, watchScopes } from 'krm-rx';
 import { setImmediate as nextTask } from 'node:timers/promises';
 import { Subject } from 'rxjs';
 import { answer } from '../child.mjs';
@@ -109,15 +109,16 @@ answer({
     const workload = podRows(count, scopes);
     const [list, changes] = [workload.list(), workload.changes(events)];
     const streams = new Map(list.map(({ metadata }) => [metadata.namespace, new Subject()]));
-    let shown;
-    watchScopes(
-      (scope) => customSource({ scope, events$: streams.get(scope.namespace) }),
-      [...streams.keys()].map((namespace) => ({ ...scope, namespace })),
-      { batchMs: 0 },
-    ).subscribe((view) => (shown = view.objects));
-    for (const [namespace, events$] of streams) {
+    const sourceFor = (scope) => customSource({ scope, events$: streams.get(scope.namespace) });
+    const pool = new StorePool(sourceFor, { batchMs: 0 });
+    // The stores are filled before the view opens, or it would emit once for each object of the list.
+    const filled = [...streams].map(([namespace, events$]) => {
+      const { store } = pool.acquire({ ...scope, namespace });
       events$.next({ type: 'snapshot', objects: list.filter((pod) => pod.metadata.namespace === namespace) });
-    }
+      return store.scope;
+    });
+    let shown;
+    watchScopes(pool, filled, { batchMs: 0 }).subscribe((view) => (shown = view.objects));
     const micros = await microsPerChange(changes, (object) =>
       streams.get(object.metadata.namespace).next({ type: 'modified', object }),
     );

@@ -83,9 +83,10 @@ export function liveIndex<T extends Resource = KrmObject>(
     ended = true;
     queue.batch(() => watched.forEach(({ channel }) => channel.complete()));
   };
-  updates$
+  // Closing ends the updates and not the whole pipe, so that what waits for its batch is still delivered.
+  const untilClosed$ = updates$.pipe(takeUntil(closing$));
+  untilClosed$
     .pipe(
-      takeUntil(closing$),
       filter(apply),
       map(({ newStores }) => (newStores ? 0 : batchMs)),
       pace(),
@@ -104,7 +105,9 @@ export function liveIndex<T extends Resource = KrmObject>(
           if (!group.channel.observed && watched.get(key) === group) watched.delete(key);
         };
       });
-      return members$.pipe(takeUntil(failure$), distinctUntilChanged()) as Observable<never>;
+      return members$.pipe(distinctUntilChanged(), takeUntil(failure$)) as unknown as Observable<
+        readonly DeepReadonly<T>[]
+      >;
     },
     close: () => closing$.next(),
   };

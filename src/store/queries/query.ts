@@ -36,7 +36,8 @@ export interface CheckedQuery extends Criteria {
 
 /** Throws for a bad query. The result is a copy, so the caller may go on to change its own. */
 export function checkQuery<T>(query: Query<T>): CheckedQuery {
-  if (!isMap(query as unknown)) refuse('A query must be an object, such as { where, orderBy, limit }.');
+  const given: unknown = query;
+  if (!isMap(given)) refuse('A query must be an object, such as { where, orderBy, limit }.');
   refuseNearMisses('the query', query, {
     where: 'function',
     orderBy: ['function', 'string'],
