@@ -1,3 +1,4 @@
+export type { TextRange } from './locate.js';
 export type { YamlProblem } from './problem.js';
 export { type Manifests, readManifests } from './read-manifests.js';
 export type { TextReplacement } from './rewrite.js';

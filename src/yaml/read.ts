@@ -1,22 +1,12 @@
-import {
-  type CST,
-  Composer,
-  type Document,
-  type ErrorCode,
-  Lexer,
-  Parser,
-  isMap,
-  isScalar,
-  isSeq,
-} from 'yaml';
-import { type Path, child, indexOfItem } from '../json/path.js';
+import { type CST, Composer, type Document, type ErrorCode, Lexer, Parser, isMap, isScalar } from 'yaml';
 import { deepFreeze } from '../json/share.js';
-import { type JsonMap, MAX_DEPTH, isList } from '../json/value.js';
+import { type JsonMap, MAX_DEPTH } from '../json/value.js';
 import { Unreadable, type YamlProblem } from './problem.js';
-import { MAX_TEXT_CHARS, keyOf, offsetOf, toJson, tooDeep } from './to-json.js';
+import { MAX_TEXT_CHARS, toJson, tooDeep } from './to-json.js';
 
 /** A text without the marks that pasting leaves. Its lines are those of the original. */
-interface Cleaned {
+export interface Cleaned {
+  readonly original: string;
   readonly text: string;
   /** How many spaces were taken from the start of each line. */
   readonly indent: number;
@@ -71,20 +61,6 @@ export function readText<Result>(original: string, read: (cleaned: Cleaned) => R
   }
 }
 
-/** Where a field stands in the text or, when it is absent, its nearest parent. */
-export function locate(parsed: Parsed, path: Path): Pick<YamlProblem, 'line' | 'column'> {
-  let { root: node, value }: { root: unknown; value: unknown } = parsed;
-  let offset = 0;
-  for (const segment of path) {
-    const pair = isMap(node) ? node.items.find((item) => keyOf(item) === segment) : undefined;
-    const isItem = isList(value) && typeof segment !== 'string';
-    node = isItem && isSeq(node) ? node.items[indexOfItem(value as [], segment)] : pair?.value;
-    value = child(value, segment);
-    offset = offsetOf(pair?.key ?? node) || offset;
-  }
-  return positionOf(parsed, offset);
-}
-
 function clean(original: string): Cleaned {
   const lines = original.replace(/^\ufeff/, '').split(/\r\n?|\n/);
   const indents = lines.map((line) => line.search(/[^ ]/));
@@ -94,7 +70,7 @@ function clean(original: string): Cleaned {
     const at = indents[index] ?? -1;
     return line.slice(at < 0 ? indent : Math.min(at, indent));
   };
-  return { text: lines.map(dedent).join('\n'), indent };
+  return { original, text: lines.map(dedent).join('\n'), indent };
 }
 
 /** The documents of a cleaned text, without the empty ones. */
@@ -134,7 +110,8 @@ function* tokensOf(text: string): Generator<CST.Token> {
   yield* parser.end();
 }
 
-function positionOf({ text, indent }: Cleaned, offset: number): Pick<YamlProblem, 'line' | 'column'> {
+/** The line and column, in the original, of an offset into the cleaned text. */
+export function positionOf({ text, indent }: Cleaned, offset: number): Pick<YamlProblem, 'line' | 'column'> {
   const lines = text.slice(0, offset).split('\n');
   return { line: lines.length, column: indent + (lines.at(-1)?.length ?? 0) + 1 };
 }

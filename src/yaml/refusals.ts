@@ -1,8 +1,9 @@
 import type { DraftAccess } from '../editor/draft-access.js';
 import { type Path, formatPath, readPath } from '../json/path.js';
 import type { JsonMap } from '../json/value.js';
+import { locate } from './locate.js';
 import type { YamlProblem } from './problem.js';
-import { type Parsed, locate } from './read.js';
+import type { Parsed } from './read.js';
 
 // Finding a field's line takes a pass over the text, and nobody reads more than these.
 const MAX_PROBLEMS = 100;

@@ -14,6 +14,7 @@ import { Channel } from '../store/emissions.js';
 import { type Printed, applyChanges } from './apply-text.js';
 import { blanksAfter, withBlanks } from './blanks.js';
 import { changesInText } from './changes.js';
+import { type TextRange, rangeOf } from './locate.js';
 import { printYaml } from './print.js';
 import type { YamlProblem } from './problem.js';
 import { type Parsed, readYaml } from './read.js';
@@ -50,6 +51,22 @@ export interface YamlView {
   readonly state$: Observable<YamlState>;
   /** Takes the text as it now stands in the pane, and makes what was changed in it edits of the draft. */
   setText(text: string): void;
+  /**
+   * Where a field stands in `state.text`, from its key to the end of its value. For a field that the text lacks, it
+   * is the key of the nearest parent. It is `undefined` when there is none, and while the text does not parse.
+   *
+   * @example
+   * ```ts
+   * import type { Editor } from 'krm-rx';
+   * import type { YamlView } from 'krm-rx/yaml';
+   *
+   * declare const editor: Editor;
+   * declare const view: YamlView;
+   *
+   * const marks = editor.state.conflicts.flatMap(({ path }) => view.rangeOf(path) ?? []);
+   * ```
+   */
+  rangeOf(path: Path): TextRange | undefined;
   /** Prints the draft anew, and so gives up text that has not reached it. */
   reset(): void;
   /** Stops following the draft. The edits stay. */
@@ -158,6 +175,11 @@ export function yamlView<T>(editor: Editor<T>, { hide = [] }: YamlViewOptions = 
       if (typeof text !== 'string') throw new KrmError('INVALID_ARGUMENT', 'setText() takes a string.');
       const read = readYaml(text);
       queue.batch(() => follow(text, 'value' in read ? apply(read) : [read]));
+    },
+    rangeOf(path) {
+      checkPath(path);
+      const read = readYaml(state.text);
+      return 'value' in read ? rangeOf(read, path) : undefined;
     },
     reset() {
       blanks = [];
