@@ -1,6 +1,6 @@
 import type { Cause } from '../api/error.js';
 import type { KrmObject, Redaction } from '../api/kubernetes/object.js';
-import { type Change, type Conflict, changesOf, patchOf } from '../draft/review.js';
+import type { Change, Conflict, Review } from '../draft/review.js';
 import type { MergePatch } from '../json/merge-patch.js';
 import type { Path } from '../json/path.js';
 import { share } from '../json/share.js';
@@ -45,18 +45,18 @@ export interface EditorState<T = KrmObject> {
 }
 
 /** What a session shows. It is `previous` itself when nothing in it changed. */
-export function stateOf(session: SessionState, previous?: EditorState): EditorState {
+export function stateOf(session: SessionState, review: Review, previous?: EditorState): EditorState {
   const { draft, causes, notKept, lastSave, outcome, removed } = session;
-  const conflicts = openConflicts(session);
+  const conflicts = openConflicts(session, review);
   const blockedBy = saveBlocker(session, conflicts);
   const state: EditorState = {
     server: draft.server,
     draft: draft.mine,
+    patch: review.patch,
     ...share(previous, {
       redacted: draft.redacted,
-      changes: changesOf(draft),
+      changes: review.changes,
       conflicts,
-      patch: patchOf(draft),
       causes,
       notKept,
       ...(removed && { removed }),

@@ -37,12 +37,17 @@ export function readPath(root: unknown, path: Path): Json | undefined {
 
 /** True when `path` is `prefix` or lies below it. */
 export function startsWith(path: Path, prefix: Path): boolean {
-  return prefix.length <= path.length && prefix.every((segment, index) => equal(segment, path[index]));
+  return prefix.length <= path.length && overlaps(path, prefix);
 }
 
 /** True when one path is the other or lies below it. */
 export function overlaps(a: Path, b: Path): boolean {
-  return startsWith(a, b) || startsWith(b, a);
+  // A keystroke asks this of every edit in the draft. Siblings differ at their ends, so the loop starts there.
+  for (let index = Math.min(a.length, b.length) - 1; index >= 0; index--) {
+    const segment = a[index];
+    if (typeof segment === 'object' ? !equal(segment, b[index]) : segment !== b[index]) return false;
+  }
+  return true;
 }
 
 /** A path up to its first list. A merge patch cannot reach into a list, so this is what it writes. */

@@ -2,6 +2,7 @@ import { AsyncSubject, Observable, Subject, endWith, ignoreElements, of, takeUnt
 import { KrmError } from '../../api/error.js';
 import type { KrmObject } from '../../api/kubernetes/object.js';
 import type { Draft } from '../../draft/draft.js';
+import { type Review, reviewAfterTyping, reviewOf } from '../../draft/review.js';
 import { Channel } from '../../store/emissions.js';
 import type { StoreCore } from '../../store/store-core.js';
 import type { Settings } from '../options.js';
@@ -37,6 +38,7 @@ export class EditSession implements Requester {
   readonly #editorStates: Channel<EditorState>;
   readonly #outcomes: Channel<SaveOutcome>;
   #current: SessionState;
+  #review: Review;
   #shown: EditorState;
   #batch: Batch | undefined;
   #closed = false;
@@ -45,7 +47,8 @@ export class EditSession implements Requester {
     this.uid = object.metadata.uid;
     this.core = core;
     this.#current = initialState(settings, object);
-    this.#shown = stateOf(this.#current);
+    this.#review = reviewOf(this.#current.draft);
+    this.#shown = stateOf(this.#current, this.#review);
     this.#states = new Channel(core.queue, () => this.#current);
     this.#editorStates = new Channel(core.queue, () => this.#shown);
     this.#outcomes = new Channel(core.queue);
@@ -75,7 +78,8 @@ export class EditSession implements Requester {
   /** What an editor shows, with the edits of a batch that is under way. */
   get state(): EditorState {
     if (!this.#batch) return this.#shown;
-    return stateOf(reduce(this.#current, { type: 'edited', draft: this.draft, reverted: [] }), this.#shown);
+    const after = reduce(this.#current, { type: 'edited', draft: this.draft, reverted: [] });
+    return stateOf(after, reviewAfterTyping(after.draft, this.#review), this.#shown);
   }
 
   get closed(): boolean {
@@ -93,7 +97,8 @@ export class EditSession implements Requester {
     this.core.queue.batch(() => {
       const [before, shown] = [this.#current, this.#shown];
       const after = (this.#current = reduce(before, event));
-      this.#shown = stateOf(after, shown);
+      this.#review = (event.type === 'edited' ? reviewAfterTyping : reviewOf)(after.draft, this.#review);
+      this.#shown = stateOf(after, this.#review, shown);
       if (this.#shown !== shown) this.#editorStates.emit(this.#shown);
       this.#states.emit(after);
       this.#transitions$.next({ before, event, after });

@@ -1,7 +1,7 @@
 import type { Cause, KrmError } from '../../api/error.js';
 import type { KrmObject } from '../../api/kubernetes/object.js';
 import { type Draft, cleanDraft } from '../../draft/draft.js';
-import { type Conflict, conflictsOf } from '../../draft/review.js';
+import { type Conflict, type Review, conflictsOf } from '../../draft/review.js';
 import type { SettleRules } from '../../draft/settle.js';
 import { type Submission, pendingWrite } from '../../draft/unsettled-write.js';
 import type { Path } from '../../json/path.js';
@@ -64,8 +64,8 @@ export function rulesOf({ settings, autosaves }: SessionState): SettleRules {
 }
 
 /** The conflicts that the person has to resolve. */
-export function openConflicts(state: SessionState): Conflict[] {
-  return conflictsOf(state.draft, rulesOf(state).lateTyping);
+export function openConflicts(state: SessionState, review?: Review): Conflict[] {
+  return conflictsOf(state.draft, rulesOf(state).lateTyping, review);
 }
 
 /** Why `confirm()` would send nothing now. */

@@ -1,7 +1,7 @@
 import type { KrmError } from '../../api/error.js';
 import type { Draft } from '../../draft/draft.js';
 import { keyedPath } from '../../draft/lists/keyed-paths.js';
-import { patchOf, writtenPaths } from '../../draft/review.js';
+import { fieldsOf, reviewOf } from '../../draft/review.js';
 import { asStored } from '../../draft/string-data.js';
 import type { Submission } from '../../draft/unsettled-write.js';
 import { explainRefusal } from '../write/refusal.js';
@@ -14,8 +14,9 @@ export function submissionOf({ server, mine, edits }: Draft, id: number): Submis
 
 /** A submission of a draft's, as the code that sends writes takes it. */
 export function requestOf(draft: Draft, { from, sent, edits }: Submission): Write {
-  const submitted = { ...draft, server: from, mine: sent, edits };
-  return { server: from, value: sent, paths: writtenPaths(submitted), patch: patchOf(submitted) ?? {} };
+  const { readOnly, patch } = reviewOf({ ...draft, server: from, mine: sent, edits });
+  const paths = fieldsOf(edits.filter((edit) => !readOnly.has(edit)));
+  return { server: from, value: sent, paths, patch: patch ?? {} };
 }
 
 /** `explainRefusal`, with list items named as the draft names them. */
