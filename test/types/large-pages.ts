@@ -61,6 +61,8 @@ liveQuery([podStore, podStore], { orderBy: (pod) => [pod.spec?.priority, pod.met
 liveQuery(queryPool.store$(pods), of(50).pipe(map((limit) => ({ ...running, limit }))));
 liveQuery(watchScopes(queryPool, [pods]), { where: (pod) => pod.spec?.nodeName?.startsWith('gpu') });
 liveQuery(anyStore, { orderBy: ({ metadata }) => metadata.creationTimestamp });
+// Generated types declare a timestamp as a Date.
+liveQuery(podStore, { orderBy: (pod) => [pod.metadata?.creationTimestamp, new Date()] });
 // @ts-expect-error A map is no sort key.
 liveQuery(podStore, { orderBy: (pod) => pod.spec });
 // @ts-expect-error Snapshots name no store.

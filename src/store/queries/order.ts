@@ -1,12 +1,13 @@
 import { KrmError } from '../../api/error.js';
 import type { KrmObject } from '../../api/kubernetes/object.js';
+import type { DeepReadonly } from '../../json/value.js';
 
 /**
  * What objects are sorted by. Numbers, dates and booleans (`false` first) compare by value, and come before
  * text. Text compares by code unit, as `<` does. `undefined`, `null`, `NaN` and an invalid date count as missing,
  * and come last in either direction.
  */
-export type SortKey = string | number | boolean | Date | null | undefined;
+export type SortKey = string | number | boolean | DeepReadonly<Date> | null | undefined;
 
 type PlainKey = string | number | undefined;
 
