@@ -18,6 +18,7 @@ import { type Manifest, type ObjectRef, OtherWriter } from './other-writer.js';
 import type { FakeRequest } from './request.js';
 import { type ResourceDefinition, type ResourceType, findType, resourceTypes } from './resource-types.js';
 import { EventGate } from './server/event-gate.js';
+import { Logs } from './server/logs.js';
 import { type AppliedWrite, Storage } from './server/storage.js';
 import { type StreamingListSupport, checkStreamingListSupport } from './server/streaming-list.js';
 
@@ -82,6 +83,8 @@ export interface FakeCluster {
   readonly delete: (ref: ObjectRef) => void;
   /** Removes an object, finalizers or not, and creates it again with a new UID and an optional patch. */
   readonly recreate: <T extends Resource = KrmObject>(ref: ObjectRef, patch?: object) => DeepReadonly<T>;
+  /** Adds lines to the log of a Pod's container, by default its first. */
+  readonly writeLog: (ref: ObjectRef, text: string, container?: string) => void;
 
   /** The latest requests, oldest first. */
   readonly requests: readonly FakeRequest[];
@@ -91,7 +94,7 @@ export interface FakeCluster {
   readonly clearRequests: () => void;
   /** Each change to what is stored, before any watch hears of it. No-ops and dry runs are not changes. */
   readonly writes$: Observable<AppliedWrite>;
-  /** How many watch requests clients hold open. */
+  /** How many watches and followed logs clients hold open. */
   readonly openWatches: number;
 
   /** Applies to requests sent from now on. */
@@ -104,9 +107,9 @@ export interface FakeCluster {
   readonly inject: (fault: Fault) => () => void;
   /** Withdraws all waiting faults and releases held events. */
   readonly clearFaults: () => void;
-  /** Ends the open watches, by default with a network error. */
+  /** Ends the open watches and followed logs, by default with a network error. */
   readonly dropWatches: (ending?: WatchEnding) => void;
-  /** Makes the open watches fall silent for good, as on a dead link. */
+  /** Makes the open watches and followed logs fall silent for good, as on a dead link. */
   readonly stallWatches: () => void;
   /** Holds back all watch events until the returned function is called. */
   readonly holdEvents: () => () => void;
@@ -124,7 +127,8 @@ export function fakeCluster(options: FakeClusterOptions = {}): FakeCluster {
   const namespaces = findType(types, { version: 'v1', resource: 'namespaces' }) as ResourceType;
   const [storage, gate] = [new Storage(historyLimit), new EventGate()];
   const hooks: Hooks = { admit: options.admit, authorize: options.authorize };
-  const state = { types, namespaces, storage, gate, hooks, streamingLists };
+  const logs = new Logs(storage);
+  const state = { types, namespaces, storage, logs, gate, hooks, streamingLists };
   const network = new Network(state, requestLimit);
   const writer = new OtherWriter(state);
   const transport = network.send.bind(network);
@@ -144,6 +148,7 @@ export function fakeCluster(options: FakeClusterOptions = {}): FakeCluster {
     patch: (ref, patch) => writer.patch(ref, patch) as never,
     delete: (ref) => writer.delete(ref),
     recreate: (ref, patch = {}) => writer.recreate(ref, patch) as never,
+    writeLog: (ref, text, container) => logs.write(writer.get(ref), text, container),
 
     get requests() {
       return network.log.toArray();

@@ -3,7 +3,7 @@ import { checkNumbers } from '../api/options.js';
 import type { TransportEvent } from '../api/http/transport.js';
 import { type Interruption, holdHeaders, interruptedBy, later, underFault } from './fault-effects.js';
 import { Faults } from './faults.js';
-import { type FakeRequest, WRITE_VERBS } from './request.js';
+import { type FakeRequest, WRITE_VERBS, isStream } from './request.js';
 import { Ring } from './ring.js';
 import type { Response$ } from './server/response.js';
 import { type RawRequest, describeRequest, routeOf } from './server/route.js';
@@ -70,13 +70,13 @@ export class Network {
         const response$ = (fault ? underFault(fault, request, serve, this.#state) : serve()).pipe(
           tap(noteStatus),
         );
-        if (request.verb !== 'watch') return response$;
+        if (!isStream(request)) return response$;
         return response$.pipe(interruptedBy(this.#interruptions$), headersHeld ? holdHeaders : identity);
       };
       const latencyMs = typeof this.#latency === 'function' ? this.#latency(request) : this.#latency;
       const thereMs = Math.floor(latencyMs / 2);
       const answer$ = afterTravel(thereMs, request, arrive).pipe(later(latencyMs - thereMs));
-      if (request.verb !== 'watch') return answer$;
+      if (!isStream(request)) return answer$;
       this.#openWatches++;
       return answer$.pipe(finalize(() => this.#openWatches--));
     });

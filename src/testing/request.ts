@@ -37,6 +37,11 @@ export interface FakeRequest {
 /** The verbs that change objects. */
 export const WRITE_VERBS: readonly FakeVerb[] = ['create', 'update', 'patch', 'delete'];
 
+/** True for a request whose response stays open: a watch, or a followed log. */
+export function isStream({ verb, subresource, query }: FakeRequest): boolean {
+  return verb === 'watch' || (subresource === 'log' && isSet(query.follow));
+}
+
 /** The media type of a request's body, without parameters. */
 export function mediaType({ headers }: FakeRequest): string {
   return (headers['content-type']?.split(';')[0] ?? '').trim().toLowerCase();

@@ -18,6 +18,8 @@ export interface ResourceDefinition {
   readonly namespaced?: boolean | undefined;
   /** Whether `status` is written only through the status subresource. Default `false`. */
   readonly statusSubresource?: boolean | undefined;
+  /** Whether it has the scale subresource, on `spec.replicas` and `status.replicas`. Default `false`. */
+  readonly scaleSubresource?: boolean | undefined;
   /** What a field selector may name beside the name and namespace, such as `spec.colour`. */
   readonly selectableFields?: readonly string[] | undefined;
   /**
@@ -45,6 +47,7 @@ export interface ResourceType {
   readonly kind: string;
   readonly namespaced: boolean;
   readonly statusSubresource: boolean;
+  readonly scaleSubresource: boolean;
   readonly selectableFields: readonly string[];
   readonly lacks: readonly ResourceFeature[];
   readonly custom: boolean;
@@ -53,7 +56,7 @@ export interface ResourceType {
   readonly returnsDeleted: boolean;
 }
 
-type Trait = 'cluster' | 'status' | 'generation' | 'returns-deleted';
+type Trait = 'cluster' | 'status' | 'scale' | 'generation' | 'returns-deleted';
 
 const WORKLOAD: readonly Trait[] = ['status', 'generation'];
 
@@ -75,9 +78,9 @@ const BUILT_IN: Record<string, Record<string, readonly [kind: string, ...traits:
   },
   'apps/v1': {
     daemonsets: ['DaemonSet', ...WORKLOAD],
-    deployments: ['Deployment', ...WORKLOAD],
-    replicasets: ['ReplicaSet', ...WORKLOAD],
-    statefulsets: ['StatefulSet', ...WORKLOAD],
+    deployments: ['Deployment', ...WORKLOAD, 'scale'],
+    replicasets: ['ReplicaSet', ...WORKLOAD, 'scale'],
+    statefulsets: ['StatefulSet', ...WORKLOAD, 'scale'],
   },
   'autoscaling/v2': { horizontalpodautoscalers: ['HorizontalPodAutoscaler', 'status'] },
   'batch/v1': { cronjobs: ['CronJob', ...WORKLOAD], jobs: ['Job', ...WORKLOAD] },
@@ -123,6 +126,7 @@ export function resourceTypes(definitions: readonly ResourceDefinition[]): Resou
         custom: false,
         namespaced: !traits.includes('cluster'),
         statusSubresource: traits.includes('status'),
+        scaleSubresource: traits.includes('scale'),
         generation: traits.includes('generation'),
         returnsDeleted: traits.includes('returns-deleted'),
         selectableFields: SELECTABLE[resource] ?? [],
@@ -148,6 +152,16 @@ export function findType(
   return types.find((type) => type.resource === resource && type.group === group && type.version === version);
 }
 
+/** The subresources that a type serves, with their verbs. */
+export function subresourcesOf(type: Partial<ResourceType>): Record<string, readonly string[]> {
+  const writable = ['get', 'patch', 'update'];
+  return {
+    ...(type.kind === 'Pod' && !type.custom && { log: ['get'] }),
+    ...(type.scaleSubresource && { scale: writable }),
+    ...(type.statusSubresource && { status: writable }),
+  };
+}
+
 /** The verbs that a type serves, in the order of discovery. */
 export function verbsOf({ lacks }: Pick<ResourceType, 'lacks'>): string[] {
   const readOnly = lacks.includes('uid') || lacks.includes('resourceVersion');
@@ -163,6 +177,7 @@ function customType(definition: ResourceDefinition): ResourceType {
     kind: 'string',
     namespaced: 'boolean',
     statusSubresource: 'boolean',
+    scaleSubresource: 'boolean',
     selectableFields: 'array',
     lacks: 'array',
   });
@@ -182,6 +197,7 @@ function customType(definition: ResourceDefinition): ResourceType {
     kind,
     namespaced,
     statusSubresource,
+    scaleSubresource: definition.scaleSubresource ?? false,
     apiVersion: group ? `${group}/${version}` : version,
     selectableFields: definition.selectableFields ?? [],
     lacks,

@@ -99,6 +99,8 @@ export function discovery(it: ContractTest) {
       const named = (wanted) => resources.find(({ name }) => name === wanted);
       expect(named(resource)).toMatchObject({ kind, namespaced });
       expect(!!named(`${resource}/status`), resource).toBe(statusSubresource);
+      expect(!!named(`${resource}/scale`), resource).toBe(type.scaleSubresource);
+      expect(!!named(`${resource}/log`), resource).toBe(resource === 'pods');
       const fieldSelector = selectableFields.map((field) => `${field}=none`).join();
       expect(
         (await send('GET', `${path}/${resource}?limit=1&fieldSelector=${fieldSelector}`)).status,

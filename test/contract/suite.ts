@@ -7,6 +7,7 @@ import { lists } from './list.js';
 import { mergePatches, patchOptions, preconditions } from './patch.js';
 import { polling } from './polling.js';
 import { selectors } from './selectors.js';
+import { subresources } from './subresources.js';
 import { watches } from './watch.js';
 
 /** What an API server does. The fake and the real one are held to these same expectations. */
@@ -22,6 +23,7 @@ export function contract(connect: () => Promise<Backend>) {
   describe('JSON Patches', () => jsonPatches(it));
   describe('creating', () => creating(it));
   describe('deleting', () => deleting(it));
+  describe('subresources', () => subresources(it));
   describe('admission', () => admission(it));
   describe('access', () => access(it));
   describe('discovery', () => discovery(it));

@@ -1,4 +1,4 @@
-import { type ResourceType, verbsOf } from '../resource-types.js';
+import { type ResourceType, subresourcesOf, verbsOf } from '../resource-types.js';
 import { REVIEWS } from './access.js';
 import type { Route } from './route.js';
 
@@ -49,6 +49,12 @@ function describeResource(type: Partial<ResourceType> & Pick<ResourceType, 'reso
     kind,
     verbs: stored ? verbsOf({ lacks }) : ['create'],
   };
-  const status = { ...main, name: `${name}/status`, singularName: '', verbs: ['get', 'patch', 'update'] };
-  return type.statusSubresource ? [main, status] : [main];
+  const subresources = Object.entries(subresourcesOf(type)).map(([subresource, verbs]) => ({
+    ...main,
+    ...(subresource === 'scale' && { group: 'autoscaling', version: 'v1', kind: 'Scale' }),
+    name: `${name}/${subresource}`,
+    singularName: '',
+    verbs,
+  }));
+  return [main, ...subresources];
 }

@@ -1,15 +1,17 @@
 import { of } from 'rxjs';
 import type { Hooks } from '../hooks.js';
 import type { FakeRequest } from '../request.js';
-import { type ResourceType, findType, verbsOf } from '../resource-types.js';
+import { type ResourceType, findType, subresourcesOf, verbsOf } from '../resource-types.js';
 import { answerReview, authorize } from './access.js';
 import { discover } from './discovery.js';
 import type { EventGate } from './event-gate.js';
 import { lister, parseVersion } from './list.js';
+import type { Logs } from './logs.js';
 import { Refusal, detailsOf, notFound, qualified, versionTooLarge } from './refusal.js';
 import { asServed, represent, representationOf } from './representation.js';
 import { type Response$, jsonResponse, refusalResponse, warningHeaders } from './response.js';
 import type { Route } from './route.js';
+import { scaleOf } from './scale.js';
 import type { Storage } from './storage.js';
 import type { StreamingListSupport } from './streaming-list.js';
 import { watch } from './watch.js';
@@ -21,6 +23,7 @@ export interface ServerState {
   /** The type of Namespace objects. */
   readonly namespaces: ResourceType;
   readonly storage: Storage;
+  readonly logs: Logs;
   readonly gate: EventGate;
   readonly hooks: Hooks;
   readonly streamingLists: StreamingListSupport;
@@ -60,6 +63,8 @@ export function createServer(state: ServerState): Server {
     if (wanted > storage.version) throw versionTooLarge(wanted, storage.version);
     const object = storage.get(type, { namespace, name });
     if (!object) throw notFound(type, name);
+    if (request.subresource === 'log') return state.logs.serve(object, request);
+    if (request.subresource === 'scale') return jsonResponse(200, scaleOf(object));
     return jsonResponse(200, represent(asServed(type, object), representationOf(request)));
   };
 
@@ -77,14 +82,14 @@ export function createServer(state: ServerState): Server {
 }
 
 function isServed(type: ResourceType, { namespace, name, subresource }: FakeRequest): boolean {
-  if (subresource && !(subresource === 'status' && type.statusSubresource)) return false;
+  if (subresource && !Object.hasOwn(subresourcesOf(type), subresource)) return false;
   return type.namespaced ? !name || !!namespace : !namespace;
 }
 
 function isAllowed(type: ResourceType, { verb, namespace, name, subresource }: FakeRequest): boolean {
   if (!verbsOf(type).includes(verb)) return false;
+  if (subresource) return subresourcesOf(type)[subresource]?.includes(verb) ?? false;
   if (verb === 'create') return !name && type.namespaced === !!namespace;
-  if (verb === 'delete') return !!name && !subresource;
   return verb === 'list' || verb === 'watch' || !!name;
 }
 

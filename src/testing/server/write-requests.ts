@@ -18,6 +18,7 @@ import {
   notFound,
 } from './refusal.js';
 import { represent, representationOf } from './representation.js';
+import { scaleOf, scaled } from './scale.js';
 import type { Storage } from './storage.js';
 import { type Write, createObject, deleteObject, updateObject } from './writes.js';
 
@@ -53,6 +54,10 @@ export function answerWrite(context: WriteContext): object {
     if (!gone || type.returnsDeleted) return represent(object, form);
     const details = { ...detailsOf(type, name), uid: old.metadata.uid };
     return { kind: 'Status', apiVersion: 'v1', metadata: {}, status: 'Success', details };
+  }
+  if (request.subresource === 'scale') {
+    const scale = verb === 'patch' ? patched(scaleOf(old), request) : request.body;
+    return scaleOf(updateObject(write, old, scaled(type, old, scale)));
   }
   const sent = readObject(context, verb === 'patch' ? patched(old, request) : request.body);
   if (verb === 'update') checkPreconditions(type, old, { uid: sent.metadata.uid || null });
@@ -112,7 +117,7 @@ function writeOf({ storage, hooks, type, request, warnings }: WriteContext): Wri
     type,
     request,
     dryRun,
-    part: request.subresource ? 'status' : 'main',
+    part: request.subresource === 'status' ? 'status' : 'main',
     manager: fieldManager || (headers['user-agent']?.split('/')[0] ?? 'unknown'),
     admit: hooks.admit && admission(hooks.admit, { type, request, dryRun, warnings }),
   };
