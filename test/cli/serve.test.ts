@@ -2,8 +2,10 @@ import { once } from 'node:events';
 import { symlinkSync } from 'node:fs';
 import { Server } from 'node:net';
 import { join } from 'node:path';
+import { filter, firstValueFrom } from 'rxjs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import WebSocket from 'ws';
+import { canI, nativeSource, podLogs, scaleObject } from '../../src/index.js';
 import { scratchFolder } from '../host/support/files.js';
 import { served } from './support/served.js';
 
@@ -112,4 +114,23 @@ describe('--www', () => {
     expect((await server.get('/docs?a=1')).headers.location).toBe('/docs/?a=1');
     expect((await server.get('//docs')).headers.location).toBe('/docs/');
   });
+});
+
+test("the demo answers reviews, scales, and follows a Pod's log", async () => {
+  const server = await served('--demo');
+  const send = (url, init) => fetch(url, { ...init, headers: { ...init.headers, origin: server.url } });
+  const scope = { group: 'apps', version: 'v1', resource: 'deployments', namespace: 'default' };
+  const source = nativeSource({ proxy: `${server.url}/k8s`, scope, fetch: send });
+  const web = (await server.get('/k8s/apis/apps/v1/namespaces/default/deployments/web')).json;
+  const [pod] = (await server.get('/k8s/api/v1/namespaces/default/pods?labelSelector=app%3Dworker')).json
+    .items;
+
+  expect(await firstValueFrom(canI(source, { verb: 'patch', subresource: 'scale' }))).toEqual({
+    type: 'allowed',
+  });
+  expect(await firstValueFrom(scaleObject(source, web, 0))).toMatchObject({ type: 'saved' });
+  expect(server.lines).toEqual(['patch deployments/scale default/web (spec.replicas): accepted, HTTP 200']);
+  const events$ = podLogs(source, pod, { follow: true, tailLines: 0 });
+  const line = await firstValueFrom(events$.pipe(filter(({ type }) => type === 'line')));
+  expect(line).toMatchObject({ text: expect.stringMatching(/ worker request \d+: GET /) });
 });

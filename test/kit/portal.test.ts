@@ -33,9 +33,13 @@ describe('canI', () => {
   });
 
   test("asks about the scope's name and namespace unless given others", () => {
-    const cluster = fakeCluster({ authorize: ({ name, namespace }) => `${namespace}/${name}` === 'default/web' });
+    const cluster = fakeCluster({
+      authorize: ({ name, namespace }) => `${namespace}/${name}` === 'default/web',
+    });
     const source = cluster.source({ ...DEPLOYMENTS, name: 'web' });
-    const types = [{}, { name: 'api' }, { namespace: 'shop' }].map((q) => only(canI(source, { verb: 'get', ...q })).type);
+    const types = [{}, { name: 'api' }, { namespace: 'shop' }].map(
+      (q) => only(canI(source, { verb: 'get', ...q })).type,
+    );
     expect(types).toEqual(['allowed', 'denied', 'denied']);
   });
 
@@ -81,7 +85,12 @@ describe('scaleObject', () => {
 });
 
 describe("the fake's logs", () => {
-  const POD = { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'web' }, spec: { containers: [{ name: 'app' }] } };
+  const POD = {
+    apiVersion: 'v1',
+    kind: 'Pod',
+    metadata: { name: 'web' },
+    spec: { containers: [{ name: 'app' }] },
+  };
   const words = (events) => events.map(({ text, reason, type }) => text ?? reason ?? type);
 
   test('are followed across a drop until the container exits, and kept for one restart', () => {
@@ -101,7 +110,10 @@ describe("the fake's logs", () => {
     expect(words(events)).toEqual(['two', 'live', 'two', 'three', 'retrying', 'container-exited']);
     expect(cluster.openWatches).toBe(0);
     expect(words(collect(podLogs(source, pod)))).toEqual(['again', 'end-of-log']);
-    expect(words(collect(podLogs(source, pod, { previous: true, tailLines: 1 })))).toEqual(['three', 'end-of-log']);
+    expect(words(collect(podLogs(source, pod, { previous: true, tailLines: 1 })))).toEqual([
+      'three',
+      'end-of-log',
+    ]);
   });
 
   test('end with their Pod, and need one', () => {

@@ -2,7 +2,10 @@ import { expect, test } from 'vitest';
 import { conditionIs, formatSelector, rolledOut } from '../../src/index.js';
 
 const at = (generation, status, rest = {}) => ({ metadata: { name: 'web', generation }, status, ...rest });
-const ready = (rest = {}) => [{ type: 'Other', status: 'False' }, { type: 'Ready', status: 'True', ...rest }];
+const ready = (rest = {}) => [
+  { type: 'Other', status: 'False' },
+  { type: 'Ready', status: 'True', ...rest },
+];
 
 test.each([
   ['without generations', at(undefined, { conditions: ready() }), true],
@@ -10,7 +13,11 @@ test.each([
   ['whose status is current', at(2, { observedGeneration: 2, conditions: ready() }), true],
   ['whose status is behind', at(2, { observedGeneration: 1, conditions: ready() }), false],
   ['whose status is behind, as text', at(10, { observedGeneration: '9', conditions: ready() }), false],
-  ['whose condition is behind', at(2, { observedGeneration: 2, conditions: ready({ observedGeneration: 1 }) }), false],
+  [
+    'whose condition is behind',
+    at(2, { observedGeneration: 2, conditions: ready({ observedGeneration: 1 }) }),
+    false,
+  ],
   ['with another status', at(1, { conditions: ready({ status: 'Unknown' }) }), false],
   ['without a status', at(1, undefined), false],
 ])('conditionIs for an object %s', (_, object, expected) => {
@@ -19,12 +26,20 @@ test.each([
 
 test('an absent condition is not False', () => {
   const object = at(1, { conditions: ready() });
-  expect([conditionIs('Other', 'False')(object), conditionIs('Absent', 'False')(object)]).toEqual([true, false]);
+  expect([conditionIs('Other', 'False')(object), conditionIs('Absent', 'False')(object)]).toEqual([
+    true,
+    false,
+  ]);
 });
 
 const done = { observedGeneration: 2, replicas: 3, updatedReplicas: 3, availableReplicas: 3 };
 const partitioned = { replicas: 3, updateStrategy: { rollingUpdate: { partition: 2 } } };
-const daemons = { observedGeneration: 2, desiredNumberScheduled: 2, updatedNumberScheduled: 2, numberAvailable: 2 };
+const daemons = {
+  observedGeneration: 2,
+  desiredNumberScheduled: 2,
+  updatedNumberScheduled: 2,
+  numberAvailable: 2,
+};
 
 test.each([
   ['Deployment', { replicas: 3 }, done, true],
@@ -58,6 +73,8 @@ test('formatSelector sorts, and refuses what would select other objects than wer
     '!old,app=web,tier notin (a,b),z=1',
   );
   for (const selector of [undefined, null, 'app=web', { app: 'web' }, { matchLabels: { app: 'a,b' } }]) {
-    expect(() => formatSelector(selector as never)).toThrow(expect.objectContaining({ code: 'INVALID_ARGUMENT' }));
+    expect(() => formatSelector(selector as never)).toThrow(
+      expect.objectContaining({ code: 'INVALID_ARGUMENT' }),
+    );
   }
 });

@@ -1,4 +1,5 @@
 import type { FakeCluster } from '../../testing/fake-cluster.js';
+import { writeCrash, writeRequests } from './logs.js';
 import { reportStatus, stepRollout } from './rollout.js';
 import { DEPLOYMENTS, type Deployment, PODS, type Pod, isReady, podStatus } from './workloads.js';
 
@@ -7,6 +8,9 @@ const TICKS_BETWEEN_CRASHES = 5;
 
 // One loose Pod in this many crashes at each tick.
 const LOOSE_PODS_PER_CRASH = 100;
+
+// A demo of many thousands of Pods is for measuring lists, so only the first Pods keep writing.
+const MAX_LOG_WRITERS = 100;
 
 /** Plays the controllers and kubelets for one moment. Nothing is random, so a run can be repeated. */
 export function runControllers(cluster: FakeCluster, tick: number): void {
@@ -17,8 +21,13 @@ export function runControllers(cluster: FakeCluster, tick: number): void {
   }
   const loose = byOwner.get(undefined) ?? [];
   byOwner.delete(undefined);
-  const setStatus = (pod: Pod, to: 'running' | 'crashed'): Pod =>
-    cluster.patch<Pod>(pod, { status: podStatus(pod, to) });
+  const setStatus = (pod: Pod, to: 'running' | 'crashed'): Pod => {
+    if (to === 'crashed') writeCrash(cluster, pod);
+    return cluster.patch<Pod>(pod, { status: podStatus(pod, to) });
+  };
+  for (const pod of [...byOwner.values(), loose].flat().slice(0, MAX_LOG_WRITERS)) {
+    skipMalformed(() => writeRequests(cluster, pod, tick));
+  }
 
   const deployments = cluster.list<Deployment>(DEPLOYMENTS);
   const crashing = tick > 0 ? (tick / TICKS_BETWEEN_CRASHES) % deployments.length : -1;

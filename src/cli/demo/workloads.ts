@@ -14,7 +14,10 @@ export type Pod = DeepReadonly<{
   kind: string;
   metadata: ObjectMeta;
   spec: { containers: Container[] };
-  status?: { phase?: string; containerStatuses?: { ready: boolean; restartCount: number }[] };
+  status?: {
+    phase?: string;
+    containerStatuses?: { ready: boolean; restartCount: number; lastState?: object }[];
+  };
 }>;
 
 /** What the demo reads of a Deployment. */
@@ -38,7 +41,10 @@ export function isReady({ status }: Pod): boolean {
 /** The status of a Pod that starts, runs, or has crashed once more. */
 export function podStatus(pod: Pick<Pod, 'spec' | 'status'>, to: 'starting' | 'running' | 'crashed'): object {
   const ready = to === 'running';
-  const restartCount = (pod.status?.containerStatuses?.[0]?.restartCount ?? 0) + (to === 'crashed' ? 1 : 0);
+  const before = pod.status?.containerStatuses?.[0];
+  // As on a node, a crash is counted when the container starts again.
+  const restartCount = (before?.restartCount ?? 0) + (ready && before?.lastState && !before.ready ? 1 : 0);
+  const lastState = to === 'crashed' ? { terminated: { exitCode: 1, reason: 'Error' } } : before?.lastState;
   const now = new Date(asyncScheduler.now()).toISOString().replace(/\.\d+Z$/, 'Z');
   const state = ready
     ? { running: { startedAt: now } }
@@ -52,6 +58,7 @@ export function podStatus(pod: Pick<Pod, 'spec' | 'status'>, to: 'starting' | 'r
       ready,
       restartCount,
       state,
+      ...(lastState && { lastState }),
     })),
   };
 }

@@ -36,7 +36,10 @@ export class Logs {
 
   write(pod: KrmObject | undefined, text: string, container = containersOf(pod)[0] ?? ''): void {
     if (pod?.kind !== 'Pod' || !containersOf(pod).includes(container) || typeof text !== 'string') {
-      throw new KrmError('INVALID_ARGUMENT', 'writeLog() needs a stored Pod, text, and one of its containers.');
+      throw new KrmError(
+        'INVALID_ARGUMENT',
+        'writeLog() needs a stored Pod, text, and one of its containers.',
+      );
     }
     const log = this.#logOf(pod, container, runOf(pod, container).number);
     for (const part of text.replace(/\n$/, '').split('\n')) {
@@ -60,8 +63,11 @@ export class Logs {
 
     const log = this.#logOf(pod, container, number);
     const { sinceSeconds, sinceTime = '', tailLines = Infinity } = query;
-    const since = sinceSeconds ? asyncScheduler.now() - Number(sinceSeconds) * 1000 : Date.parse(sinceTime) || 0;
-    const print = ({ timestamp, text }: Line): string => `${isSet(query.timestamps) ? `${timestamp} ` : ''}${text}\n`;
+    const since = sinceSeconds
+      ? asyncScheduler.now() - Number(sinceSeconds) * 1000
+      : Date.parse(sinceTime) || 0;
+    const print = ({ timestamp, text }: Line): string =>
+      `${isSet(query.timestamps) ? `${timestamp} ` : ''}${text}\n`;
     const held$ = defer(() => {
       const lines = log.toArray();
       const tail = lines.slice(Math.max(0, lines.length - Number(tailLines))).filter(({ at }) => at >= since);
@@ -76,7 +82,9 @@ export class Logs {
     );
     const over$ = this.#storage.changes$.pipe(
       filter(({ before }) => before?.metadata.uid === pod.metadata.uid),
-      filter(({ after }) => !after || runOf(after, container).over || runOf(after, container).number !== number),
+      filter(
+        ({ after }) => !after || runOf(after, container).over || runOf(after, container).number !== number,
+      ),
       map(() => undefined),
     );
     return concat(head$, merge(over$, added$, held$).pipe(takeWhile((text) => text !== undefined)));
@@ -108,7 +116,10 @@ function containersOf(pod: KrmObject | undefined): string[] {
 
 /** The latest run of a container. Without a status, it is the first and goes on. */
 function runOf(pod: KrmObject, container: string): { number: number; waiting: boolean; over: boolean } {
-  const all = [...itemsAt(pod, 'status', 'containerStatuses'), ...itemsAt(pod, 'status', 'initContainerStatuses')];
+  const all = [
+    ...itemsAt(pod, 'status', 'containerStatuses'),
+    ...itemsAt(pod, 'status', 'initContainerStatuses'),
+  ];
   const status = all.find((each) => member(each, 'name') === container);
   const waiting = readPath(status, ['state', 'waiting']) !== undefined;
   const over = readPath(status, [waiting ? 'lastState' : 'state', 'terminated']) !== undefined;

@@ -30,7 +30,8 @@ export function scaled(type: ResourceType, old: KrmObject, scale: Json | undefin
     throw invalid({ group: 'autoscaling', kind: 'Scale' }, name, [cause]);
   }
   const sent = member(scale, 'metadata');
-  if ((member(sent, 'uid') || uid) !== uid) throw conflict(type, name, 'Precondition failed: UID in precondition');
+  if ((member(sent, 'uid') || uid) !== uid)
+    throw conflict(type, name, 'Precondition failed: UID in precondition');
   const resourceVersion = member(sent, 'resourceVersion') || old.metadata.resourceVersion;
   return merged(old, { metadata: { resourceVersion }, spec: { replicas } }) as unknown as KrmObject;
 }
