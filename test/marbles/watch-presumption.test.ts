@@ -4,7 +4,7 @@ import { OK, refusal, rule } from './support/scripted-watch.js';
 
 // In these diagrams a watch without `h` is what Firefox shows of a quiet one.
 
-// The server's last bookmark releases the headers 2 s before the end.
+// A watch whose held headers are released before its end, as by a bookmark.
 const QUIET = '43s h 1999ms |';
 
 describe('a watch that is silent for 4 s', () => {

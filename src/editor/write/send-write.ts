@@ -73,7 +73,7 @@ function failure(error: KrmError): WriteAnswer {
     return { type: 'refused', error: new KrmError('TOO_LARGE', message, { httpStatus, status }) };
   }
   if (isDenial(status) && (httpStatus === 404 || httpStatus === 409 || httpStatus >= 500)) {
-    const message = `The request was rejected (HTTP ${httpStatus}).`;
+    const message = `The server rejected the request (HTTP ${httpStatus}).`;
     return { type: 'refused', error: new KrmError('BAD_REQUEST', message, { httpStatus, status }) };
   }
   return { type: httpStatus >= 400 && httpStatus < 500 ? 'refused' : 'unknown', error };

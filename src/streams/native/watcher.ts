@@ -31,7 +31,7 @@ const HELD_BACK_MS = 10_000;
 // A buffering proxy releases a response at its end. That must come before the wait for headers runs out.
 const HELD_BACK_SECONDS = 12;
 
-// Headers this close to the end were released by it. A quiet watch's last bookmark comes a second or more earlier.
+// Headers this close to the end were released by it. Held headers and nothing to send look the same.
 const RELEASED_BY_END_MS = 500;
 
 // A gap this short is not worth disabling Save for: a write still carries its precondition.
