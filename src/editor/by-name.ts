@@ -1,4 +1,15 @@
-import { type Observable, distinctUntilChanged, map, merge, of, switchMap, takeWhile } from 'rxjs';
+import {
+  type Observable,
+  concat,
+  distinctUntilChanged,
+  filter,
+  ignoreElements,
+  map,
+  merge,
+  of,
+  switchMap,
+  takeWhile,
+} from 'rxjs';
 import type { KrmError } from '../api/error.js';
 import type { KrmObject } from '../api/kubernetes/object.js';
 import type { LiveResourceStore } from '../store/live-resource-store.js';
@@ -24,11 +35,14 @@ export function lookUp<T>(
     if (connection.status === 'terminal') return { status: 'failed', error: connection.error };
     return { status: synced ? 'not-found' : 'loading' };
   };
-  return merge(store.connection$, store.objectEvents$).pipe(
+  const arrivals$ = store.objectEvents$.pipe(filter(({ type }) => type === 'added'));
+  return merge(store.connection$, arrivals$).pipe(
     map(lookup),
+    distinctUntilChanged((a, b) => a.status === b.status),
     takeWhile(({ status }) => status !== 'ready', true),
     // Staying subscribed keeps the recovery copy from expiring under a page that shows it.
-    switchMap((found) => (found.status === 'ready' ? found.editor.state$.pipe(map(() => found)) : of(found))),
-    distinctUntilChanged((a, b) => a.status === b.status),
+    switchMap((found) =>
+      found.status === 'ready' ? concat(of(found), found.editor.state$.pipe(ignoreElements())) : of(found),
+    ),
   );
 }

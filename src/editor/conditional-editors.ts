@@ -48,7 +48,7 @@ export function conditionalEditors<T extends EditableResource = KrmObject>(
       // A polled object may have no version. It can be shown in an editor, which then refuses to save.
       if (metadataText(object, 'uid') && metadataText(object, 'name'))
         return editorFor(object as unknown as KrmObject);
-      throw new KrmError('INVALID_ARGUMENT', 'Expected an object from the store.');
+      throw new KrmError('INVALID_ARGUMENT', 'open() takes an object from the store, with its metadata.');
     },
     get,
     byName$({ namespace = core.scope.namespace, name }) {
