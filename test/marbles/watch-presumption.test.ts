@@ -119,7 +119,16 @@ describe('a presumed watch', () => {
     emits: { 1: 'retry 1 in 2: NETWORK', 2: 'retry 2 in 4: UPSTREAM_UNAVAILABLE' },
   });
 
-  rule('does once the server has confirmed it by ending it on time', {
+  rule('does not reset it through the list that follows its 410', {
+    answers: ['-#', '-(p|)', '40s (x|)', '-(p|)', '-(q|)', '-#'],
+    sent: { x: refusal(410) },
+    requests: 'L--LW 3999ms P 35999ms LY----P',
+    events: '  c1-cp 3999ms -s 35998ms cq2---c',
+    until: '   ^ 41s !',
+    emits: { 1: 'retry 1 in 2: NETWORK', 2: 'retry 2 in 4: NETWORK' },
+  });
+
+  rule('resets it once the server has confirmed it by ending it on time', {
     answers: ['-#', '-(p|)', QUIET, '-(p|)', '5s #', '-(p|)'],
     requests: 'L--LW 3999ms P 40999ms W 3999ms P 999ms --P',
     events: '  c1-cp 3999ms -s 45998ms 1-c',
