@@ -7,7 +7,7 @@ import type { Json } from '../json/value.js';
 import type { Draft } from './draft.js';
 import { type Edit, clashes } from './edits.js';
 import { handedOver, withBases, withValues } from './place-values.js';
-import { type Place, agree } from './place.js';
+import { type Place, agree, covers, treeOf } from './place.js';
 import { merge, rebase } from './rebase.js';
 import { isStringData, storedAt, storedPath, storedValue } from './string-data.js';
 import type { Submission } from './unsettled-write.js';
@@ -81,6 +81,23 @@ export function onTopOf(draft: Draft, write: Submission): Draft {
   const own = basesAfter(draft, write, undefined).filter(({ edit, value }) =>
     agree(edit, value, edit.theirs),
   );
+  return ownPartsOfWholes(withBases(draft, own), write);
+}
+
+/**
+ * Say a map is removed while a write changes two of its keys, and a colleague then changes one. The map is in
+ * conflict. Should it come apart again, only the colleague's key must be.
+ */
+function ownPartsOfWholes(draft: Draft, write: Submission): Draft {
+  const contested = treeOf(draft.edits.filter(clashes));
+  if (!contested) return draft;
+  const own = writtenFields(draft, write, draft.server).flatMap(({ path, order, theirs, result, isSent }) => {
+    const stored = storedPath(draft.server, path);
+    const parent = stored.slice(0, -1);
+    const isInside = covers(contested, { path: parent }) && readPath(draft.base, parent) !== undefined;
+    const moves = isSent && !order && isInside && equal(readPath(draft.base, stored), theirs);
+    return moves ? [{ path: stored, value: result }] : [];
+  });
   return withBases(draft, own);
 }
 

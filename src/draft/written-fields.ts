@@ -45,7 +45,10 @@ function itemAround(path: Path): Path {
 
 /** How much of a write a server's object holds, whoever put it there. */
 export function storedPart(kind: Kind, write: Submission, later: KrmObject): Stored {
-  const telling = writtenFields(kind, write, later).filter(({ isSent, isOld }) => !(isSent && isOld));
+  // A list that has lost the items which were moved agrees with any order of them.
+  const fitsBoth = (field: WrittenField): boolean =>
+    field.isSent && (field.order ? agree(field, field.result, field.theirs) : field.isOld);
+  const telling = writtenFields(kind, write, later).filter((field) => !fitsBoth(field));
   if (telling.every(({ isOld }) => isOld)) return 'not-stored';
   if (telling.every(({ isSent }) => isSent)) return 'stored';
   return telling.some(({ isSent }) => isSent) ? 'partly-stored' : 'unknown';
