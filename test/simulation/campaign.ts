@@ -1,5 +1,5 @@
+import { scenarioFor } from './generate.js';
 import { run } from './run.js';
-import { scenarioFor } from './scenario.js';
 import { shrink } from './shrink.js';
 import { type Counts, HARD_PATHS, RULES } from './verdict.js';
 
@@ -8,34 +8,42 @@ const OUTCOMES = [
   ...['unavailable', 'refused', 'unknown', 'read-failed'],
 ];
 
-const FAULTS = [
-  ...['status', 'lost-request', 'lost-response', 'slow-response', 'late-write', 'held-echo'],
-  ...['dropped-watch', 'stalled-watch', 'lagging-watch', 'expired-history'],
+const COMMIT_OUTCOMES = [
+  ...['committed', 'unchanged', 'draft-conflict', 'recovering', 'unavailable', 'refused', 'unknown'],
 ];
 
-/** Runs `count` seeds from `first`. `counts` has an entry for everything that should be reached. */
-export function campaign(
-  first: number,
-  count: number,
-  progress?: (done: number, failed: number[]) => void,
-): { failed: number[]; counts: Counts } {
-  const paths = [
-    ...OUTCOMES.map((it) => `outcome ${it}`),
-    ...FAULTS.map((it) => `fault ${it}`),
-    ...HARD_PATHS,
-  ];
-  const counts: Counts = Object.fromEntries(paths.map((path) => [path, 0]));
+const LAST_SAVES = ['stored', 'partly-stored', 'not-stored', 'unknown'];
+
+const FAULTS = [
+  ...['status', 'lost-request', 'lost-response', 'slow-response', 'late-write', 'held-echo'],
+  ...['dropped-watch', 'stalled-watch', 'lagging-watch', 'expired-history', 'sent-twice'],
+];
+
+const TO_REACH = [
+  ...OUTCOMES.map((it) => `outcome ${it}`),
+  ...COMMIT_OUTCOMES.map((it) => `commit ${it}`),
+  ...LAST_SAVES.map((it) => `lastSave ${it}`),
+  ...FAULTS.map((it) => `fault ${it}`),
+  ...HARD_PATHS,
+];
+
+/** Runs `count` seeds from `first`, and counts what they reach. */
+export function campaign(first: number, count: number): { failed: number[]; counts: Counts } {
+  const counts: Counts = {};
   const failed: number[] = [];
   for (let seed = first; seed < first + count; seed++) {
     const verdict = run(scenarioFor(seed));
     if (verdict.violation) failed.push(seed);
-    for (const path in verdict.counts) counts[path] += verdict.counts[path];
-    progress?.(seed - first + 1, failed);
+    addCounts(counts, verdict.counts);
   }
   return { failed, counts };
 }
 
-export const unreached = (counts: Counts): string[] => Object.keys(counts).filter((path) => !counts[path]);
+export function addCounts(total: Counts, more: Counts): void {
+  for (const path in more) total[path] = (total[path] ?? 0) + more[path];
+}
+
+export const unreached = (counts: Counts): string[] => TO_REACH.filter((path) => !counts[path]);
 
 /** Describes a seed: the rule that it breaks and its shrunk steps, or all of its steps when it breaks none. */
 export function explain(seed: number, traced = false): string {

@@ -1,77 +1,87 @@
 import { type Observable, type Subscription, of } from 'rxjs';
-import { type Editors, LiveResourceStore, conditionalEditors, nativeSource } from '../../src/index.js';
-import { ordinal } from './fields.js';
+import {
+  type Editors,
+  LiveResourceStore,
+  StorePool,
+  conditionalEditors,
+  gatewaySource,
+  nativeSource,
+  sharedEditors,
+} from '../../src/index.js';
 import { Form } from './form.js';
 import { keyedPolicy, openPolicy } from './kinds.js';
-import { projectedSource } from './projection.js';
+import { ordinal } from './oracles/fields.js';
+import { uidIn } from './oracles/patches.js';
+import { type Send, Wire, type WireEnd } from './oracles/wire.js';
+import type { Revision, Write } from './oracles/write.js';
 import type { Action, ClientSetup } from './scenario.js';
 import type { Verdict } from './verdict.js';
-import { Wire, type WireEnd, withOpaqueVersions } from './wire.js';
-import type { World } from './world.js';
-import type { Write } from './write.js';
+
+const LINGER_MS = 5000;
+
+/** The cluster that a client plays against. */
+export interface Backend {
+  readonly verdict: Verdict;
+  readonly scope;
+  connect(setup: ClientSetup): Send;
+  /** The changes to one object so far. Later ones are appended. */
+  historyOf(uid: string): readonly Revision[];
+}
 
 /** One browser tab: a store, its editors, and a form for each object that its person has opened. */
 export class Client implements WireEnd {
-  readonly store: LiveResourceStore<any>;
-  readonly editors: Editors<any>;
   readonly wire: Wire;
   readonly verdict: Verdict;
+  store!: LiveResourceStore<any>;
+  editors!: Editors<any>;
   forms: Form[] = [];
   closed = false;
-  /** How many calls wait for their outcome, and how many subscriptions are open. */
+  /** How many calls wait for their outcome, how many autosaves run, and how many other subscriptions are open. */
   awaited = 0;
+  autosaving = 0;
   subscribed = 0;
-  saving: ((body: string) => Write) | undefined;
   readonly #reactions = new Map<string, () => void>();
+  readonly #pool: StorePool<any> | undefined;
+  #release: (() => void) | undefined;
+  /** When the pooled store last lost its user, or the last of its unsaved edits. */
+  #neededAt = 0;
 
   constructor(
     readonly index: number,
     readonly setup: ClientSetup,
-    world: World,
+    private readonly backend: Backend,
   ) {
-    const verdict = (this.verdict = world.verdict);
-    const send = (request, write?) => world.send(request, setup.latencyMs, write);
-    this.wire = new Wire(this, verdict, setup.opaque ? withOpaqueVersions(send) : send);
-    const source = nativeSource({
-      ...{ proxy: '', scope: world.scope, transport: this.wire.transport, pageSize: index === 1 ? 1 : 500 },
-      random: () => 0.5,
-      reauthenticate: () => of(true),
-    });
-    this.store = new LiveResourceStore<any>(setup.projected ? projectedSource(source) : source);
-    this.editors = conditionalEditors(this.store, {
-      ...setup,
-      policy: setup.atomic ? openPolicy : keyedPolicy,
-    });
-
-    this.follow(this.store.connection$, ({ status }) => {
-      verdict.trace?.(`client ${index} is ${status}`);
-      if (status === 'syncing') this.wire.snapshotBegan();
-    });
-    this.follow(this.store.objectEvents$, ({ object, previous }) => {
-      // Where versions have no order, an event that lags behind a read cannot be told from a new one.
-      const excused = setup.opaque && !this.wire.readCameLast;
-      if (previous && !excused && ordinal(object) < ordinal(previous)) {
-        verdict.fail('monotonic', `version ${ordinal(object)} came after ${ordinal(previous)}`);
-      }
-      this.look();
-      this.react('objectEvents$');
-    });
-    this.follow(this.store.snapshot$, () => undefined);
-    this.follow(this.editors.unsaved$, () => undefined);
+    this.verdict = backend.verdict;
+    this.wire = new Wire(this, this.verdict, backend.connect(setup));
+    const options = { transport: this.wire.transport, random: () => 0.5, reauthenticate: () => of(true) };
+    const sourceFor = (scope) =>
+      setup.projected
+        ? gatewaySource({ url: '/gateway', scope, ...options })
+        : nativeSource({ proxy: '', scope, pageSize: index === 1 ? 1 : 500, ...options });
+    if (setup.pooled) this.#pool = new StorePool(sourceFor, { lingerMs: LINGER_MS });
+    if (this.#pool) this.#return();
+    else this.#use(new LiveResourceStore(sourceFor(backend.scope)));
   }
 
   get idle(): boolean {
     return this.awaited === 0;
   }
 
+  get live(): boolean {
+    return this.store.connection.status === 'live';
+  }
+
+  get storeClosed(): boolean {
+    return this.closed || this.store.connection.status === 'closed';
+  }
+
   held(uid: string) {
     return this.store?.get(uid);
   }
 
-  takeWrite(body: string): Write | undefined {
-    const { saving } = this;
-    this.saving = undefined;
-    return saving?.(body);
+  record(body): Write | undefined {
+    const uid = uidIn(body);
+    return this.forms.find((form) => form.uid === uid)?.record(body);
   }
 
   /** Subscribes, and counts the subscription until it ends. */
@@ -87,10 +97,26 @@ export class Client implements WireEnd {
     for (const form of this.forms) form.look();
   }
 
+  /** Checks all that must hold between two events. */
+  check(): void {
+    const { verdict, wire, subscribed } = this;
+    this.look();
+    for (const form of this.forms) form.checkDelivered();
+    if (this.storeClosed) {
+      const requests = wire.open.read + wire.open.other;
+      if (requests + subscribed > 0)
+        verdict.fail('closes', `${requests} requests and ${subscribed} Observables are open`);
+    } else if (this.#pool && !this.#release && this.editors.unsaved.length === 0) {
+      if (Date.now() - this.#neededAt > LINGER_MS) verdict.fail('closes', 'the pool keeps an unused store');
+    }
+  }
+
   /** Performs actions on the object of this name, or else on the last one that had it. */
   perform(name: string, actions: readonly Action[]): void {
     for (const action of actions) {
+      if (action.do !== 'leave') this.#return();
       if (action.do === 'close') this.close();
+      else if (action.do === 'leave') this.#leave();
       else if (action.do === 'reconnect') this.store.reconnect();
       else this.#formFor(name)?.act(action);
     }
@@ -102,8 +128,6 @@ export class Client implements WireEnd {
   }
 
   react(trigger: string): void {
-    // The emission may come from a save() that sent nothing, whose write must not go to the next one.
-    this.saving = undefined;
     const reaction = this.#reactions.get(trigger);
     if (!reaction) return;
     this.#reactions.delete(trigger);
@@ -114,12 +138,13 @@ export class Client implements WireEnd {
   /** Leaves the person alone with the page. */
   calmDown(): void {
     this.#reactions.clear();
+    this.#return();
     if (this.store.connection.status === 'terminal') this.store.reconnect();
   }
 
   forget(form: Form): void {
     this.forms = this.forms.filter((other) => other !== form);
-    this.wire.owed.delete(form.uid);
+    this.wire.forget(form.uid);
   }
 
   close(): void {
@@ -128,7 +153,64 @@ export class Client implements WireEnd {
     if (write) this.verdict.reach('closed during a write');
     if (read) this.verdict.reach('closed during a read');
     this.closed = true;
-    this.store.close();
+    (this.#pool ?? this.store).close();
+  }
+
+  #use(store: LiveResourceStore<any>): void {
+    const { setup, verdict, index, wire } = this;
+    const { lateTyping, precondition, autoConfirm } = setup;
+    const options = {
+      lateTyping,
+      precondition,
+      autoConfirm,
+      policy: setup.atomic ? openPolicy : keyedPolicy,
+    };
+    this.store = store;
+    this.editors = (this.#pool ? sharedEditors : conditionalEditors)(store, options);
+    this.follow(store.connection$, ({ status }) => {
+      verdict.trace?.(`client ${index} is ${status}`);
+      if (status === 'syncing') wire.snapshotBegan();
+      if (status === 'closed' && !this.closed) this.#closedByPool();
+    });
+    this.follow(store.objectEvents$, ({ object, previous }) => {
+      // Where versions have no order, an event that lags behind a read cannot be told from a new one.
+      const excused = setup.opaque && !wire.readCameLast;
+      if (previous && !excused && ordinal(object) < ordinal(previous)) {
+        verdict.fail('monotonic', `version ${ordinal(object)} came after ${ordinal(previous)}`);
+      }
+      this.look();
+      this.react('objectEvents$');
+    });
+    this.follow(store.snapshot$, () => undefined);
+    this.follow(this.editors.unsaved$, () => (this.#neededAt = Date.now()));
+  }
+
+  #leave(): void {
+    const release = this.#release;
+    if (!release) return;
+    this.verdict.trace?.(`client ${this.index} leaves the page`);
+    for (const form of this.forms) form.leave();
+    this.#release = undefined;
+    this.#neededAt = Date.now();
+    release();
+  }
+
+  #return(): void {
+    if (!this.#pool || this.#release || this.closed) return;
+    const { store, release } = this.#pool.acquire(this.backend.scope);
+    this.#release = release;
+    if (store !== this.store) this.#use(store);
+    else if (Date.now() - this.#neededAt > LINGER_MS) this.verdict.reach('store kept for its edits');
+  }
+
+  #closedByPool(): void {
+    this.verdict.reach('store closed by its pool');
+    if (this.#release || Date.now() - this.#neededAt < LINGER_MS)
+      this.verdict.fail('typingStays', 'the pool closed a store that was needed');
+    for (const form of this.forms) {
+      form.typing.checkNothingLeft('the pool closed the store');
+      this.forget(form);
+    }
   }
 
   #formFor(name: string): Form | undefined {
@@ -137,9 +219,10 @@ export class Client implements WireEnd {
       object ? form.uid === object.metadata.uid : form.name === name,
     );
     if (known || !object) return known;
-    const form = new Form(this, this.editors.open(object), object.metadata.uid, name);
+    const form = new Form(this, this.editors.open(object), this.backend.historyOf(object.metadata.uid));
     this.forms.push(form);
     form.mount();
+    if (this.setup.autosave && !form.autosaving) form.act({ do: 'autosave' });
     return form;
   }
 }

@@ -1,37 +1,65 @@
 import { Subscription } from 'rxjs';
-import type { Editor } from '../../src/index.js';
+import { type Editor, autosave, commit } from '../../src/index.js';
 import type { Client } from './client.js';
-import { type Path, encode, fieldsOf, idOf, stored, valueAt } from './fields.js';
-import { Ledger } from './ledger.js';
+import { cleanPatch } from './oracles/clean-patch.js';
+import { Conflicts } from './oracles/conflicts.js';
+import { type Path, encodeAll, idOf, stored, valueAt } from './oracles/fields.js';
+import { LastSave } from './oracles/last-save.js';
+import { type Deed, Ledger } from './oracles/ledger.js';
+import { Requests } from './oracles/requests.js';
+import { Seen } from './oracles/seen.js';
+import { checkOutcome, checkState, checkUnsaved } from './oracles/state-checks.js';
+import { Typing } from './oracles/typing.js';
+import type { Revision, Write } from './oracles/write.js';
 import type { Action } from './scenario.js';
-import { checkOutcome, checkState } from './state-checks.js';
+import { describeState } from './trace.js';
 import type { Verdict } from './verdict.js';
 
 const RECOVERY_COPY_MS = 900_000;
 
-/** One person's form for one UID. It performs their actions, and keeps their ledger. */
+/** One person's form for one UID. It performs their actions, and enters them in their ledger. */
 export class Form {
+  readonly uid: string;
+  readonly name: string;
   readonly ledger: Ledger;
+  readonly typing: Typing;
+  readonly requests: Requests;
+  /** When a change to the object could last have gone unseen. */
+  blindAt = 0;
+  #blind = false;
   readonly #verdict: Verdict;
   #mounted: Subscription | undefined;
+  #autosaving: Subscription | undefined;
+  /** Takes the write of the `save()` that is being called. */
+  #saving: ((write: Write) => void) | undefined;
   /** Since when the object has been gone with nobody looking. */
   #abandonedAt: number | undefined;
   #lastEmitted;
-  #autosaves = 0;
+  #eagerSaves = 0;
 
   constructor(
     readonly client: Client,
     readonly editor: Editor<any>,
-    readonly uid: string,
-    readonly name: string,
+    history: readonly Revision[],
   ) {
+    ({ uid: this.uid, name: this.name } = editor.state.server.metadata);
     this.#verdict = client.verdict;
-    this.ledger = new Ledger(client.verdict);
+    const ledger = (this.ledger = new Ledger(client.verdict, history));
+    this.typing = ledger.add(new Typing(ledger));
+    this.requests = ledger.add(new Requests(ledger));
+    ledger.add(new Seen(ledger));
+    ledger.add(new Conflicts(ledger, client.setup.lateTyping ?? 'conflict'));
+    ledger.add(new LastSave(ledger));
+    ledger.add(cleanPatch(ledger));
     this.look();
   }
 
   get state() {
     return this.ledger.state;
+  }
+
+  get autosaving(): boolean {
+    return this.#autosaving !== undefined;
   }
 
   /** Shows the ledger the current state. False when the editors have let the object go. */
@@ -40,18 +68,32 @@ export class Form {
     if (!client.store.get(uid) && !client.editors.get(uid)) return this.#expired();
     const [previous, state] = [this.state, this.editor.state];
     this.#abandonedAt = state.removed && !this.#mounted ? (this.#abandonedAt ?? Date.now()) : undefined;
+    if (this.#blind) this.blindAt = Date.now();
+    this.#blind = Boolean(state.removed) || !client.live;
     if (state === previous) return true;
-    this.#verdict.trace?.(`client ${client.index} shows ${describe(state)}`);
+    this.#verdict.trace?.(`client ${client.index} shows ${describeState(state)}`);
     this.ledger.show(state);
     checkState(this, previous);
     return true;
   }
 
-  /** Checks that the subscribers have caught up. Only valid outside an emission. */
+  /** Checks that the subscribers and `unsaved` have caught up. Only valid outside an emission. */
   checkDelivered(): void {
-    if (this.#mounted && !this.client.closed && this.#lastEmitted !== this.state) {
+    if (this.client.storeClosed) return;
+    if (this.#mounted && this.#lastEmitted !== this.state)
       this.#verdict.fail('truthful', 'state$ did not end on the current state');
-    }
+    checkUnsaved(this);
+  }
+
+  /** A write of this draft is leaving. */
+  record(body): Write {
+    const saving = this.#saving;
+    this.#saving = undefined;
+    if (!saving) this.look();
+    const write = this.ledger.send(body, saving ? 'save' : 'workflow');
+    write.underAutosave = this.autosaving;
+    saving?.(write);
+    return write;
   }
 
   mount(): void {
@@ -61,12 +103,12 @@ export class Form {
       this.#lastEmitted = state;
       client.react('state$');
       const { canSave, phase } = editor.state;
-      if (client.setup.autosave && canSave && phase === 'idle' && this.#autosaves++ < 12)
+      if (client.setup.eager && canSave && phase === 'idle' && this.#eagerSaves++ < 12)
         this.act({ do: 'save' });
     };
     const onOutcome = ({ type }): void => {
-      this.#verdict.reach(`outcome ${type}`);
-      this.#verdict.trace?.(`client ${client.index} is told ${type}`);
+      this.#told('outcome', type);
+      client.wire.concluded();
       client.react('outcome$');
     };
     mounted.add(client.follow(editor.outcome$, onOutcome));
@@ -75,9 +117,15 @@ export class Form {
     mounted.add(client.follow(editor.state$, (state) => (this.#lastEmitted = state)));
   }
 
+  /** The page no longer shows this form. */
+  leave(): void {
+    if (this.#autosaving) this.act({ do: 'autosave' });
+    if (this.#mounted) this.act({ do: 'remount' });
+  }
+
   act(action: Action): void {
     if (!this.look()) return;
-    const { editor, ledger, state } = this;
+    const { editor, state } = this;
     this.#verdict.trace?.(`client ${this.client.index} does ${JSON.stringify(action)}`);
     switch (action.do) {
       case 'set':
@@ -90,9 +138,8 @@ export class Form {
       case 'rename':
         return this.#rename(action.path, [...action.path.slice(0, -1), action.to]);
       case 'revert':
-        return this.#edit(() => (ledger.reverted(action.path), editor.revert(action.path)));
       case 'keepLocal':
-        return this.#edit(() => (ledger.keptLocal(action.path), editor.keepLocal(action.path)));
+        return this.#do({ type: action.do, id: idOf(action.path) }, () => editor[action.do](action.path));
       case 'resolve':
         for (const { path } of state.conflicts) {
           this.#verdict.reach('conflict kept local');
@@ -100,7 +147,7 @@ export class Form {
         }
         return;
       case 'discard':
-        return this.#edit(() => (ledger.discarded(), editor.discard()));
+        return this.#do({ type: 'discard' }, () => editor.discard());
       case 'remount':
         if (!this.#mounted) return this.mount();
         this.#mounted.unsubscribe();
@@ -109,90 +156,117 @@ export class Form {
       case 'save':
       case 'confirm':
         return this.#request(action.do);
+      case 'commit':
+        return this.#commit();
+      case 'autosave':
+        return this.#autosaving ? this.#autosaving.unsubscribe() : this.#autosave();
     }
   }
 
   #request(call: 'save' | 'confirm'): void {
-    const { client, state, ledger } = this;
-    let write;
-    if (call === 'save' && state.canSave && client.wire.owed.has(this.uid) && state.phase !== 'idle') {
+    const { client, state } = this;
+    let write: Write | undefined;
+    const blockedBy = call === 'save' && state.blockedBy;
+    const writes = call === 'save' && state.canSave && state.phase === 'idle';
+    if (call === 'save' && state.canSave && client.wire.owesRead(this.uid))
       this.#verdict.reach('read in place of a write');
-    }
     client.awaited++;
-    client.saving = call === 'save' ? (body) => (write = ledger.sent(body)) : undefined;
+    if (writes && !client.storeClosed) this.#saving = (sent) => (write = sent);
     const outcome$ = this.editor[call]();
-    client.saving = undefined;
+    this.#saving = undefined;
     outcome$.subscribe((outcome) => {
       client.awaited--;
       checkOutcome(this, outcome, write);
+      if (blockedBy && outcome.type !== blockedBy)
+        this.#verdict.fail('signals', `blockedBy was ${blockedBy}, and save() gave ${outcome.type}`);
     });
     this.look();
   }
 
-  #edit(change: () => void): void {
-    for (const write of this.ledger.writes) write.editedSince = true;
-    change();
+  #commit(): void {
+    const request = this.requests.open('commit');
+    this.client.awaited++;
+    commit(this.editor).subscribe((outcome) => {
+      this.client.awaited--;
+      this.#told('commit', outcome.type);
+      if (this.client.forms.includes(this)) this.look();
+      this.requests.close(request, outcome);
+    });
+    this.look();
+  }
+
+  #autosave(): void {
+    const request = this.requests.open('autosave');
+    const stopped = (): void => {
+      this.client.autosaving--;
+      this.#autosaving = undefined;
+      request.takesTyping = this.client.storeClosed;
+      for (const write of this.ledger.writes) write.underAutosave = false;
+    };
+    this.client.autosaving++;
+    const running = (this.#autosaving = new Subscription(stopped));
+    running.add(
+      autosave(this.editor).subscribe({
+        next: (outcome) => {
+          this.#told('commit', outcome.type);
+          this.requests.checkOutcome(request, outcome);
+        },
+        complete: () => running.unsubscribe(),
+      }),
+    );
+  }
+
+  #told(by: 'outcome' | 'commit', type: string): void {
+    this.#verdict.reach(`${by} ${type}`);
+    this.#verdict.trace?.(`client ${this.client.index} is told: ${by} ${type}`);
+  }
+
+  #do(deed: Deed, perform: () => void): void {
+    this.ledger.act(deed);
+    perform();
     this.look();
   }
 
   #type(path: Path, value, forbidden = false): void {
     const { editor, state } = this;
-    const perform = () => (value === undefined ? editor.remove(path) : editor.set(path, value));
-    if (!forbidden && editor.isEditable(path))
-      return this.#edit(() => (this.ledger.typed(path, value), perform()));
+    const allowed = !forbidden && editor.isEditable(path);
+    if (allowed) this.ledger.type(path, value);
     try {
-      perform();
+      if (value === undefined) editor.remove(path);
+      else editor.set(path, value);
     } catch (error) {
-      if ((error as any).code !== 'READ_ONLY') throw error;
+      if (allowed || (error as any).code !== 'READ_ONLY') throw error;
       this.#verdict.reach('read-only path refused');
     }
-    if (editor.state !== state) this.#verdict.fail('cleanPatch', `${idOf(path)} could be edited`);
+    if (!allowed && editor.state !== state) this.#verdict.fail('cleanPatch', `${idOf(path)} could be edited`);
+    this.look();
   }
 
   #rename(from: Path, to: Path): void {
     const { editor, ledger, state } = this;
     const value = valueAt(state.draft, from);
-    if (value === undefined || valueAt(state.draft, to) !== undefined || !editor.isEditable(from)) return;
-    ledger.typed(from, undefined);
-    ledger.typed(to, value);
-    this.#edit(() => editor.rename(from.slice(0, -1), from.at(-1) as string, to.at(-1) as string));
+    if (value === undefined || valueAt(state.draft, to) !== undefined) return;
+    if (!editor.isEditable(from) || !editor.isEditable(to)) return;
+    ledger.type(from, undefined);
+    ledger.type(to, value);
+    editor.rename(from.slice(0, -1), from.at(-1) as string, to.at(-1) as string);
+    this.look();
   }
 
   #valueFor(path: Path, given) {
     const [id, write] = [idOf(path), this.ledger.writes.at(-1)];
-    const lookups = {
-      '=server': () => fieldsOf(this.state.server).get(stored(id)),
-      '=sent': () => write?.mine.get(id),
-      '=back': () => write?.base.get(stored(id)),
-    };
-    const value = typeof given === 'string' && given in lookups ? lookups[given]() : given;
+    let value = given;
+    if (given === '=server') value = this.ledger.server.get(stored(id));
+    if (given === '=sent') value = write?.mine.get(id);
+    if (given === '=back') value = write?.base.get(stored(id));
     return this.state.server.kind === 'Secret' && path[0] === 'data' ? encodeAll(value) : value;
   }
 
   #expired(): false {
-    if (this.state.changes.length > 0) {
-      const waitedMs = Date.now() - (this.#abandonedAt ?? Infinity);
-      const written = this.ledger.writes.some((write) => write.accepted);
-      if (waitedMs >= RECOVERY_COPY_MS) this.#verdict.reach('recovery copy expired');
-      else if (!written) this.#verdict.fail('typingStays', 'the recovery copy went before its time');
-    }
+    const waitedMs = Date.now() - (this.#abandonedAt ?? Infinity);
+    if (waitedMs < RECOVERY_COPY_MS) this.typing.checkNothingLeft('the recovery copy went before its time');
+    else if (this.state.changes.length > 0) this.#verdict.reach('recovery copy expired');
     this.client.forget(this);
     return false;
   }
-}
-
-export function encodeAll(value) {
-  if (typeof value !== 'object') return value === undefined ? value : encode(value);
-  return Object.fromEntries(Object.entries(value).map(([key, text]) => [key, encode(text as string)]));
-}
-
-function describe({ server, phase, changes, conflicts, notKept, removed }): string {
-  const text = (value) => JSON.stringify(value);
-  const parts = [
-    `${server.metadata.name}@${server.metadata.resourceVersion} ${phase}${removed ? ' removed' : ''}`,
-    ...changes.map(({ path, base, value }) => `${idOf(path)}: ${text(base)} -> ${text(value)}`),
-    ...conflicts.map(({ path, theirs }) => `conflict at ${idOf(path)} with ${text(theirs)}`),
-    ...notKept.map((path) => `not kept ${idOf(path)}`),
-  ];
-  return parts.join('; ');
 }

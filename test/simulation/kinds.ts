@@ -1,6 +1,6 @@
-import { regionPolicy, withOpenAPIKeyedLists } from '../../src/index.js';
+import { type Projection, regionPolicy, withOpenAPIKeyedLists } from '../../src/index.js';
 import type { AdmissionReview } from '../../src/testing/index.js';
-import { type Path, decode, encode } from './fields.js';
+import { type Path, decode, encode } from './oracles/fields.js';
 
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
@@ -11,19 +11,33 @@ const item = (name, ...rest): Path => [...ITEMS, { name }, ...rest];
 const LABEL = ['metadata', 'labels', 'tier'];
 const NOTE = ['metadata', 'annotations', 'note'];
 
-/** What can be edited. `leaves` hold text, and `wholes` are the maps, items and lists above them. */
+export const FINALIZERS: Path = ['metadata', 'finalizers'];
+
+/** A gateway's settings, and the ids that they withhold. */
+const view = (projection: Projection, redact: string[] = [], hidden = redact.map((it) => it.slice(1))) => ({
+  projection,
+  redact,
+  hidden,
+});
+
+/**
+ * What can be edited. `leaves` hold text, and `wholes` are the maps, items and lists above them. Of the
+ * gateway's two `views`, the second withholds values.
+ */
 export const KINDS = {
   ConfigMap: {
     scope: { version: 'v1', resource: 'configmaps' },
     content: { apiVersion: 'v1', data: { a: 'a0', b: 'b0' } },
     leaves: [['data', 'a'], ['data', 'b'], ['data', 'c'], ['data', 'locked'], LABEL, NOTE] as Path[],
     wholes: [['data']] as Path[],
+    views: [view('krm-full/v1'), view('krm-full/v1', ['/data/a', '/data/c'])],
   },
   Secret: {
     scope: { version: 'v1', resource: 'secrets' },
     content: { apiVersion: 'v1', stringData: { a: 'a0', b: 'b0' } },
     leaves: [...['a', 'b', 'c'].map((key) => ['stringData', key]), ['data', 'a'], ['data', 'b'], NOTE],
     wholes: [['data'], ['stringData']] as Path[],
+    views: [view('krm-raw/v1'), view('krm-full/v1', [], ['data'])],
   },
   Widget: {
     scope: WIDGETS,
@@ -51,6 +65,7 @@ export const KINDS = {
       ...[ITEMS, item('web'), item('log'), item('db'), item('web', 'env'), item('web', 'env', { name: 'a' })],
       ['spec', 'limits'],
     ],
+    views: [view('krm-spec/v1'), view('krm-spec/v1', ['/spec/size', '/spec/limits/cpu'])],
   },
 };
 
@@ -65,12 +80,13 @@ export const FORBIDDEN: Path[] = [
   ['metadata', 'resourceVersion'],
 ];
 
-export const manifestOf = (kind: Kind, name: string) => ({
+export const manifestOf = ({ kind, finalizers }: { kind: Kind; finalizers: boolean }, name: string) => ({
   kind,
   metadata: {
     name,
     namespace: 'app',
     labels: { scope: 'in' },
+    ...(finalizers && { finalizers: ['example.com/cleanup'] }),
     ...(name === 'one' && { annotations: { [LAST_APPLIED]: '{}' } }),
   },
   ...KINDS[kind].content,

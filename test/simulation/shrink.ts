@@ -34,5 +34,7 @@ function* simplifications(scenario: Scenario): Generator<Scenario> {
       yield { ...scenario, clients: clients.with(at, rest as typeof client) };
     }
   }
-  if (scenario.normalising) yield { ...scenario, normalising: false };
+  for (const option of ['normalising', 'finalizers', 'redacting']) {
+    if (scenario[option]) yield { ...scenario, [option]: false };
+  }
 }

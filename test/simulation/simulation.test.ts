@@ -1,18 +1,24 @@
 import { expect, test } from 'vitest';
-import { campaign, explain, unreached } from './campaign.js';
+import { campaign, explain } from './campaign.js';
+import { SETTINGS, enumerate } from './enumeration/enumerate.js';
+import { scenarioFor } from './generate.js';
 import { run } from './run.js';
-import { scenarioFor } from './scenario.js';
 import { shrink } from './shrink.js';
 
-test('400 seeds break no invariant and reach every hard path', () => {
-  const { failed, counts } = campaign(1, 400);
+test('200 seeds break no rule', () => {
+  const { failed } = campaign(1, 200);
   expect(
     failed
       .slice(0, 1)
       .map((seed) => explain(seed))
       .join(),
   ).toBe('');
-  expect(unreached(counts)).toEqual([]);
+});
+
+test.each(SETTINGS)('no story of two moves breaks a rule: %j', (setting) => {
+  const { stories, report } = enumerate(setting, 2);
+  expect(report).toBe('');
+  expect(stories).toBeGreaterThan(20);
 });
 
 test('a seed plays the same way every time', () => {

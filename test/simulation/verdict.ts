@@ -7,6 +7,10 @@ export const RULES = {
   readFirst: '5. After an unknown outcome, a read comes before any write',
   cleanPatch: "6. Machinery, redacted paths and another UID's edits never enter a patch",
   closes: '7. After close() nothing is left running',
+  justified: "Every conflict comes from somebody else's write, or from late typing",
+  asked: 'A write holds what was asked for and not given up, and nothing else',
+  autosaves: 'Once faults stop, autosave stores the last keystroke',
+  signals: 'blockedBy, lastSave and unsaved tell the truth',
   truthful: 'The state and the outcomes say what happened',
   finishes: 'Once faults stop, every draft can be saved',
   noCrash: 'Nothing throws',
@@ -23,6 +27,12 @@ export const HARD_PATHS = [
   'no-op write',
   'field not kept',
   'late landing',
+  'landing after two minutes',
+  'commit of part of a draft',
+  'last finalizer removed',
+  'store closed by its pool',
+  'store kept for its edits',
+  'left to autosave',
   'read in place of a write',
   'automatic read',
   'read overtaken by an event',
@@ -59,7 +69,9 @@ export class Verdict {
     this.violation ??= { rule, detail };
   }
 
-  reach(path: (typeof HARD_PATHS)[number] | `${'outcome' | 'fault'} ${string}`): void {
+  reach(
+    path: (typeof HARD_PATHS)[number] | `${'outcome' | 'commit' | 'lastSave' | 'fault'} ${string}`,
+  ): void {
     this.counts[path] = (this.counts[path] ?? 0) + 1;
   }
 }

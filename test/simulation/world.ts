@@ -1,19 +1,30 @@
+import { Subject, catchError, switchMap, timer } from 'rxjs';
 import { mergePatchBetween } from '../../src/json/merge-patch.js';
-import { type FakeCluster, fakeCluster } from '../../src/testing/index.js';
-import { type Path, differences, fieldsOf, idOf, stored, valueAt } from './fields.js';
-import { encodeAll } from './form.js';
+import { type FakeCluster, type Fault, fakeCluster } from '../../src/testing/index.js';
+import type { Backend } from './client.js';
+import { throughGateway, throughProxy, withOpaqueVersions } from './hosts.js';
 import { KINDS, WIDGETS, manifestOf, normalise } from './kinds.js';
-import type { Change, Scenario } from './scenario.js';
+import { type Path, encodeAll, fieldsOf, idOf, stored, valueAt } from './oracles/fields.js';
+import type { Send } from './oracles/wire.js';
+import type { Revision, Write } from './oracles/write.js';
+import type { Change, ClientSetup, Scenario, SentTwice } from './scenario.js';
+import { describeRevision } from './trace.js';
 import type { Verdict } from './verdict.js';
-import type { Write } from './write.js';
 
-/** The cluster, its admission, and everybody who writes to it without an editor. */
-export class World {
+/** The cluster, its admission, the faults on the way to it, and everybody who writes without an editor. */
+export class World implements Backend {
   readonly cluster: FakeCluster;
   readonly scope;
-  /** Admission refuses text that begins with `bad`. */
-  validating = true;
   readonly writes: Write[] = [];
+  readonly viewChanged$ = new Subject<void>();
+  /** When the last write that is held up will arrive. */
+  quietAt = 0;
+  /** Admission refuses some of the texts that begin with `bad`. */
+  #validating = true;
+  #redacting: boolean;
+  /** Kept here and not in the cluster, so that none meets the second copy of a write. */
+  readonly #writeFaults: (Fault | SentTwice)[] = [];
+  readonly #histories = new Map<string, Revision[]>();
   /** What each field held before its last change. */
   readonly #former = new Map<string, string | undefined>();
   #serial = 0;
@@ -23,50 +34,91 @@ export class World {
     readonly verdict: Verdict,
   ) {
     const { kind, normalising } = scenario;
+    this.#redacting = scenario.redacting;
     this.scope = { ...KINDS[kind].scope, namespace: 'app', labelSelector: 'scope=in' };
     this.cluster = fakeCluster({
-      objects: [manifestOf(kind, 'one'), manifestOf(kind, 'two')],
+      objects: [manifestOf(scenario, 'one'), manifestOf(scenario, 'two')],
       resources: [{ ...WIDGETS, kind: 'Widget', statusSubresource: true }],
       latencyMs: ({ headers }) => Number(headers['x-latency']),
       admit: (review) => {
-        const bad = this.validating && /"bad\d*[05]"/.test(review.request.text);
-        if (bad) review.invalid('metadata.labels', 'Invalid value');
+        if (this.#validating && /"bad\d*[05]"/.test(review.request.text)) {
+          this.#writeOf(review.request)!.invalid = true;
+          review.invalid('metadata.labels', 'Invalid value');
+        }
         if (normalising) normalise(review);
       },
     });
     this.cluster.requests$.subscribe((request) => {
       if (request.fault) verdict.reach(`fault ${request.fault}`);
-      const write = this.#writeOf(request);
-      if (write) write.request = request;
+      this.#writeOf(request)?.copies.push(request);
     });
     this.cluster.writes$.subscribe(({ before, after, request, resourceVersion }) => {
-      verdict.trace?.(
-        `the cluster has ${(after ?? before)?.metadata.name}@${resourceVersion} ${describe(before, after)}`,
-      );
-      this.#writeOf(request)?.checkLanding(before, after, normalising, verdict);
+      const revision = { version: Number(resourceVersion), before, after, by: this.#writeOf(request) };
+      verdict.trace?.(`the cluster has ${describeRevision(revision)}`);
+      this.historyOf((after ?? before)!.metadata.uid).push(revision);
+      revision.by?.checkLanding(revision, normalising, verdict);
     });
   }
 
-  send(request, latencyMs: number, write?: Write) {
+  /** What the gateway shows, and the ids that this withholds. */
+  get view() {
+    return KINDS[this.scenario.kind].views[Number(this.#redacting)];
+  }
+
+  connect({ latencyMs, opaque, projected }: ClientSetup): Send {
+    const send: Send = (request, write) => this.#send(request, latencyMs, write);
+    return (projected ? throughGateway : throughProxy)(opaque ? withOpaqueVersions(send) : send, this);
+  }
+
+  historyOf(uid: string): Revision[] {
+    if (!this.#histories.has(uid)) this.#histories.set(uid, []);
+    return this.#histories.get(uid)!;
+  }
+
+  inject(fault: Fault | SentTwice): void {
+    if (fault.verb === 'patch') this.#writeFaults.push(fault);
+    else this.cluster.inject(fault);
+  }
+
+  stopFaults(): void {
+    this.cluster.clearFaults();
+    this.#writeFaults.length = 0;
+    this.#validating = false;
+  }
+
+  #send(request, latencyMs: number, write?: Write) {
     const headers = { ...request.headers, 'x-latency': String(latencyMs) };
     if (write) headers['x-write'] = String(this.writes.push(write) - 1);
-    if (write) this.verdict.trace?.(`PATCH ${request.body}`);
-    return this.cluster.transport({ ...request, headers });
+    const response$ = this.cluster.transport({ ...request, headers });
+    const fault = write && this.#writeFaults.shift();
+    if (fault?.type === 'sent-twice') {
+      this.verdict.reach('fault sent-twice');
+      this.cluster.inject({ type: 'lost-response', verb: 'patch' });
+      return response$.pipe(catchError(() => timer(fault.delayMs).pipe(switchMap(() => response$))));
+    }
+    if (fault?.type === 'late-write')
+      this.quietAt = Math.max(this.quietAt, Date.now() + latencyMs + fault.delayMs);
+    if (fault) this.cluster.inject(fault);
+    return response$;
   }
 
   /** Somebody else acts on an object. One that is gone is created again. `draft` is a client's. */
   interfere(what: Change | string, name: string, draft): void {
     const { cluster, scenario } = this;
-    const manifest = manifestOf(scenario.kind, name);
+    if (what === 'redaction') {
+      this.#redacting = !this.#redacting;
+      return this.viewChanged$.next();
+    }
+    const manifest = manifestOf(scenario, name);
     const object: any = cluster.get(manifest);
     if (!object) return void cluster.create(manifest);
     if (what === 'delete') return cluster.delete(object);
     if (what === 'replace') return void cluster.recreate(object);
-    const { scope, hide } = object.metadata.labels;
+    const { scope } = object.metadata.labels;
     const beat = String(++this.#serial);
     const patches = {
       selector: { metadata: { labels: { scope: scope === 'in' ? 'out' : 'in' } } },
-      redaction: { metadata: { labels: { hide: hide ? null : 'yes' } } },
+      finalize: { metadata: { finalizers: null } },
       churn: scenario.kind === 'Widget' ? { status: { beat } } : { metadata: { labels: { beat } } },
     };
     cluster.patch(object, typeof what === 'string' ? patches[what] : this.#patchFor(object, what, draft));
@@ -89,14 +141,6 @@ export class World {
   #writeOf(request): Write | undefined {
     return this.writes[request?.headers['x-write']];
   }
-}
-
-function describe(before, after): string {
-  if (!before || !after) return after ? 'created' : 'deleted';
-  const now = fieldsOf(after);
-  return differences(fieldsOf(before), now)
-    .map((id) => `${id}: ${now.get(id)}`)
-    .join('; ');
 }
 
 /** A copy with a value put in or taken out. A new item goes first, which shifts all the others. */

@@ -8,13 +8,23 @@ export type Fields = ReadonlyMap<string, string>;
 export const idOf = (path): string =>
   path.map((segment) => (typeof segment === 'object' ? `[${segment.name}]` : segment)).join('/');
 
-export const isWithin = (id: string, outer: string): boolean => id === outer || id.startsWith(`${outer}/`);
+export const isWithin = (id: string, outer: string): boolean =>
+  id.startsWith(outer) && (id.length === outer.length || id[outer.length] === '/');
+
+/** True when one of the two holds the other, wherever the server keeps them. */
+export const overlap = (a: string, b: string): boolean =>
+  isWithin(stored(a), stored(b)) || isWithin(stored(b), stored(a));
+
+/** A list is written whole, whichever of its fields changed. */
+export function sharesRegion(a: string, b: string): boolean {
+  return overlap(a, b) || (isWithin(a, 'spec/items') && isWithin(b, 'spec/items'));
+}
 
 /** The id that says which of two items comes first, such as `spec/items/log<web`. */
 export const isOrder = (id: string): boolean => id.includes('<');
 
 /** Where the server keeps a field. */
-export const stored = (id: string): string => id.replace(/^stringData/, 'data');
+export const stored = (id: string): string => (id.startsWith('stringData') ? `data${id.slice(10)}` : id);
 
 const known = new WeakMap<object, Fields>();
 
@@ -26,6 +36,7 @@ export function fieldsOf(object): Fields {
     const found = new Map<string, string>();
     collect(metadata.labels, 'metadata/labels', found);
     collect(metadata.annotations, 'metadata/annotations', found);
+    collect(metadata.finalizers?.join(), 'metadata/finalizers', found);
     collect(stringData, 'stringData', found);
     collect(spec, 'spec', found);
     collect(data, 'data', found, object.kind === 'Secret');
@@ -44,7 +55,8 @@ export function collect(value, id: string, into: Map<string, string>, encoded = 
     value.forEach((item, index) => {
       collect(item, `${id}/[${item.name}]`, into);
       for (const { name } of value.slice(0, index)) {
-        into.set(`${id}/${[name, item.name].sort().join('<')}`, String(name < item.name));
+        const sorted = name < item.name;
+        into.set(sorted ? `${id}/${name}<${item.name}` : `${id}/${item.name}<${name}`, String(sorted));
       }
     });
   }
@@ -52,11 +64,11 @@ export function collect(value, id: string, into: Map<string, string>, encoded = 
 
 /** What a draft would store: `stringData` wins over `data`. */
 export function asStored(draft: Fields): Fields {
-  const texts = [...draft].filter(([id]) => id.startsWith('stringData'));
-  if (texts.length === 0) return draft;
-  const fields = new Map(draft);
-  for (const [id, text] of texts) fields.set(stored(id), text).delete(id);
-  return fields;
+  let fields: Map<string, string> | undefined;
+  for (const id of draft.keys()) {
+    if (id !== stored(id)) (fields ??= new Map(draft)).set(stored(id), draft.get(id)!).delete(id);
+  }
+  return fields ?? draft;
 }
 
 /** The ids at which two objects differ. */
@@ -68,6 +80,13 @@ export function differences(a: Fields, b: Fields): string[] {
   return ids;
 }
 
+/** The ids of the two items whose order this is. */
+export function itemsOf(orderId: string): string[] {
+  const at = orderId.lastIndexOf('/');
+  const names = orderId.slice(at + 1).split('<');
+  return names.map((name) => `${orderId.slice(0, at)}/[${name}]/name`);
+}
+
 export function valueAt(object, path: Path) {
   const step = (parent, segment) =>
     typeof segment === 'string' ? parent?.[segment] : parent?.find(({ name }) => name === segment.name);
@@ -75,6 +94,12 @@ export function valueAt(object, path: Path) {
 }
 
 export const encode = (text: string): string => Buffer.from(text).toString('base64');
+
+/** Encodes a text, or each value of a map. */
+export function encodeAll(value) {
+  if (typeof value !== 'object') return value === undefined ? value : encode(value);
+  return Object.fromEntries(Object.entries(value).map(([key, text]) => [key, encode(text as string)]));
+}
 
 export const decode = (base64: string): string => Buffer.from(base64, 'base64').toString();
 

@@ -1,36 +1,41 @@
-import { type Observable, defer, finalize, map, tap } from 'rxjs';
-import type { Transport } from '../../src/index.js';
+import { type Observable, defer, finalize, tap } from 'rxjs';
+import type { Transport } from '../../../src/index.js';
+import type { Verdict } from '../verdict.js';
 import { ordinal } from './fields.js';
-import type { Verdict } from './verdict.js';
 import type { Write } from './write.js';
+
+/** Carries a request to the cluster. A write comes with the record that is kept of it. */
+export type Send = (request, write?: Write) => Observable<any>;
 
 /** What the wire needs to know about the client at its end. */
 export interface WireEnd {
   readonly closed: boolean;
-  /** The write that the `save()` under way stands for, given once. */
-  takeWrite(body: string): Write | undefined;
+  readonly live: boolean;
+  /** Makes the record of a write that is leaving. */
+  record(body): Write | undefined;
   /** The object that the store holds. */
   held(uid: string);
-  /** True when no `save()` or `confirm()` is waiting for its outcome. */
+  /** True when no call is waiting for its outcome. */
   readonly idle: boolean;
 }
 
 /** Watches one client's requests from outside. It is the oracle of invariant 5, and of 7 for requests. */
 export class Wire {
   readonly open = { write: 0, read: 0, other: 0 };
-  /** For each UID with a write of unknown outcome, whether a later read has succeeded. */
-  readonly owed = new Map<string, { paid?: boolean }>();
-  /** The UIDs whose latest read was overtaken by a snapshot or a deletion, and so proves nothing. */
+  /** The UIDs whose latest read was overtaken by a snapshot, a deletion or a broken watch, and so proves nothing. */
   readonly overtaken = new Set<string>();
   /** True when the last thing to arrive was the answer to a read. */
   readCameLast = false;
-  readonly #unauthorized = new Map<string, Write>();
+  /** For each UID, a write of unknown outcome that no read has followed. */
+  readonly #owed = new Map<string, Write>();
+  /** A write that has just met a 401, and is sent once more after the sign-in. */
+  #unauthorized: { write: Write; body: string; at: number } | undefined;
   #snapshots = 0;
 
   constructor(
     private readonly end: WireEnd,
     private readonly verdict: Verdict,
-    private readonly send: (request, write?: Write) => Observable<any>,
+    private readonly send: Send,
   ) {}
 
   readonly transport: Transport = (request) =>
@@ -52,25 +57,42 @@ export class Wire {
     this.#snapshots++;
   }
 
+  owesRead(uid: string): boolean {
+    return this.#owed.has(uid);
+  }
+
+  /** The draft of this UID is gone. */
+  forget(uid: string): void {
+    this.#owed.delete(uid);
+  }
+
+  /** A call has ended, so its write will not be sent again. */
+  concluded(): void {
+    this.#unauthorized = undefined;
+  }
+
   #write(request): Observable<any> {
-    const write = this.end.takeWrite(request.body) ?? this.#unauthorized.get(request.body);
-    this.#unauthorized.delete(request.body);
+    const refused = this.#unauthorized;
+    this.#unauthorized = undefined;
+    const isRepeat = refused?.body === request.body && refused?.at === Date.now();
+    const write = isRepeat ? refused.write : this.end.record(JSON.parse(request.body));
+    this.verdict.trace?.(`PATCH ${request.body}`);
     if (!write) {
-      this.verdict.fail('truthful', 'a write was sent that no save() asked for');
+      this.verdict.fail('asked', 'a write was sent for an object that has no form');
       return this.send(request);
     }
-    const debt = this.owed.get(write.uid);
-    if (debt && !debt.paid) this.verdict.fail('readFirst', 'a write was sent with no read');
-    this.owed.delete(write.uid);
+    if (this.#owed.has(write.uid)) this.verdict.fail('readFirst', 'a write was sent with no read');
 
     write.heard = undefined;
+    let ended = false;
     const hear = (status: number): void => {
-      if (write.heard !== undefined) return;
-      write.heard = status;
+      if (ended) return;
+      ended = true;
+      write.heard = status === 204 ? 200 : status;
       this.verdict.trace?.(`the write is answered with ${status || 'nothing'}`);
-      if (write.unknown) this.owed.set(write.uid, {});
-      if (status === 401) this.#unauthorized.set(request.body, write);
-      if (status !== 200) return;
+      if (write.unknown) this.#owed.set(write.uid, write);
+      if (status === 401 && !isRepeat) this.#unauthorized = { write, body: request.body, at: Date.now() };
+      if (write.heard !== 200) return;
       const held = this.end.held(write.uid);
       if (!write.landed) this.verdict.reach('no-op write');
       else if (held && ordinal(held) >= write.landed.version) this.verdict.reach('echo before the response');
@@ -82,17 +104,18 @@ export class Wire {
   }
 
   #read(request): Observable<any> {
-    const [debts, snapshots] = [new Map(this.owed), this.#snapshots];
+    const [debts, snapshots] = [new Map(this.#owed), this.#snapshots];
     if (this.end.idle) this.verdict.reach('automatic read');
     return this.send(request).pipe(
       tap((event) => {
-        const answer = typeof event === 'string' && JSON.parse(event);
-        if (!answer?.metadata?.uid) return;
+        const body = typeof event === 'string' && JSON.parse(event);
+        const answer = body.object ?? body;
+        if (!answer.metadata?.uid) return;
         const { uid } = answer.metadata;
         const held = this.end.held(uid);
         this.verdict.trace?.(`a read is answered with version ${ordinal(answer)}`);
         this.readCameLast = true;
-        if (!held || snapshots !== this.#snapshots) {
+        if (!held || !this.end.live || snapshots !== this.#snapshots) {
           this.verdict.reach(held ? 'read overtaken by a snapshot' : 'read of an object that has left');
           this.overtaken.add(uid);
           return;
@@ -100,7 +123,9 @@ export class Wire {
         if (ordinal(held) > ordinal(answer)) this.verdict.reach('read overtaken by an event');
         this.overtaken.delete(uid);
         const debt = debts.get(uid);
-        if (debt) debt.paid = true;
+        if (!debt || debt !== this.#owed.get(uid)) return;
+        debt.readAt = Date.now();
+        this.#owed.delete(uid);
       }),
     );
   }
@@ -110,21 +135,11 @@ export class Wire {
       tap((event) => {
         this.readCameLast = false;
         if (request.kind !== 'watch' || typeof event !== 'string' || !event.endsWith('\n')) return;
-        const [uid, version] = [/"uid":"([^"]+)"/, /"resourceVersion":"v?(\d+)"/].map(
-          (it) => it.exec(event)?.[1],
-        );
+        const uid = /"uid":"([^"]+)"/.exec(event)?.[1];
         const held = uid && this.end.held(uid);
-        if (held && ordinal(held) > Number(version)) this.verdict.reach('late echo');
+        if (held && ordinal(held) > Number(/"resourceVersion":"v?(\d+)"/.exec(event)?.[1]))
+          this.verdict.reach('late echo');
       }),
     );
   }
-}
-
-/** Spells every version as `v12` to the client, so that it can tell no order between two of them. */
-export function withOpaqueVersions(send: (request, write?) => Observable<any>) {
-  const plain = (text) => text?.replace(/(resourceVersion(?:":"|=))v/g, '$1');
-  const opaque = (event) =>
-    typeof event === 'string' ? event.replace(/"resourceVersion":"(?=\d)/g, '$&v') : event;
-  return (request, write?) =>
-    send({ ...request, url: plain(request.url), body: plain(request.body) }, write).pipe(map(opaque));
 }

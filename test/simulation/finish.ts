@@ -1,0 +1,43 @@
+import type { Form } from './form.js';
+import { idOf } from './oracles/fields.js';
+
+// It can take an owed read, a stale write, autosave's longest pause and a dead watch that is yet to be noticed.
+const WAITS_MS = [1000, 1000, 1000, 100_000, 100_000, 100_000];
+
+/** True when nothing more will happen until the person acts. */
+export function isAtRest({ state: { phase }, client }: Form): boolean {
+  return phase === 'idle' || (phase === 'unconfirmed' && !client.setup.autoConfirm);
+}
+
+/**
+ * The faults have stopped. The person resolves each conflict, and then either leaves the rest to autosave or
+ * presses Save. Either way, everything has to be stored in the end.
+ */
+export function finish(form: Form, wait: (forMs: number) => void): void {
+  const { verdict } = form.client;
+  const unsaved = () => {
+    const notKept = form.state.notKept.map(idOf);
+    return form.state.changes.filter(({ path }) => !notKept.includes(idOf(path)));
+  };
+  const persist = (rule: 'autosaves' | 'finishes', isDone: () => boolean): void => {
+    for (let round = 0; !form.state.removed && !isDone(); round++) {
+      if (round === WAITS_MS.length) return verdict.fail(rule, `${JSON.stringify(unsaved())} is not saved`);
+      form.act({ do: 'resolve' });
+      if (rule === 'finishes') form.act({ do: 'save' });
+      wait(WAITS_MS[round]);
+    }
+  };
+  if (form.autosaving) {
+    if (form.ledger.writes.length > 0) verdict.reach('left to autosave');
+    persist('autosaves', () => unsaved().length === 0 || isRefusedForGood(form));
+  }
+  persist('finishes', () => form.state.phase === 'idle' && unsaved().length === 0);
+}
+
+/** Autosave waits for the next edit once the server has refused this very draft. One 403 is not enough. */
+function isRefusedForGood({ ledger: { writes } }: Form): boolean {
+  const [before, last] = [writes.at(-2), writes.at(-1)];
+  if (!last || last.editedSince) return false;
+  if (last.heard === 403) return before?.heard === 403;
+  return last.heard === 401 || (last.heard === 422 && last.invalid);
+}

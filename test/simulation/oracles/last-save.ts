@@ -1,0 +1,61 @@
+import type { Ledger, Oracle } from './ledger.js';
+import type { Write } from './write.js';
+
+/** `lastSave` claims no more than the answers and the server have shown, and keeps none of it back. */
+export class LastSave implements Oracle {
+  /** How much of the last write the server has held, in each state since it was sent. */
+  readonly #held = new Set<string>();
+  #hadNotKept = false;
+  #acted = false;
+
+  constructor(private readonly ledger: Ledger) {}
+
+  sent(): void {
+    this.#held.clear();
+    this.#hadNotKept = this.#acted = false;
+  }
+
+  acted(): void {
+    this.#acted = true;
+  }
+
+  shown(): void {
+    const { state, writes, verdict } = this.ledger;
+    const write = writes.at(-1);
+    if (write) this.#held.add(write.heldBy(state.server));
+    if (state.phase === 'writing' || (write && write.heard === undefined)) return;
+    this.#hadNotKept ||= state.notKept.length > 0;
+    if (state.lastSave) verdict.reach(`lastSave ${state.lastSave}`);
+    if (!(write ? this.#isTrue(write) : state.lastSave === undefined))
+      verdict.fail('signals', `lastSave is ${state.lastSave} after the answer ${write?.heard}`);
+  }
+
+  /** True when a write's values show, and have been there since it landed. Otherwise they are somebody else's. */
+  #hasStood(write: Write): boolean {
+    const { history, version, state } = this.ledger;
+    const since = history.filter((it) => it.version >= write.landed!.version && it.version <= version);
+    return [state.server, ...since.map(({ after }) => after)].every((it) => it && write.heldBy(it) === 'all');
+  }
+
+  #isTrue(write: Write): boolean {
+    const { lastSave, phase, notKept } = this.ledger.state;
+    const { heard, landed, unknown, readAt } = write;
+    const isShown = landed !== undefined && landed.version <= this.ledger.version;
+    switch (lastSave) {
+      case 'stored':
+        return heard === 200 ? notKept.length === 0 : this.#held.has('all');
+      case 'partly-stored':
+        return heard === 200 ? this.#hadNotKept : this.#held.has('some') || isShown;
+      case 'not-stored':
+        if (heard === 200) return this.#hadNotKept;
+        if (unknown && readAt === undefined) return false;
+        return !isShown || write.writtenOff || phase !== 'idle' || !this.#hasStood(write);
+      case 'unknown':
+        // A failed precondition can be the answer to the second copy of a write that was made.
+        return unknown || heard === 409 || heard === 422;
+      default:
+        if (unknown && readAt === undefined && !this.#held.has('all')) return false;
+        return this.#acted || phase !== 'idle';
+    }
+  }
+}

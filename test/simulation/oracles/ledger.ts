@@ -1,0 +1,100 @@
+import type { Verdict } from '../verdict.js';
+import {
+  type Fields,
+  type Path,
+  collect,
+  fieldsOf,
+  idOf,
+  isWithin,
+  ordinal,
+  sharesRegion,
+} from './fields.js';
+import { type Revision, Write } from './write.js';
+
+/** Something that a person is about to do to a draft. `id` is where; `leaves` are the fields that it changes. */
+export type Deed =
+  | { readonly type: 'type'; readonly id: string; readonly removes: boolean; readonly leaves: Leaves }
+  | { readonly type: 'revert' | 'keepLocal'; readonly id: string }
+  | { readonly type: 'discard' };
+
+type Leaves = ReadonlyMap<string, string | undefined>;
+
+/** Judges one rule for one draft, by what the ledger tells it. */
+export interface Oracle {
+  /** The editor shows a new state, which is `ledger.state`. */
+  shown?(previous): void;
+  /** Called before the state that shows the deed. */
+  acted?(deed: Deed): void;
+  /** A write leaves now. It is not yet among `ledger.writes`. */
+  sent?(write: Write): void;
+}
+
+/** What one person has been shown of one object, has done to it and has sent. The oracles listen to it. */
+export class Ledger {
+  readonly writes: Write[] = [];
+  readonly #oracles: Oracle[] = [];
+  state;
+  server: Fields = new Map();
+  draft: Fields = new Map();
+  /** The latest version that has been shown. */
+  version = 0;
+
+  /** `history` grows with each change that the cluster makes to the object. */
+  constructor(
+    readonly verdict: Verdict,
+    readonly history: readonly Revision[],
+  ) {}
+
+  add<Added extends Oracle>(oracle: Added): Added {
+    this.#oracles.push(oracle);
+    return oracle;
+  }
+
+  show(state): void {
+    const previous = this.state ?? state;
+    this.state = state;
+    this.server = fieldsOf(state.server);
+    this.draft = fieldsOf(state.draft);
+    this.version = Math.max(this.version, ordinal(state.server));
+    for (const oracle of this.#oracles) oracle.shown?.(previous);
+  }
+
+  act(deed: Deed): void {
+    for (const write of this.writes) {
+      write.editedSince = true;
+      if (deed.type === 'discard') write.typedOver = false;
+      else if (deed.type === 'type')
+        write.typedOver ||= write.changed.some((id) => sharesRegion(id, deed.id));
+    }
+    for (const oracle of this.#oracles) oracle.acted?.(deed);
+  }
+
+  /** The person puts `value` at `path`, or removes what is there. */
+  type(path: Path, value): void {
+    const id = idOf(path);
+    const leaves = new Map<string, any>();
+    for (const leaf of this.draft.keys()) if (isWithin(leaf, id)) leaves.set(leaf, undefined);
+    collect(value, id, leaves, this.state.server.kind === 'Secret' && path[0] === 'data');
+    for (const [leaf, text] of leaves) if (text === this.draft.get(leaf)) leaves.delete(leaf);
+    this.act({ type: 'type', id, removes: value === undefined, leaves });
+  }
+
+  /** A write leaves now, with the state last shown. */
+  send(body, caller: Write['caller']): Write {
+    const write = new Write(this.state, body, caller);
+    for (const oracle of this.#oracles) oracle.sent?.(write);
+    this.writes.push(write);
+    return write;
+  }
+
+  /** The writes that are unanswered, may still land, or whose result has not been shown. */
+  unsettled(): Write[] {
+    const { version, writes, state } = this;
+    return writes.filter(
+      (write) =>
+        write.heard === undefined ||
+        (write.heard === 200 && write === writes.at(-1) && state.phase !== 'idle') ||
+        (write.landed ? write.landed.version > version : write.mayLandAfter(version)),
+    );
+  }
+}

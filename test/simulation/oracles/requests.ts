@@ -1,0 +1,120 @@
+import { asStored, differences, fieldsOf, idOf, isOrder, isWithin, overlap, stored } from './fields.js';
+import type { Deed, Ledger, Oracle } from './ledger.js';
+import type { Write } from './write.js';
+
+/** What one commit, or one subscription to autosave, has been asked to store. */
+export interface Request {
+  /** For each field, the values that it may write. */
+  readonly values: Map<string, Set<string | undefined>>;
+  /** The fields that the person has acted on since it stopped taking in their typing. */
+  readonly since: Set<string>;
+  /** How many writes had been sent before. */
+  readonly after: number;
+  takesTyping: boolean;
+}
+
+/** A write holds what the person asked to have stored and has not given up, and a workflow reports it truly. */
+export class Requests implements Oracle {
+  readonly #open = new Set<Request>();
+  readonly #reported = new Set<Write>();
+  /** The fields that have been typed into, since one that is typed back may yet need a write. */
+  readonly #typed = new Set<string>();
+
+  constructor(private readonly ledger: Ledger) {}
+
+  open(by: 'commit' | 'autosave'): Request {
+    const { writes, server, draft } = this.ledger;
+    const request = { values: new Map(), since: new Set<string>(), after: writes.length, takesTyping: true };
+    for (const id of [...differences(server, draft), ...this.#typed]) allow(request, id, draft.get(id));
+    request.takesTyping = by === 'autosave';
+    this.#open.add(request);
+    return request;
+  }
+
+  shown(previous): void {
+    if (this.#open.size === 0) return;
+    const { server, draft, state } = this.ledger;
+    const [oldServer, oldDraft] = [fieldsOf(previous.server), fieldsOf(previous.draft)];
+    const followed = (state.server === previous.server ? [] : differences(oldDraft, draft)).filter(
+      (id) => oldServer.get(id) !== server.get(id) && draft.get(id) === server.get(id),
+    );
+    const differing = differences(server, draft);
+    for (const request of this.#open) {
+      for (const id of followed) request.values.delete(id);
+      // An edit can grow without typing, as when the item around it vanishes and has to be added again.
+      for (const id of differing) if (!request.since.has(id)) allow(request, id, draft.get(id));
+    }
+  }
+
+  acted(deed: Deed): void {
+    if (deed.type === 'keepLocal') return;
+    if (deed.type === 'type') for (const leaf of deed.leaves.keys()) this.#typed.add(leaf);
+    for (const request of this.#open) {
+      const ids = deed.type === 'type' ? [...deed.leaves.keys()] : [...request.values.keys()];
+      for (const id of deed.type === 'revert' ? ids.filter((it) => isWithin(it, deed.id)) : ids) {
+        if (!request.takesTyping) request.since.add(id);
+        // What is given up has the server's value again. A list without keys is sent with that value in it.
+        if (deed.type !== 'type') request.values.set(id, new Set([this.ledger.server.get(id)]));
+        else if (request.takesTyping) allow(request, id, deed.leaves.get(id));
+      }
+    }
+  }
+
+  sent(write: Write): void {
+    const { verdict, draft } = this.ledger;
+    if (write.caller === 'save') {
+      const [id] = differences(asStored(write.mine), asStored(draft));
+      if (id) verdict.fail('asked', `save() sent ${write.mine.get(id)} at ${id}, for ${draft.get(id)}`);
+      return;
+    }
+    const ids = write.changed.filter((id) => !isOrder(id) || (write.base.has(id) && write.mine.has(id)));
+    const covers = ({ values }: Request) => ids.every((id) => values.get(id)?.has(write.mine.get(id)));
+    if (![...this.#open].some(covers)) {
+      verdict.fail('asked', `nobody asked for ${ids.map((id) => `${id}: ${write.mine.get(id)}`).join(', ')}`);
+    }
+    if (write.editedSince) verdict.reach('commit of part of a draft');
+  }
+
+  /** Checks an outcome of autosave, or of a commit, against the answers that came. */
+  checkOutcome(request: Request, { type }): void {
+    if (type !== 'committed' && type !== 'unknown') return;
+    const write = this.ledger.writes
+      .slice(request.after)
+      .filter((it) => it.caller === 'workflow' && !this.#reported.has(it))
+      .find((it) => (type === 'unknown' ? it.unknown : it.heard === 200));
+    if (write) this.#reported.add(write);
+    else this.ledger.verdict.fail('truthful', `the outcome is ${type}, but no write ended so`);
+  }
+
+  /** A commit has ended. Once it has seen the result, nothing that it was asked for is left to write. */
+  close(request: Request, outcome): void {
+    this.checkOutcome(request, outcome);
+    this.#open.delete(request);
+    if (!outcome.object) return;
+    const { server, draft, state, verdict } = this.ledger;
+    const excused = [...(outcome.notKept ?? []), ...state.conflicts.map(({ path }) => path)].map(idOf);
+    const [result, wanted] = [fieldsOf(outcome.object), asStored(draft)];
+    for (const id of request.values.keys()) {
+      // An item's name and place come with any of its fields, also with one that is typed later.
+      if (isOrder(id) || id.endsWith(']/name')) continue;
+      if ([...request.since, ...excused].some((other) => overlap(other, id))) continue;
+      const value = wanted.get(stored(id));
+      if (value !== server.get(stored(id)) && value !== result.get(stored(id)))
+        verdict.fail('truthful', `the outcome is ${outcome.type}, but ${id} is still to be written`);
+    }
+  }
+
+  /** Once every call has ended: each write that was accepted, or may have been, has been reported so. */
+  checkAllReported(): void {
+    // What autosave does after its subscriber has left is reported to nobody.
+    if ([...this.#open].some(({ takesTyping }) => !takesTyping)) return;
+    for (const write of this.ledger.writes) {
+      if (write.caller === 'workflow' && (write.heard === 200 || write.unknown) && !this.#reported.has(write))
+        this.ledger.verdict.fail('truthful', `no outcome told of a write that ended with ${write.heard}`);
+    }
+  }
+}
+
+function allow({ values }: Request, id: string, value: string | undefined): void {
+  values.set(id, (values.get(id) ?? new Set()).add(value));
+}

@@ -1,0 +1,68 @@
+import { asStored, differences, fieldsOf, idOf, isOrder, isWithin, stored } from './fields.js';
+import type { Deed, Ledger, Oracle } from './ledger.js';
+import type { Write } from './write.js';
+
+/** Invariant 4: which of the server's values a person has been shown, and so may replace. */
+export class Seen implements Oracle {
+  /** Each as `id=value`. */
+  readonly #seen = new Set<string>();
+  /** The fields that differ from the server, or did since the draft was last clean. */
+  readonly #touched = new Set<string>();
+
+  constructor(private readonly ledger: Ledger) {}
+
+  /** A field that follows the server shows its value. One that differs shows only what it showed before. */
+  shown(previous): void {
+    const { server, draft, state } = this.ledger;
+    if (state.draft === state.server && this.#touched.size > 0 && this.ledger.unsettled().length === 0) {
+      this.#seen.clear();
+      this.#touched.clear();
+    }
+    const before = fieldsOf(previous.server);
+    const differing = differences(server, asStored(draft));
+    for (const id of differing) {
+      if (!this.#touched.has(id)) this.#see(id, before.get(id));
+      this.#touched.add(id);
+      // Adding an item is no reordering: in a list that the person has reordered, it must give way.
+      if (isOrder(id) && !before.has(id)) this.#see(id, server.get(id));
+    }
+    for (const id of this.#touched) if (!differing.includes(id)) this.#see(id, server.get(id));
+  }
+
+  acted(deed: Deed): void {
+    const { server, draft, state } = this.ledger;
+    if (deed.type === 'type') {
+      // The server's value has been seen if the field showed it, or if the person now types it.
+      for (const [leaf, text] of deed.leaves) {
+        if ([draft.get(leaf), text].includes(server.get(leaf))) this.#see(leaf, server.get(leaf));
+      }
+    } else if (deed.type !== 'discard') {
+      const resolved = deed.type === 'keepLocal' ? state.conflicts.map(({ path }) => idOf(path)) : [];
+      for (const id of [deed.id, ...resolved.filter((at) => isWithin(deed.id, at))]) this.#acknowledge(id);
+    }
+  }
+
+  sent(write: Write): void {
+    const [seen, touched, earlier] = [new Set(this.#seen), new Set(this.#touched), [...this.ledger.writes]];
+    const isOwnWork = (id: string, value: string | undefined) =>
+      earlier.some(({ landings, mine, base, unacknowledged }) => {
+        const sent = asStored(mine).get(id);
+        if (sent === base.get(id)) return false;
+        // Autosave takes the very value that it sent for its own, whoever stored it.
+        if (write.underAutosave && unacknowledged && sent === value) return true;
+        return landings.some(({ after }) => after && fieldsOf(after).get(id) === value);
+      });
+    write.mayReplace = (id, value) => !touched.has(id) || seen.has(`${id}=${value}`) || isOwnWork(id, value);
+  }
+
+  #acknowledge(outer: string): void {
+    const { server } = this.ledger;
+    for (const id of [...this.#touched, ...server.keys()]) {
+      if (isWithin(id, stored(outer))) this.#see(id, server.get(id));
+    }
+  }
+
+  #see(id: string, value: string | undefined): void {
+    this.#seen.add(`${id}=${value}`);
+  }
+}

@@ -1,0 +1,140 @@
+import {
+  type Fields,
+  differences,
+  fieldsOf,
+  idOf,
+  isOrder,
+  isWithin,
+  itemsOf,
+  ordinal,
+  stored,
+} from './fields.js';
+import type { Deed, Ledger, Oracle } from './ledger.js';
+import type { Write } from './write.js';
+
+/** What a person last put in a field. */
+interface Entry {
+  readonly value: string | undefined;
+  /** The writes that had been sent before, and whose result the person had not been shown. */
+  readonly during: readonly Write[];
+  /** How many writes had been sent before. */
+  readonly after: number;
+  /** The latest version shown in which the server had this value. */
+  reachedAt?: number;
+}
+
+/** Invariant 3: typing stays in the draft until the server has had it, or the person gives it up. */
+export class Typing implements Oracle {
+  readonly #entries = new Map<string, Entry>();
+
+  constructor(private readonly ledger: Ledger) {}
+
+  shown(previous): void {
+    const { server, draft, state, verdict } = this.ledger;
+    for (const [id, entry] of this.#entries) {
+      const withheld = state.redacted.some(({ path }) => isWithin(stored(id), idOf(path)));
+      const reached = server.get(stored(id)) === entry.value && !withheld;
+      if (reached || (isOrder(id) && isLeftToServer(id, previous, server)))
+        entry.reachedAt = ordinal(state.server);
+      if (draft.get(id) === entry.value) continue;
+      // An order goes with either of its items, which are judged by their own fields.
+      if ((!isOrder(id) || draft.has(id)) && !this.#gotThrough(id, entry)) {
+        verdict.fail('typingStays', `${entry.value} was typed at ${id}, and is now ${draft.get(id)}`);
+      }
+      this.#entries.delete(id);
+    }
+  }
+
+  acted(deed: Deed): void {
+    if (deed.type === 'discard') return this.#entries.clear();
+    if (deed.type === 'revert') {
+      for (const leaf of this.#entries.keys()) if (isWithin(leaf, deed.id)) this.#entries.delete(leaf);
+      this.#restoreItemsAbove(deed.id);
+    }
+    if (deed.type !== 'type') return;
+    if (!deed.removes) this.#restoreItemsAbove(deed.id);
+    const { writes, verdict } = this.ledger;
+    const during = this.ledger.unsettled();
+    for (const [leaf, value] of deed.leaves) {
+      this.#entries.delete(leaf);
+      // Taking text out of stringData asks nothing of the server, and an order without its item is none.
+      if (value === undefined && (leaf !== stored(leaf) || isOrder(leaf))) continue;
+      this.#entries.set(leaf, { value, during, after: writes.length });
+      const overtyped = during.find((write) => write.changes(leaf) && write.mine.get(leaf) !== value);
+      if (overtyped)
+        verdict.reach(`typing ${overtyped.base.get(leaf) === value ? 'back ' : ''}during a save`);
+    }
+  }
+
+  /** The draft is gone, and not by the person's wish, so none of their typing may be left in it. */
+  checkNothingLeft(how: string): void {
+    for (const [id, entry] of this.#entries) {
+      if (isOrder(id) && !this.ledger.server.has(id)) continue;
+      if (!this.#gotThrough(id, entry))
+        this.ledger.verdict.fail('typingStays', `${entry.value} was typed at ${id}, and ${how}`);
+    }
+  }
+
+  /** True when a write that could land on the server as it is shown would undo some typing. */
+  get isAtRisk(): boolean {
+    const { server, version } = this.ledger;
+    for (const [id, { value, during }] of this.#entries) {
+      const undoes = (write: Write) =>
+        write.mayLandAfter(version) &&
+        write.changes(id) &&
+        write.mine.get(id) !== value &&
+        differences(write.base, server).length === 0;
+      if (during.some(undoes)) return true;
+    }
+    return false;
+  }
+
+  /** True when the server has had the typing, and no earlier write of the person's own has undone that. */
+  #gotThrough(id: string, { value, during, after, reachedAt }: Entry): boolean {
+    const { writes, version } = this.ledger;
+    const carriers = [...during, ...writes.slice(after)].filter((write) => this.#carried(write, id, value));
+    if (carriers.length === 0 && reachedAt === undefined) return false;
+    const hadAt = Math.max(reachedAt ?? 0, ...carriers.map(({ landed }) => landed?.version ?? version));
+    return !during.some(
+      (write) =>
+        write.changes(id) &&
+        !write.writtenOff &&
+        write.landings.some((landing) => landing.version > hadAt && landing.version <= version),
+    );
+  }
+
+  #carried(write: Write, id: string, value: string | undefined): boolean {
+    if (!write.accepted || !write.changes(id) || write.mine.get(id) !== value) return false;
+    const { server, state } = this.ledger;
+    const after = write.landed?.after;
+    // A field that admission ignores stays in the draft for as long as the server keeps the old value.
+    const ignored =
+      id.endsWith('/locked') &&
+      write.state.changes.some(({ path }) => idOf(path) === id) &&
+      (after ? fieldsOf(after) : write.base).get(id) === write.base.get(id);
+    return !ignored || Boolean(state.removed) || server.get(id) !== write.base.get(id);
+  }
+
+  /** A field cannot exist without its item, so asking for one takes back the removal of the other. */
+  #restoreItemsAbove(id: string): void {
+    for (const [leaf, { value }] of this.#entries) {
+      const removal = value === undefined && leaf.endsWith(']/name');
+      if (removal && isWithin(id, leaf.slice(0, -'/name'.length))) this.#entries.delete(leaf);
+    }
+  }
+}
+
+/**
+ * A list that holds the server's items in the server's order, and then its own, has not been reordered. So
+ * the server decides where a new item goes, once it has that item or the one beside it.
+ */
+function isLeftToServer(orderId: string, state, serverNow: Fields): boolean {
+  const [server, draft] = [fieldsOf(state.server), fieldsOf(state.draft)];
+  if (server.has(orderId) || !itemsOf(orderId).some((item) => serverNow.has(item))) return false;
+  const listOf = (id: string) => id.slice(0, id.lastIndexOf('/'));
+  return [...draft].every(([id, order]) => {
+    if (!isOrder(id) || listOf(id) !== listOf(orderId)) return true;
+    const [hasFirst, hasSecond] = itemsOf(id).map((item) => server.has(item));
+    return hasFirst === hasSecond ? !hasFirst || order === server.get(id) : order === String(hasFirst);
+  });
+}

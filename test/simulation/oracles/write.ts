@@ -1,0 +1,128 @@
+import { isAdmissionsOwn } from '../kinds.js';
+import type { Verdict } from '../verdict.js';
+import { type Fields, asStored, differences, fieldsOf, isOrder, ordinal } from './fields.js';
+import { patched } from './patches.js';
+
+/** The one limit of the guarantees: how long after its read a write of unknown outcome is still expected. */
+export const LATE_LANDING_MS = 120_000;
+
+/** A change to a stored object. `by` is absent for a writer without an editor, and `after` for a removal. */
+export interface Revision {
+  readonly version: number;
+  readonly before;
+  readonly after;
+  readonly by: Write | undefined;
+}
+
+/** One PATCH: what its author had before them, what the cluster did with it, and what the author heard. */
+export class Write {
+  readonly uid: string;
+  /** The object as the body would leave it. */
+  readonly result;
+  /** The server's fields as the editor showed them, and as the body would leave them. */
+  readonly base: Fields;
+  readonly mine: Fields;
+  readonly changed: readonly string[];
+  readonly from: number;
+  /** Each time that it went to the cluster, which is twice when the browser repeats it. */
+  readonly copies: { status: number | undefined }[] = [];
+  readonly landings: Revision[] = [];
+  /** The status that reached the client, or 0 when the request ended without one. */
+  heard: number | undefined;
+  /** When a read that began after the answer first succeeded. */
+  readAt: number | undefined;
+  /** The draft held more than was sent, or its author has acted since. */
+  editedSince: boolean;
+  /** Its author has typed where it writes, and has not discarded that. */
+  typedOver: boolean;
+  /** Autosave has been running since before it was sent. */
+  underAutosave = false;
+  /** Admission refused a value in it. */
+  invalid = false;
+  /** Whether its author had been shown that the server held `value` at `id`, and may replace it. */
+  mayReplace: (id: string, value: string | undefined) => boolean = () => false;
+
+  /** A `workflow` is a commit or autosave. */
+  constructor(
+    readonly state,
+    readonly body,
+    readonly caller: 'save' | 'workflow',
+  ) {
+    this.uid = state.server.metadata.uid;
+    this.base = fieldsOf(state.server);
+    this.result = patched(state.server, body);
+    this.mine = fieldsOf(this.result);
+    this.changed = differences(this.base, this.mine);
+    this.from = ordinal(state.server);
+    this.editedSince = caller === 'workflow' && differences(this.mine, fieldsOf(state.draft)).length > 0;
+    this.typedOver = this.editedSince;
+  }
+
+  get accepted(): boolean {
+    return this.copies.some(({ status }) => status === 200);
+  }
+
+  get landed(): Revision | undefined {
+    return this.landings.at(-1);
+  }
+
+  get unknown(): boolean {
+    return this.heard === 0 || (this.heard ?? 0) >= 500;
+  }
+
+  /** It has ended, and its author was not told that it was made. */
+  get unacknowledged(): boolean {
+    return this.heard !== undefined && this.heard !== 200;
+  }
+
+  get writtenOff(): boolean {
+    return this.unknown && Date.now() >= (this.readAt ?? Infinity) + LATE_LANDING_MS;
+  }
+
+  /** Whether somebody who has been shown this version must still expect it. */
+  mayLandAfter(version: number): boolean {
+    return this.unknown && !this.writtenOff && (Array.isArray(this.body) || version <= this.from);
+  }
+
+  changes(id: string): boolean {
+    return this.mine.get(id) !== this.base.get(id);
+  }
+
+  /** How much of what it changes an object holds. */
+  heldBy(object): 'all' | 'some' | 'none' {
+    const [wanted, fields] = [asStored(this.mine), fieldsOf(object)];
+    // Where a new item stands says nothing about whether it is there.
+    const ids = differences(this.base, wanted).filter(
+      (id) => !isOrder(id) || (this.base.has(id) && wanted.has(id)),
+    );
+    const held = ids.filter((id) => fields.get(id) === wanted.get(id)).length;
+    return held === ids.length ? 'all' : held > 0 ? 'some' : 'none';
+  }
+
+  /** Checks what the cluster applied against what the author was shown, for invariants 4 and 6. */
+  checkLanding(revision: Revision, normalising: boolean, verdict: Verdict): void {
+    const { before, after } = revision;
+    this.landings.push(revision);
+    if (before.metadata.uid !== this.uid) verdict.fail('cleanPatch', 'the patch changed another UID');
+    if (this.unknown) verdict.reach(this.writtenOff ? 'landing after two minutes' : 'late landing');
+    if (!after) return verdict.reach('last finalizer removed');
+
+    const [old, now, wanted] = [fieldsOf(before), fieldsOf(after), asStored(this.mine)];
+    for (const id of differences(old, now)) {
+      const [replaced, intended] = [old.get(id), wanted.get(id) !== this.base.get(id)];
+      if (normalising && id.endsWith('/pull')) continue;
+      // A writer that admission does not see can leave text that the next write has normalised.
+      if (normalising && !intended && replaced?.toLowerCase() === now.get(id)) continue;
+      // Two items have an order only while both exist, and the coming or going of one is judged by its fields.
+      const cameOrWent = isOrder(id) && !(old.has(id) && now.has(id));
+      const shown = replaced === this.base.get(id) && (cameOrWent || this.mayReplace(id, replaced));
+      if (!shown) verdict.fail('nothingUnseen', `${id} was ${replaced}, and became ${now.get(id)}`);
+      else if (!intended) verdict.fail('nothingUnseen', `${id} changed, though the draft did not change it`);
+    }
+    for (const id of differences(this.base, wanted)) {
+      if (now.get(id) === wanted.get(id) || (normalising && isAdmissionsOwn(id))) continue;
+      if (normalising && now.get(id) === wanted.get(id)?.toLowerCase()) verdict.reach('normalised write');
+      else verdict.fail('truthful', `the draft had ${wanted.get(id)} at ${id}, the write ${now.get(id)}`);
+    }
+  }
+}
