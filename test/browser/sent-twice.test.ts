@@ -45,6 +45,18 @@ async function openPage() {
   return { page, writes };
 }
 
+test('a save that the browser sends twice is confirmed as stored', async () => {
+  const { page, writes } = await openPage();
+  await page.evaluate(`editor.set(['data', 'note'], 'once')`);
+  expect(await page.evaluate('outcomeOf(() => editor.save())')).toEqual(['confirmed', undefined]);
+  expect(writes).toEqual(['PATCH', 'PATCH']);
+  expect(await page.evaluate('editor.state')).toMatchObject({
+    lastSave: 'stored',
+    changes: [],
+    server: { data: { note: 'once' } },
+  });
+});
+
 test('a create that the browser sends twice finds its own object', async () => {
   const { page, writes } = await openPage();
   const manifest = JSON.stringify({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'twice' } });
