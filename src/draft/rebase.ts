@@ -2,13 +2,14 @@ import type { KrmObject } from '../api/kubernetes/object.js';
 import { equal } from '../json/equal.js';
 import { arrange, isReordered } from '../json/keyed-list.js';
 import { overlay } from '../json/overlay.js';
-import { type Path, readPath, startsWith, upToList } from '../json/path.js';
+import { type Path, readPath, startsWith } from '../json/path.js';
 import { share } from '../json/share.js';
 import { type Field, type Json, isList } from '../json/value.js';
 import type { Draft } from './draft.js';
-import { type Edit, type Sides, editsAt } from './edits.js';
+import { type Sides, editsAt } from './edits.js';
 import type { Kind } from './lists/keyed-paths.js';
 import { isNeeded } from './marks.js';
+import { inOrderOfTyping } from './order-of-typing.js';
 import { isEmpty, partsOf } from './parts.js';
 import { type Place, type PlaceTree, isItem, treeOf } from './place.js';
 import { againstData } from './string-data.js';
@@ -77,20 +78,4 @@ function replaced(object: KrmObject, region: Path, value: Field): KrmObject {
   const old = readPath(object, region);
   const shared = share(old, value);
   return shared === old ? object : (overlay(object as Json, [{ path: region, value: shared }]) as KrmObject);
-}
-
-/** Puts a region's fresh edits in the place of its earlier ones, so that nothing jumps while somebody types. */
-function inOrderOfTyping(
-  earlier: readonly Edit[],
-  inRegion: (edit: Edit) => boolean,
-  fresh: readonly Edit[],
-): Edit[] {
-  const fieldOf = ({ path }: Edit): string => JSON.stringify(upToList(path));
-  const ranks = new Map(earlier.filter(inRegion).map((edit, rank) => [fieldOf(edit), rank]));
-  const ranked = fresh.map((edit) => ({ edit, rank: ranks.get(fieldOf(edit)) ?? earlier.length }));
-  const sorted = ranked.sort((a, b) => a.rank - b.rank).map(({ edit }) => edit);
-
-  const others = earlier.filter((edit) => !inRegion(edit));
-  const position = ranks.size > 0 ? earlier.findIndex(inRegion) : others.length;
-  return others.slice(0, position).concat(sorted, others.slice(position));
 }

@@ -26,12 +26,11 @@ export function indexOf(list: JsonList, keys: ItemKeys): ListIndex {
   if (known?.keys.length === keys.length && keys.every((key, at) => key === known.keys[at])) return known;
 
   const positions = new Map<string, number>();
-  let complete = true;
   list.forEach((item, position) => {
     const id = idOf(item, keys);
     if (!positions.has(id)) positions.set(id, position);
-    complete &&= keys.every((key) => isKey(member(item, key)));
   });
+  const complete = list.every((item) => keys.every((key) => isKey(member(item, key))));
   const index = { keys, positions, unique: complete && positions.size === list.length };
   if (Object.isFrozen(list)) indexes.set(list, index);
   return index;

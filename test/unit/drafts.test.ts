@@ -99,6 +99,19 @@ describe('three-way reconciliation', () => {
     expect(Object.isFrozen(editor.state.draft.spec.a)).toBe(true);
   });
 
+  test('changes keep their order when the server joins them into a whole, or splits that again', () => {
+    const { editor, push } = openRig(widget(1, { a: { x: 1 }, b: 1 }));
+    editor.set(['spec', 'a', 'x'], 2);
+    editor.set(['spec', 'b'], 2);
+    for (const [version, a] of [
+      [2, 'auto'],
+      [3, { x: 1 }],
+    ]) {
+      push(widget(version, { a, b: 1 }));
+      expect(editor.state.changes.map(({ path }) => path[1])).toEqual(['a', 'b']);
+    }
+  });
+
   test('changes keep their order while somebody types', () => {
     const { editor, push } = openRig(configMap(1, { a: '1', b: '1' }));
     editor.set(['data', 'b'], '2');

@@ -275,14 +275,17 @@ describe('notKept', () => {
     });
   });
 
-  test('under dropNotKept lasts until the field is typed into', () => {
+  test.each([
+    ['typed into', (editor) => editor.set(colour, 'black')],
+    ['discarded', (editor) => editor.discard()],
+  ])('under dropNotKept lasts until the field is %s', (_, act) => {
     const { editor, editors, push, answer } = saving({ dropNotKept: true });
     answer(200, red);
     push(configMap(2, { colour: 'red', size: 'm' }));
     expect(editor.state).toMatchObject({ notKept: [colour], changes: [], lastSave: 'not-stored' });
     expect(editors.unsaved).toEqual([]);
-    editor.set(colour, 'black');
-    expect(editor.state.notKept).toEqual([]);
+    act(editor);
+    expect([editor.state.notKept, editor.state.lastSave]).toEqual([[], undefined]);
   });
 
   test.each(['before', 'after'])(

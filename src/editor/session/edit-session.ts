@@ -184,7 +184,12 @@ export class EditSession implements Requester {
     const replay$ = new AsyncSubject<SaveOutcome>();
     queue.batch(() => {
       const outcome$ = blocker ? of(this.conclude({ type: 'call-blocked', by: blocker })) : request();
-      outcome$.subscribe((outcome) => queue.push(() => of(outcome).subscribe(replay$)));
+      outcome$.subscribe((outcome) =>
+        queue.push(() => {
+          replay$.next(outcome);
+          replay$.complete();
+        }),
+      );
     });
     return replay$.asObservable();
   }

@@ -5,7 +5,7 @@ import { agree, touches, treeOf } from '../../draft/place.js';
 import type { Submission } from '../../draft/unsettled-write.js';
 import { storedPart } from '../../draft/written-fields.js';
 import { equal } from '../../json/equal.js';
-import { type Path, readPath } from '../../json/path.js';
+import { type Path, readPath, startsWith } from '../../json/path.js';
 import type { LastSave } from '../outcome.js';
 import type { SessionState } from './session-state.js';
 
@@ -46,21 +46,29 @@ export function afterLanding(before: SessionState, state: SessionState): Session
   return was === 'not-stored' && is !== was ? { ...state, lastSave: is } : state;
 }
 
+/** Once the person acts, a known result is no longer news, nor is it that a field they changed was not kept. */
+export function afterAction(
+  before: SessionState,
+  state: SessionState,
+  reverted: readonly Path[],
+): SessionState {
+  const isUntouched = (path: Path): boolean =>
+    equal(readPath(before.draft.mine, path), readPath(state.draft.mine, path)) &&
+    !reverted.some((whole) => startsWith(path, whole));
+  const lastSave = state.lastSave === 'unknown' ? 'unknown' : undefined;
+  return { ...state, lastSave, notKept: state.notKept.filter(isUntouched) };
+}
+
 /** Drops the causes and the fields of `notKept` that no longer describe the draft. */
-export function withoutOutdatedReports(before: SessionState, state: SessionState): SessionState {
+export function withoutOutdatedReports(state: SessionState): SessionState {
   const { draft, lastWrite, settings } = state;
   if (!lastWrite || state.causes.length + state.notKept.length === 0) return state;
   const edited = treeOf(draft.edits);
   const isEdited = (path: Path): boolean => touches(edited, { path: keyedPath(draft, path) });
-  // While the server's object stays the same, only the person changes a field.
-  const isRetyped = (path: Path): boolean =>
-    before.notKept === state.notKept &&
-    before.draft.server === draft.server &&
-    !equal(readPath(before.draft.mine, path), readPath(draft.mine, path));
   return {
     ...state,
     causes: standingCauses(state.causes, draft, lastWrite, isEdited),
-    notKept: state.notKept.filter((path) => !isRetyped(path) && (settings.dropNotKept || isEdited(path))),
+    notKept: settings.dropNotKept ? state.notKept : state.notKept.filter(isEdited),
   };
 }
 

@@ -7,6 +7,7 @@ import type { SaveOutcome } from '../outcome.js';
 import { refusalStands, verdictOn } from '../write/verdict.js';
 import type { SessionEvent } from './events.js';
 import {
+  afterAction,
   afterLanding,
   afterSettling,
   lastSaveOfGone,
@@ -26,10 +27,7 @@ export function reduce(state: SessionState, event: SessionEvent): SessionState {
     asked: stillAsked(askedAfter(state, asked, event), draft),
   }));
   const next = { ...state, draft, commits };
-  return withoutOutdatedReports(
-    state,
-    reduceProgress(state, notKept ? afterSettling(next, notKept) : next, event),
-  );
+  return withoutOutdatedReports(reduceProgress(state, notKept ? afterSettling(next, notKept) : next, event));
 }
 
 /** A waiting commit's draft goes through all that the person's does, except for further typing. */
@@ -42,9 +40,9 @@ function askedAfter(state: SessionState, asked: Draft, event: SessionEvent): Dra
 function reduceProgress(before: SessionState, state: SessionState, event: SessionEvent): SessionState {
   switch (event.type) {
     case 'edited':
-      return state.draft === before.draft || state.lastSave === 'unknown'
+      return state.draft === before.draft && event.reverted.length === 0
         ? state
-        : { ...state, lastSave: undefined };
+        : afterAction(before, state, event.reverted);
     case 'call-blocked':
       return { ...state, outcome: { type: event.by } };
     case 'commit-started':

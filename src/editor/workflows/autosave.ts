@@ -78,13 +78,14 @@ export function autosave<T>(editor: Editor<T>, options: AutosaveOptions = {}): O
     );
 
     session.dispatch({ type: 'autosave-started' });
-    // This subscription outlives the subscriber's, to finish the last save.
-    reasonsToSave(session)
+    const reasons$ = reasonsToSave(session).pipe(takeUntil(left$));
+    const started$ = reasons$.pipe(
+      switchMap(() => attemptsUntilFinal(job, debounceMs)),
+      takeUntil(merge(givenUp$, session.closed$)),
+    );
+    // A commit that has started is heard out, also when typing, leaving or closing has overtaken it.
+    started$
       .pipe(
-        takeUntil(left$),
-        switchMap(() => attemptsUntilFinal(job, debounceMs)),
-        takeUntil(merge(givenUp$, session.closed$)),
-        // A commit that has started is always heard out, also when typing or closing has overtaken it.
         mergeMap(({ outcome$ }) => outcome$),
         finalize(() => session.core.queue.push(() => session.dispatch({ type: 'autosave-ended' }))),
       )

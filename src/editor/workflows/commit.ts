@@ -12,7 +12,6 @@ import {
   switchMap,
   take,
   takeUntil,
-  tap,
   timer,
 } from 'rxjs';
 import type { KrmObject } from '../../api/kubernetes/object.js';
@@ -77,9 +76,14 @@ export function commit<T>(editor: Editor<T>, options: CommitOptions = {}): Obser
   const ticket = Symbol('commit');
   const replay$ = new AsyncSubject<CommitOutcome>();
   session.dispatch({ type: 'commit-started', ticket });
-  attempt({ session, ticket, waitMs }, staleRetries + 1)
-    .pipe(tap(() => session.dispatch({ type: 'commit-ended', ticket })))
-    .subscribe(replay$);
+  attempt({ session, ticket, waitMs }, staleRetries + 1).subscribe((outcome) =>
+    // In one batch, so that the next commit cannot end before this one's caller has heard.
+    session.core.queue.batch(() => {
+      session.dispatch({ type: 'commit-ended', ticket });
+      replay$.next(outcome);
+      replay$.complete();
+    }),
+  );
   return replay$.asObservable() as Observable<CommitOutcome<T>>;
 }
 
