@@ -1,3 +1,4 @@
+import type { RecentStrings } from './recent-strings.js';
 import { type Json, type JsonList, type JsonMap, isList, isMap, isNode, member } from './value.js';
 
 /** What `share` throws for a value past the depth that it was given. */
@@ -11,11 +12,12 @@ const UNLIMITED = 1_000_000;
  * The unfrozen nodes of `next` are taken over and changed in place; a frozen node must be frozen throughout.
  * A map may have `undefined` members only if its keys are fixed and at least one member is defined.
  * It throws `TooDeep` where `next` nests more than `levels` deep, which spares its caller a walk of its own.
+ * With `strings`, a map's new strings are shared too, with those that were seen lately.
  */
-export function share<T>(previous: unknown, next: T, levels = UNLIMITED): T {
+export function share<T>(previous: unknown, next: T, levels = UNLIMITED, strings?: RecentStrings): T {
   // Two strings that are `===` can still be two copies in memory, so it matters which one is returned.
   if (previous === next) return previous as T;
-  return isNode(next) ? (shareNode(previous, next, levels) as T) : next;
+  return isNode(next) ? (shareNode(previous, next, levels, strings) as T) : next;
 }
 
 /** Takes a value over, and returns it frozen throughout. */
@@ -30,10 +32,10 @@ type Members = Record<string, Json>;
 const EMPTY: JsonMap = /* @__PURE__ */ Object.freeze({});
 
 // Every node of every event passes here. A closure, or one more call for each map, shows in the benchmark.
-function shareNode(previous: unknown, next: Node, levels: number): Node {
+function shareNode(previous: unknown, next: Node, levels: number, strings?: RecentStrings): Node {
   if (levels === 0) throw new TooDeep();
   if (isNode(previous) ? previous === next : Object.isFrozen(next)) return next;
-  if (isList(next)) return shareList(isList(previous) ? previous : undefined, next, levels);
+  if (isList(next)) return shareList(isList(previous) ? previous : undefined, next, levels, strings);
 
   const before = isMap(previous) ? previous : EMPTY;
   // Most maps prove equal and are thrown away, so nothing is written until the first difference.
@@ -44,11 +46,13 @@ function shareNode(previous: unknown, next: Node, levels: number): Node {
     const old = key === '__proto__' ? member(before, key) : before[key];
     const own = next[key] as Json;
     if (isNode(own)) {
-      const node = shareNode(old, own, levels - 1);
+      const node = shareNode(old, own, levels - 1, strings);
       if (node !== old) shared ??= takeOver(before, next, size);
       if (shared && node !== own) shared[key] = node;
     } else if (own !== old) {
       shared ??= takeOver(before, next, size);
+      const copy = strings?.copyOf(own);
+      if (copy) shared[key] = copy;
     } else if (shared) {
       shared[key] = old;
     }
@@ -58,12 +62,12 @@ function shareNode(previous: unknown, next: Node, levels: number): Node {
   return settle(next, shared ?? takeOver(before, next, size));
 }
 
-function shareList(before: JsonList | undefined, next: JsonList, levels: number): JsonList {
+function shareList(before: JsonList | undefined, next: JsonList, levels: number, strings?: RecentStrings): JsonList {
   const items = [...next];
   let same = before?.length === items.length;
   for (let index = 0; index < items.length; index++) {
     const old = before?.[index];
-    if ((items[index] = share(old, items[index] as Json, levels - 1)) !== old) same = false;
+    if ((items[index] = share(old, items[index] as Json, levels - 1, strings)) !== old) same = false;
   }
   return same ? (before as JsonList) : settle(next, items);
 }

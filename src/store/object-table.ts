@@ -2,6 +2,7 @@ import { MAX_OBJECT_DEPTH } from '../api/framing/limits.js';
 import type { KrmObject, ObjectName, Redaction } from '../api/kubernetes/object.js';
 import { isOlder } from '../api/kubernetes/version.js';
 import { equal } from '../json/equal.js';
+import { RecentStrings } from '../json/recent-strings.js';
 import { deepFreeze, share } from '../json/share.js';
 
 /** One object in the table. A row lives from the object's arrival until its removal. */
@@ -34,8 +35,9 @@ export class ObjectTable {
   cycle = 0;
   readonly #uidByName = new Map<string, string>();
   readonly #onChange: (change: RowChange) => void;
+  readonly #strings = new RecentStrings();
   #lastAdded: KrmObject | undefined;
-  // Copying this is many times cheaper than walking the rows. It lasts until a row comes or goes.
+  // Copying this is many times cheaper than walking the rows. It lasts until a row goes.
   #ordered: KrmObject[] | undefined;
 
   constructor(onChange: (change: RowChange) => void) {
@@ -75,7 +77,7 @@ export class ObjectTable {
       row.readAhead = undefined;
       row.cycle = this.cycle;
       row.updates++;
-      this.#replace(row, share(row.object, object, MAX_OBJECT_DEPTH), redacted);
+      this.#replace(row, this.#admit(object, row.object), redacted);
     }
   }
 
@@ -101,6 +103,11 @@ export class ObjectTable {
     for (const [uid, row] of this.rows) if (row.cycle !== this.cycle) this.remove(uid);
   }
 
+  /** Checks the depth of an object, shares it with a similar one and freezes it, all in one walk. */
+  #admit(object: KrmObject, similar: KrmObject | undefined): KrmObject {
+    return share(similar, object, MAX_OBJECT_DEPTH, this.#strings);
+  }
+
   #replace(row: Row, object: KrmObject, redacted: readonly Redaction[]): void {
     const { object: previous, redacted: redactedBefore } = row;
     row.object = object;
@@ -113,7 +120,7 @@ export class ObjectTable {
 
   #add(arrived: KrmObject, redacted: readonly Redaction[]): void {
     // Neighbours in a list are often replicas of one template, so most of a new object exists already.
-    const object = (this.#lastAdded = share(this.#lastAdded, arrived, MAX_OBJECT_DEPTH));
+    const object = (this.#lastAdded = this.#admit(arrived, this.#lastAdded));
     const { metadata } = object;
     this.rows.set(metadata.uid, {
       object,
@@ -121,9 +128,9 @@ export class ObjectTable {
       cycle: this.cycle,
       updates: 0,
       readAhead: undefined,
-      index: 0,
+      index: this.rows.size,
     });
-    this.#ordered = undefined;
+    this.#ordered?.push(object);
     this.#uidByName.set(nameKey(metadata), metadata.uid);
     this.#onChange({ type: 'added', object });
   }

@@ -129,8 +129,9 @@ test('the text is the same wherever its bytes are cut', async () => {
   );
 });
 
-/** What a transport makes of a response from the network that has this body. */
+/** What a transport in a browser makes of a response from the network that has this body. */
 async function textFromNetwork(body) {
+  vi.stubGlobal('location', {});
   const response = Object.defineProperty(new Response(body), 'type', { value: 'basic' });
   const transport = fetchTransport(() => Promise.resolve(response));
   const [, ...pieces] = await lastValueFrom(transport(getRequest('watch', '/')).pipe(toArray()));
@@ -161,6 +162,7 @@ test('a stream that cannot fill a buffer is read all the same', async () => {
 });
 
 test("a script's stream of bytes need not answer the last read", async () => {
+  vi.stubGlobal('location', {});
   const body = new ReadableStream({ type: 'bytes', pull: (controller) => controller.close() });
   expect(await piecesOf(body)).toEqual([]);
 });

@@ -36,12 +36,12 @@ export function fetchTransport(send: Fetch = (url, init) => fetch(url, init)): T
 type BodyReader = Pick<ReadableStreamDefaultReader<Uint8Array>, 'read' | 'cancel'>;
 
 /**
- * Reads into one buffer again and again, where the platform can. A new buffer for each piece of a busy watch
+ * Reads into one buffer again and again, in a browser that can. A new buffer for each piece of a busy watch
  * makes a browser collect its whole heap every few seconds, and with a large collection each time is a long task.
  */
 function readerOf({ body, type }: Response): BodyReader | undefined {
-  // A response made by a script may have a stream that never answers such a read at its end.
-  if (!body || type === 'default') return body?.getReader();
+  // In Node it only adds a copy. And a response that a script has made may never answer the last such read.
+  if (!body || !('location' in globalThis) || type === 'default') return body?.getReader();
   try {
     const reader = body.getReader({ mode: 'byob' });
     let buffer = new ArrayBuffer(PIECE_CHARS);
