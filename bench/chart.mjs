@@ -5,14 +5,14 @@ const MEASURES = [
   { title: 'CPU time', key: 'cpuMs', print: (ms) => `${figure(ms / 1000)} s` },
   { title: 'retained heap', key: 'heapBytes', print: mebibytes },
 ];
-const PANEL = { width: 400, height: 130, label: 90, bar: 210, line: 28 };
+const PANEL = { width: 400, height: 186, label: 100, bar: 200, line: 28 };
 
 function panel({ name, costs }, { title, key, print }, column, row) {
   const largest = Math.max(...costs.map((cost) => cost[key]));
   const bars = costs.flatMap((cost, index) => {
     const y = 14 + index * PANEL.line;
     const width = Math.round((cost[key] / largest) * PANEL.bar);
-    const fill = cost.client === 'krm-rx' ? '#0b62d6' : '#a5adb8';
+    const fill = cost.client.startsWith('krm-rx') ? '#0b62d6' : '#a5adb8';
     return [
       `<text y="${y + 15}">${cost.client}</text>`,
       `<rect x="${PANEL.label}" y="${y}" width="${width}" height="20" fill="${fill}"/>`,

@@ -1,6 +1,9 @@
-// The three clients that are compared. Each loads its code and returns a function that starts it. That calls
+// The clients that are compared. Each loads its code and returns a function that starts it. That calls
 // `synced` after the list and `changed` for each event, and returns a way to read all that the client holds.
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { get } from 'node:http';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { json } from 'node:stream/consumers';
 
@@ -11,10 +14,11 @@ export const scopeOf = (resource) => ({ group: GROUPS[resource], version: 'v1', 
 
 const pathOf = (resource) => `${GROUPS[resource] ? `/apis/${GROUPS[resource]}` : '/api'}/v1/${resource}`;
 
-async function krmRx() {
-  const { LiveResourceStore, nativeSource } = await import('krm-rx');
+async function krmRx({ omitting = false } = {}) {
+  const { LiveResourceStore, machineryPaths, nativeSource } = await import('krm-rx');
+  const omit = omitting ? machineryPaths : undefined;
   return ({ origin, resource, synced, changed }) => {
-    const store = new LiveResourceStore(nativeSource({ proxy: origin, scope: scopeOf(resource) }));
+    const store = new LiveResourceStore(nativeSource({ proxy: origin, scope: scopeOf(resource), omit }));
     store.snapshot$.subscribe(() => undefined);
     store.objectEvents$.subscribe(({ type }) => type === 'modified' && changed());
     store.connection$.subscribe(({ status, error }) => {
@@ -47,6 +51,39 @@ async function informer() {
   };
 }
 
+/** Makes the stand-in the default cluster of this process, which is the only one that the fluent client asks. */
+function useAsDefaultCluster(server) {
+  const folder = mkdtempSync(join(tmpdir(), 'krm-rx-bench-'));
+  process.once('exit', () => rmSync(folder, { recursive: true }));
+  const config = {
+    clusters: [{ name: 'bench', cluster: { server, 'insecure-skip-tls-verify': true } }],
+    users: [{ name: 'bench', user: { token: 'bench' } }],
+    contexts: [{ name: 'bench', context: { cluster: 'bench', user: 'bench' } }],
+    'current-context': 'bench',
+  };
+  writeFileSync((process.env.KUBECONFIG = join(folder, 'config')), JSON.stringify(config));
+}
+
+async function fluent() {
+  const { GenericKind, K8s, WatchEvent } = await import('./peers/fluent-client.mjs');
+  return ({ origin, resource, count, synced, changed }) => {
+    useAsDefaultCluster(origin);
+    const objects = new Map();
+    const kindOverride = { ...scopeOf(resource), kind: resource, plural: resource };
+    const watcher = K8s(GenericKind, { kindOverride }).Watch((object, phase) => {
+      objects.set(object.metadata.uid, object);
+      if (phase === 'MODIFIED') changed();
+      else if (objects.size === count) synced();
+    });
+    for (const failure of [WatchEvent.LIST_ERROR, WatchEvent.WATCH_ERROR, WatchEvent.DATA_ERROR]) {
+      // The client would catch what its listener throws.
+      watcher.events.on(failure, (error) => void Promise.reject(error));
+    }
+    void watcher.start();
+    return () => [...objects.values()];
+  };
+}
+
 async function bare() {
   return ({ origin, resource, synced, changed }) => {
     const objects = new Map();
@@ -70,4 +107,10 @@ async function bare() {
   };
 }
 
-export const clients = { 'krm-rx': krmRx, informer, 'JSON.parse': bare };
+export const clients = {
+  'krm-rx': krmRx,
+  'krm-rx, omit': () => krmRx({ omitting: true }),
+  informer,
+  'fluent client': fluent,
+  'JSON.parse': bare,
+};

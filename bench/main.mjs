@@ -9,10 +9,11 @@ import { gateway } from './rows/gateway.mjs';
 import { body, crowd, joiners } from './rows/host-limits.mjs';
 import { keystroke } from './rows/keystroke.mjs';
 import { query, scopes } from './rows/queries.mjs';
-import { pods, scale, soak, unrelated } from './rows/watching.mjs';
+import { pods, scale, soak, unrelated, varied } from './rows/watching.mjs';
 
 const ROWS = {
   pods,
+  varied,
   unrelated,
   scale,
   soak,
@@ -35,8 +36,8 @@ function readArguments() {
   const unknown = names.find((name) => !Object.hasOwn(ROWS, name));
   if (unknown !== undefined) throw new Error(`There is no row "${unknown}".`);
   if (!/^[1-9]\d*$/.test(values.rounds)) throw new Error('--rounds takes a whole number from 1.');
-  if (values.chart && !names.includes('pods') && !names.includes('unrelated')) {
-    throw new Error('--chart needs the row pods or unrelated.');
+  if (values.chart && !['pods', 'varied', 'unrelated'].some((name) => names.includes(name))) {
+    throw new Error('--chart needs the row pods, varied or unrelated.');
   }
   return { names, rounds: Number(values.rounds), chartFile: values.chart };
 }

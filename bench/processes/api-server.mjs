@@ -15,7 +15,6 @@ const PREPARED_EVENTS = 20_000;
 const FILES = {
   '/': ['text/html', '../page/index.html'],
   '/page.js': ['text/javascript', '../page/page.js'],
-  '/clients.js': ['text/javascript', '../page/clients.js'],
   '/krm-rx.js': ['text/javascript', '../../dist/bundle.js'],
 };
 
@@ -64,8 +63,8 @@ function handle(request, response) {
 
 answer({
   /** Returns the origin. Events go as fast as a client reads, unless `hold` is called. */
-  serve({ resource, count, events = 0 }) {
-    const workload = workloads[resource](count);
+  serve({ resource, name = resource, count, events = 0 }) {
+    const workload = workloads[name](count);
     items = workload.list();
     prepared = workload.events(Math.min(events, PREPARED_EVENTS));
     total = events;

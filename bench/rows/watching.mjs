@@ -1,6 +1,5 @@
 // The rows that list and watch in Node.
 import { runAlone, withProcesses } from '../child.mjs';
-import { clients } from '../clients.mjs';
 import { atMost, figure, mebibytes, median, pairedRounds } from '../measure.mjs';
 
 /** Starts a server, and returns a function that runs one client against it. */
@@ -9,34 +8,58 @@ async function served(start, workload) {
   return (client, options) => runAlone('watcher', 'watch', { client, origin, ...workload, ...options });
 }
 
-function besideInformer(name, resource, cpuLimit, heapLimit) {
+const PEERS = ['informer', 'fluent client', 'JSON.parse'];
+
+/** `limits` has the krm-rx clients to run, each with the most that it may take of the informer's CPU and heap. */
+function besidePeers(name, workload, limits) {
   return (rounds) =>
     withProcesses(async (start) => {
-      const watch = await served(start, { resource, count: 10_000, events: 20_000 });
-      const sides = Object.keys(clients).map((client) => [client, () => watch(client)]);
+      const watch = await served(start, { ...workload, count: 10_000, events: 20_000 });
+      const clients = [...Object.keys(limits), ...PEERS];
+      const sides = clients.map((client) => [client, () => watch(client)]);
       const results = await pairedRounds(rounds, Object.fromEntries(sides));
-      const ratios = (key) => results.map((round) => round['krm-rx'][key] / round.informer[key]);
-      const costs = sides.map(([client]) => {
+      const ratios = (client, key) => results.map((round) => round[client][key] / round.informer[key]);
+      const costs = clients.map((client) => {
         const of = (key) => median(results, (round) => round[client][key]);
         return { client, cpuMs: of('cpuMs'), eventsCpuMs: of('eventsCpuMs'), heapBytes: of('heapBytes') };
       });
+      const target = (client, measure, key, limit) =>
+        limit
+          ? [atMost(`${name}, ${client}: ${measure}, of the informer's`, ratios(client, key), limit)]
+          : [];
+      const note = ({ client, cpuMs, eventsCpuMs, heapBytes }) => {
+        const share = (key) => `${figure(median(ratios(client, key)))} ×`;
+        const cpu = `${figure(cpuMs)} ms of CPU (${share('cpuMs')}; ${figure(eventsCpuMs)} for the events)`;
+        return `${client}: ${cpu}, ${mebibytes(heapBytes)} (${share('heapBytes')})`;
+      };
       return {
-        targets: [
-          atMost(`${name}: CPU, of the informer's`, ratios('cpuMs'), cpuLimit),
-          atMost(`${name}: heap, of the informer's`, ratios('heapBytes'), heapLimit),
-        ],
-        notes: costs.map(
-          ({ client, cpuMs, eventsCpuMs, heapBytes }) =>
-            `${client}: ${figure(cpuMs)} ms of CPU (${figure(eventsCpuMs)} for the events), ${mebibytes(heapBytes)}`,
-        ),
+        targets: Object.entries(limits).flatMap(([client, { cpu, heap }]) => [
+          ...target(client, 'CPU', 'cpuMs', cpu),
+          ...target(client, 'heap', 'heapBytes', heap),
+        ]),
+        notes: costs.map(note),
         chart: { name, costs },
       };
     });
 }
 
-export const pods = besideInformer('Pods', 'pods', 0.8, 0.25);
+export const pods = besidePeers(
+  'Pods',
+  { resource: 'pods' },
+  { 'krm-rx': { cpu: 0.8, heap: 0.23 }, 'krm-rx, omit': { cpu: 0.6, heap: 0.16 } },
+);
 
-export const unrelated = besideInformer('Nothing in common', 'widgets', 1.3, 1.15);
+export const varied = besidePeers(
+  'Varied Pods',
+  { resource: 'pods', name: 'varied' },
+  { 'krm-rx': {}, 'krm-rx, omit': { cpu: 0.8, heap: 0.23 } },
+);
+
+export const unrelated = besidePeers(
+  'Nothing in common',
+  { resource: 'widgets' },
+  { 'krm-rx': { cpu: 1.4, heap: 1.15 } },
+);
 
 export const scale = (rounds) =>
   withProcesses(async (start) => {

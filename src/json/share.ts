@@ -62,7 +62,12 @@ function shareNode(previous: unknown, next: Node, levels: number, strings?: Rece
   return settle(next, shared ?? takeOver(before, next, size));
 }
 
-function shareList(before: JsonList | undefined, next: JsonList, levels: number, strings?: RecentStrings): JsonList {
+function shareList(
+  before: JsonList | undefined,
+  next: JsonList,
+  levels: number,
+  strings?: RecentStrings,
+): JsonList {
   const items = [...next];
   let same = before?.length === items.length;
   for (let index = 0; index < items.length; index++) {

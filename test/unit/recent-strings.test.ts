@@ -7,7 +7,8 @@ test('a string is found again, unless it is short or long', () => {
   const strings = new RecentStrings();
   const twice = (value) => [strings.copyOf(value), strings.copyOf(value)];
   expect(twice('2026-01-01T00:00:00Z')).toEqual([undefined, '2026-01-01T00:00:00Z']);
-  for (const value of ['Running', 'x'.repeat(129), 5, null]) expect(twice(value)).toEqual([undefined, undefined]);
+  for (const value of ['Running', 'x'.repeat(129), 5, null])
+    expect(twice(value)).toEqual([undefined, undefined]);
 });
 
 test('strings that meet in one slot are not mistaken for each other', () => {

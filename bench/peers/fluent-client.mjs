@@ -1,0 +1,1 @@
+export { GenericKind, K8s, WatchEvent } from 'kubernetes-fluent-client';
