@@ -32,3 +32,10 @@ export function deploymentWorkload(count) {
     status: { replicas: 3, readyReplicas: 3 },
   }));
 }
+
+/** PodTemplates whose one container has 1,000 environment variables, which `consolePolicy` keys by name. */
+export function podTemplateWorkload(count) {
+  const env = Array.from({ length: 1000 }, (_, n) => ({ name: `SETTING_${n}`, value: `value ${n}` }));
+  const spec = { containers: [{ name: 'app', image: 'app:1', env }] };
+  return quietWorkload(count, () => ({ kind: 'PodTemplate', apiVersion: 'v1', template: { spec } }));
+}

@@ -1,4 +1,4 @@
-import { configMapWorkload, deploymentWorkload } from './edited.mjs';
+import { configMapWorkload, deploymentWorkload, podTemplateWorkload } from './edited.mjs';
 import { podWorkload } from './pods.mjs';
 import { smallWorkload } from './small.mjs';
 import { unrelatedWorkload } from './unrelated.mjs';
@@ -12,4 +12,5 @@ export const workloads = {
   configmaps: configMapWorkload,
   serviceaccounts: smallWorkload,
   deployments: deploymentWorkload,
+  podtemplates: podTemplateWorkload,
 };
