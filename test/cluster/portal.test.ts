@@ -19,6 +19,8 @@ import {
   waitFor,
   webSocketTransport,
 } from '../../src/index.js';
+import { readManifests } from '../../src/yaml/index.js';
+import { PASTES } from '../support/pasted-manifests.js';
 import { listen } from '../host/support/loopback.js';
 import { clusterAt, eventually } from './support/cluster.js';
 
@@ -338,4 +340,16 @@ test('the text of formatSelector selects on the server what its structure select
     const expected = all.filter((labels) => matchesSelector(selector, labels));
     expect(items.map(({ metadata }) => metadata.labels ?? {})).toEqual(expected);
   }
+});
+
+test.each(PASTES)('readManifests finds what kubectl finds in %s', async (_, text) => {
+  const output = '-o=jsonpath={.kind} {.metadata.name} {.data}{"\\n"}';
+  const printed = await cluster.kubectl(
+    ['create', '--dry-run=client', '--validate=false', '-f-', output],
+    text,
+  );
+  const lines = readManifests(text).objects.map(
+    ({ kind, metadata, data }) => `${kind} ${metadata.name} ${JSON.stringify(data)}\n`,
+  );
+  expect(lines.join('')).toBe(printed);
 });
