@@ -99,7 +99,9 @@ describe('a log', () => {
 
   onlyInNode.test('goes over a WebSocket as bytes, without waiting for a line end', async () => {
     const host = await proxyRig({ subresources }, stayOpen);
-    const socket = new WebSocket(`${host.url.replace('http', 'ws')}${LOG}?follow=true`, { origin: host.url });
+    const socket = new WebSocket(`${host.url.replace('http', 'ws')}${LOG}?follow=true`, 'binary.k8s.io', {
+      origin: host.url,
+    });
     await once(socket, 'open');
     host.seen[0].response.write(Buffer.from([0x61, 0xff]));
     expect(await once(socket, 'message')).toEqual([Buffer.from([0x61, 0xff]), true]);

@@ -32,6 +32,9 @@ export type Transport = (request: TransportRequest) => Observable<TransportEvent
 /** The `Accept` header of a log. The API server refuses `text/plain` alone, though that is what it sends. */
 export const PLAIN_TEXT = 'text/plain, */*';
 
+/** The WebSocket subprotocol of a log. Offered none, the API server answers with an empty one, which Chromium refuses. */
+export const BINARY_PROTOCOL = 'binary.k8s.io';
+
 const PROMPT_HEADERS = /* @__PURE__ */ internalKey<true>('prompt-headers');
 
 /** Marks a transport that hears at once when a watch is accepted, so that its silence means that none was. */

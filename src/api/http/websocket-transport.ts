@@ -3,6 +3,7 @@ import { KrmError } from '../error.js';
 import { refuseNearMisses } from '../near-miss.js';
 import { type Fetch, fetchTransport } from './fetch-transport.js';
 import {
+  BINARY_PROTOCOL,
   PLAIN_TEXT,
   type ResponseHead,
   type Transport,
@@ -21,7 +22,10 @@ export interface WebSocketLike {
 
 /** Options of a WebSocket transport. */
 export interface WebSocketTransportOptions {
-  /** Used in place of the global `WebSocket`, which Node 20 lacks. A subclass can add credentials. */
+  /**
+   * Used in place of the global `WebSocket`, which Node 20 lacks. A subclass can add credentials. For a log it gets
+   * a subprotocol as its second argument, which only the API server itself insists on.
+   */
   readonly WebSocket?: (new (url: string) => WebSocketLike) | undefined;
   /** Used in place of the global `fetch` for everything but watches. */
   readonly fetch?: Fetch | undefined;
@@ -33,6 +37,8 @@ export interface WebSocketTransportOptions {
    */
   readonly gateway?: boolean | undefined;
 }
+
+type SocketConstructor = new (url: string, protocol?: string) => WebSocketLike;
 
 // The close code of a connection that broke. Every other one means that the peer said goodbye.
 const ABNORMAL_CLOSURE = 1006;
@@ -59,10 +65,12 @@ export function webSocketTransport(options: WebSocketTransportOptions = {}): Tra
   return withPromptHeaders((request) => {
     const isGateway = request.headers.accept?.includes(EVENT_STREAM) === true;
     if (request.kind !== 'watch' || (isGateway && options.gateway !== true)) return plain(request);
+    const isLog = request.headers.accept === PLAIN_TEXT;
+    const protocols = isLog ? [BINARY_PROTOCOL] : [];
     return watchOverSocket(
-      () => new Socket(socketURL(request.url)),
+      () => new (Socket as SocketConstructor)(socketURL(request.url), ...protocols),
       { status: 200, headers: isGateway ? { 'content-type': EVENT_STREAM } : {} },
-      request.headers.accept === PLAIN_TEXT ? 'bytes' : 'lines',
+      isLog ? 'bytes' : 'lines',
       () => explainRefusal(plain(request)),
     );
   });

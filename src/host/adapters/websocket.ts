@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { type Duplex, Writable } from 'node:stream';
 import { type WebSocket, WebSocketServer } from 'ws';
+import { BINARY_PROTOCOL } from '../../api/http/transport.js';
 import type { Framing } from '../shared/exchange.js';
 
 const NORMAL_CLOSURE = 1000;
@@ -36,7 +37,9 @@ export function checkHandshake(
     clientTracking: false,
     autoPong: false,
     maxPayload: MAX_MESSAGE_BYTES,
-    handleProtocols: (offers) => [...offers].find(isPlainLabel) ?? false,
+    handleProtocols: (offers) =>
+      [...offers].find((offer) => isPlainLabel(offer) || (chosen === 'bytes' && offer === BINARY_PROTOCOL)) ??
+      false,
     verifyClient: (_, decide) =>
       valid((framing) => {
         chosen = framing;

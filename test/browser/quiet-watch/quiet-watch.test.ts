@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { startKubelet } from '../../../scripts/cluster/kubelet.mjs';
 import { startCluster } from '../../../scripts/cluster/start-cluster.mjs';
 import { clusterAt } from '../../cluster/support/cluster.js';
 import { cleanUpStack } from '../support/clean-up.js';
@@ -10,7 +11,7 @@ const { defer, run: cleanUp } = cleanUpStack();
 const engines: Record<string, Engine> = {};
 const renewing = {};
 const msToLive = Object.fromEntries(ROUTES.map((route) => [route, {}]));
-let cluster, origins;
+let cluster, kubelet, origins;
 
 /** Opens the page on a new object that nobody else writes. */
 async function openQuiet(engine, route, resource) {
@@ -35,6 +36,8 @@ beforeAll(async () => {
   const server = await startCluster();
   defer(server.stop);
   cluster = clusterAt(server.info);
+  kubelet = await startKubelet(server.info);
+  defer(kubelet.stop);
   origins = await startRoutes(server.info, defer);
   for (const name of NAMES) {
     engines[name] = await ENGINES[name]();
@@ -60,6 +63,42 @@ describe.each(NAMES)('in %s, a quiet object goes live, is saved and echoes', (en
     // Our host gets the headers through, so its pages need not wait to presume that the watch was accepted.
     if (route.endsWith('our host')) await page.inPage('seen.watches').toEqual(['answered']);
     await expectSaveAndEcho(page);
+  });
+});
+
+describe.each(NAMES)('in %s, an empty log goes live, shows a line and ends', (engine) => {
+  // Eight logs over HTTP would leave the page no connection for the requests that each of them needs.
+  test.each([
+    ['Vite, our host', 'HTTP', 1],
+    ['Vite, kubectl proxy', 'HTTP', 1],
+    ['our host', 'WebSockets', 8],
+    ['kubectl proxy', 'WebSockets', 8],
+  ])('through %s over %s, %i at a time', async (route, carrier, count) => {
+    const pods = `/api/v1/namespaces/${await cluster.namespace()}/pods`;
+    const spec = { containers: [{ name: 'app', image: 'app:1' }] };
+    const pod = await cluster.post(pods, { metadata: { name: 'quiet' }, spec });
+    await expect.poll(async () => (await cluster.get(`${pods}/quiet`)).status.phase).toBe('Running');
+    const { tab, inPage } = await openQuiet(engine, route, 'configmaps');
+    onTestFinished(async () => void (await tab.close()));
+    await tab.evaluate(`import('/bundle.js').then(({ nativeSource, podLogs, webSocketTransport }) => {
+      const transport = ${carrier === 'HTTP' ? 'undefined' : 'webSocketTransport()'};
+      const source = nativeSource({ proxy: '/k8s', scope: { version: 'v1', resource: 'pods' }, transport });
+      window.logs = Array.from({ length: ${count} }, () => {
+        const log = [];
+        podLogs(source, ${JSON.stringify(pod)}, { follow: true }).subscribe((event) =>
+          log.push(event.text ?? event.reason ?? event.type),
+        );
+        return log;
+      });
+    })`);
+    const allShow = (...events) => inPage('logs').toEqual(Array(count).fill(events));
+
+    await allShow('live');
+    await expect.poll(() => kubelet.log(pod).followers).toBe(count);
+    kubelet.log(pod).write('grüße\n');
+    await allShow('live', 'grüße');
+    await kubelet.exit(pod, 0);
+    await allShow('live', 'grüße', 'container-exited');
   });
 });
 
