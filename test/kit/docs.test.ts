@@ -8,7 +8,13 @@ const page = read('../../docs/testing.md');
 it('shows exactly the examples that the test suite runs', () => {
   const blocks = Array.from(page.matchAll(/^```ts\n(.*?)^```$/gms), ([, code]) => code);
   const files = readdirSync(new URL('examples', import.meta.url)).filter((name) => name.endsWith('.test.ts'));
-  expect(files).toEqual(['marbles.test.ts', 'metrics.test.ts', 'page.test.ts', 'service.test.ts']);
+  expect(files).toEqual([
+    'logs.test.ts',
+    'marbles.test.ts',
+    'metrics.test.ts',
+    'page.test.ts',
+    'service.test.ts',
+  ]);
   expect(blocks.sort()).toEqual(files.map((name) => read(`examples/${name}`)).sort());
 });
 

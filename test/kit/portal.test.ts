@@ -24,7 +24,8 @@ describe('canI', () => {
       const leaver = ask('patch').subscribe(note);
       at(2, () => ask('patch').subscribe(note));
       at(3, () => leaver.unsubscribe());
-      at(4, () => ask('delete').subscribe((answer) => note(answer) && ask('delete').subscribe(note)));
+      const askAgain = () => ask('delete').subscribe(note);
+      at(4, () => ask('delete').subscribe((answer) => note(answer) && askAgain()));
       at(30, () => ask('patch').subscribe().unsubscribe());
       at(31, () => ask('patch').subscribe(note));
     });
