@@ -6,6 +6,7 @@ export type { LogEvent } from './logs/log-event.js';
 export type { LogLine } from './logs/log-lines.js';
 export { type LogOptions, podLogs } from './logs/pod-logs.js';
 export type { SourceOrStore } from './native-access.js';
+export { type PatchOptions, patchObject } from './patch-object.js';
 export { conditionIs, rolledOut } from './readiness.js';
 export { type ScaleOptions, type ScaleOutcome, scaleObject } from './scale-object.js';
 export { type WaitOptions, type WaitOutcome, waitFor } from './wait-for.js';

@@ -104,6 +104,7 @@ export function editing(
   return {
     editor,
     editors,
+    store,
     bodies,
     responses,
     /** P is a PATCH and G a GET of the object. */
