@@ -10,3 +10,9 @@ export { type AutosaveOptions, autosave } from './workflows/autosave.js';
 export { type CommitOptions, type CommitOutcome, commit } from './workflows/commit.js';
 export { type PreviewOutcome, preview } from './workflows/preview.js';
 export { type SecretValue, secretValue, secretValues, setSecretValue } from './secret-values.js';
+export {
+  type UndoHistory,
+  type UndoOptions,
+  type UndoState,
+  undoHistory,
+} from './workflows/undo/undo-history.js';

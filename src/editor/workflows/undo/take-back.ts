@@ -1,0 +1,64 @@
+import type { Draft } from '../../../draft/draft.js';
+import { type Edit, clashes, editsAt, editsBetween, placementOf } from '../../../draft/edits.js';
+import { released, withBases, withValues } from '../../../draft/place-values.js';
+import { agree, covers, touches, treeOf } from '../../../draft/place.js';
+import { whyReadOnly } from '../../../draft/policy/protection.js';
+import { merge } from '../../../draft/rebase.js';
+import { storedValue } from '../../../draft/string-data.js';
+import { arrange, keepsOrder } from '../../../json/keyed-list.js';
+import { type Placement, overlay } from '../../../json/overlay.js';
+import { readPath } from '../../../json/path.js';
+import { type Json, isList } from '../../../json/value.js';
+import type { Step } from './step.js';
+
+/** The draft with the reverse of a step merged into it, whatever has happened since. */
+export function takeBack(draft: Draft, step: Step): Draft {
+  const written = treeOf(draft.writes.flatMap(({ edits }) => edits));
+  // Back at its base, a place has no edit and follows the server, unless a write may bring the step there.
+  const endsEdit = (edit: Edit): boolean =>
+    !clashes(edit) && !touches(written, edit) && agree(edit, edit.mine, readPath(draft.base, edit.path));
+  const edits = reverseOf(draft, step).filter((edit) => endsEdit(edit) || !whyReadOnly(draft, edit.path));
+  const values = edits.filter(({ order }) => !order);
+  const orders = edits.filter(({ order }) => order);
+
+  const typed = withValues(withValues(draft, values.map(placementOf)), orders.map(placementOf));
+  const next = withItemsInPlace(released(typed, edits.filter(endsEdit)), draft, step);
+  // Where the draft no longer held what the step left, somebody has changed it since, and that is a conflict.
+  const overtaken = edits
+    .filter(clashes)
+    .map(({ path, order, base }) => ({ path, order, value: storedValue(draft.server, path, base) }));
+  const reopened = step.rebased
+    .filter((edit) => agree(edit, edit.baseAfter, readPath(draft.base, edit.path)))
+    .map(({ path, order, base }) => ({ path, order, value: base }));
+  const edited = treeOf(next.edits);
+  const onEdits = (bases: Placement[]): Placement[] => bases.filter((base) => touches(edited, base));
+  return withBases(withBases(next, onEdits(overtaken)), onEdits(reopened));
+}
+
+/** What taking a step back changes in the draft. `base` is what the step left, and `theirs` what is there now. */
+function reverseOf(draft: Draft, { before, after }: Step): Edit[] {
+  // Part by part, so that taking back the first label does not remove the labels that others have added.
+  const forward = editsBetween(draft, [], before, after).filter(
+    (edit) => !edit.order || !keepsOrder(edit.base, edit.mine, edit.order),
+  );
+  const reversed = overlay(
+    after,
+    forward.map(({ path, order, base }) => ({ path, order, value: base })),
+  );
+  const theirs = draft.mine as Json;
+  const merged = merge(draft, [], { base: after, mine: reversed, theirs }, treeOf(forward));
+  return editsAt(draft, [], { ...merged, theirs });
+}
+
+/** Moves the items that have come back from the end of their list to where they were. No other item moves. */
+function withItemsInPlace(next: Draft, draft: Draft, { before, after }: Step): Draft {
+  const reordered = treeOf(draft.edits.filter(({ order }) => order));
+  return editsBetween(draft, [], after, before).reduce((result, edit) => {
+    const { path, order } = edit;
+    const items = readPath(result.mine, path);
+    if (!order || !isList(items) || !keepsOrder(edit.base, edit.mine, order)) return result;
+    const present = readPath(covers(reordered, edit) ? draft.mine : draft.server, path);
+    const value = arrange(arrange(items, edit.mine, order), present, order);
+    return whyReadOnly(draft, path) ? result : withValues(result, [{ path, value }]);
+  }, next);
+}
