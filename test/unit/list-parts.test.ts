@@ -3,12 +3,14 @@ import { from } from 'rxjs';
 import { expect, test, vi } from 'vitest';
 import { MAX_FRAME_CHARS } from '../../src/api/framing/limits.js';
 import { splitList } from '../../src/api/framing/list-parts.js';
+import { machineryPaths, without } from '../../src/streams/native/omit.js';
+import { parserOmitting } from '../../src/streams/native/skip-managed-fields.js';
 import { cutAt, cuts } from '../support/pieces.js';
 
 /** The parts of some pieces, and last the error's message, if there is one. */
-function partsOf(pieces) {
+function partsOf(pieces, parse?) {
   const seen = [];
-  splitList(from<any[]>(pieces)).subscribe({
+  splitList(from<any[]>(pieces), parse).subscribe({
     next: (part) => seen.push(part),
     error: ({ code, message }: any) => seen.push({ type: code, text: message }),
   });
@@ -81,4 +83,43 @@ test('a list may nest 256 levels, and no more', () => {
   const nested = (levels) => `{"items":[${'{"a":'.repeat(levels - 2)}1${'}'.repeat(levels - 2)}]}`;
   expect(partsOf([nested(256)]).at(-1).type).toBe('outline');
   expect(partsOf([nested(257)]).at(-1).text).toMatch(/deeper than 256 levels/);
+});
+
+test('guessing where items end gives the same parts, also when what is inside them begins as they do', () => {
+  const { item } = fc.letrec((tie) => ({
+    inner: fc.oneof({ maxDepth: 2 }, fc.constant([]), fc.array(tie('item'), { maxLength: 2 })),
+    item: fc
+      .tuple(word, tie('inner'), tie('inner'))
+      .map(([name, managedFields, spec]) => ({ metadata: { name, managedFields }, spec })),
+  })) as any;
+  const parse = parserOmitting(machineryPaths, []);
+  const seen = { guessed: 0, walked: 0 };
+  fc.assert(
+    fc.property(fc.array(fc.oneof(item, item, item, map), { maxLength: 5 }), cuts, (items, positions) => {
+      const pieces = cutAt(JSON.stringify({ items, after: items }), positions);
+      const parts = partsOf(pieces, parse);
+      expect(parts.map(({ type, text }) => ({ type, text }))).toEqual(partsOf(pieces));
+      for (const { text, value } of parts.filter(({ type }) => type === 'item')) {
+        seen[value ? 'guessed' : 'walked']++;
+        if (value) expect(without(value, machineryPaths)).toEqual(without(JSON.parse(text), machineryPaths));
+      }
+    }),
+    { seed: 20_240_101, numRuns: 400 },
+  );
+  expect(Math.min(seen.guessed, seen.walked)).toBeGreaterThan(30);
+});
+
+test('a wrong guess of an end and a wrong guess of what to skip do not add up to an item', () => {
+  const decoy = '{"metadata":{"name":"b"}}';
+  const item = `{"metadata":{"name":"a","managedFields":[{"a":{"b":[1]}},${decoy}]}}`;
+  const parts = partsOf([`{"items":[${item}]}`], parserOmitting(machineryPaths, []));
+  expect(parts[1]).toEqual({ type: 'item', text: item });
+});
+
+test('a piece in which every guess would fail is parsed no more than once', () => {
+  const inner = { metadata: { name: 'b' } };
+  const items = Array(100).fill({ metadata: { name: 'a' }, spec: [inner, inner] });
+  const parse = vi.fn(JSON.parse);
+  expect(partsOf([JSON.stringify({ items })], parse)).toHaveLength(102);
+  expect(parse).toHaveBeenCalledTimes(1);
 });

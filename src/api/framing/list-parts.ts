@@ -1,6 +1,8 @@
 import { type Observable, concat, defer } from 'rxjs';
 import { MAX_DEPTH } from '../../json/value.js';
+import { guessItem } from './guess-item.js';
 import { MAX_FRAME_CHARS, tooDeep, tooLong } from './limits.js';
+import type { JsonParser } from '../http/response.js';
 import type { TransportEvent } from '../http/transport.js';
 import { mapToMany } from '../map-to-many.js';
 
@@ -11,6 +13,8 @@ import { mapToMany } from '../map-to-many.js';
 export interface ListPart {
   readonly type: 'opening' | 'item' | 'outline';
   readonly text: string;
+  /** Present for an item that was parsed in finding its end. */
+  readonly value?: unknown;
 }
 
 interface Scan {
@@ -31,9 +35,10 @@ const ITEMS_DEPTH = 2;
 
 /**
  * Cuts the items out of a list as its text arrives, so that a page is never held or parsed whole. It follows
- * only strings and brackets; parsing the parts shows whether the text was JSON.
+ * only strings and brackets; parsing the parts shows whether the text was JSON. With `parse` it finds most
+ * items faster, but leaves their depth to be checked by whoever takes them.
  */
-export function splitList(response$: Observable<TransportEvent>): Observable<ListPart> {
+export function splitList(response$: Observable<TransportEvent>, parse?: JsonParser): Observable<ListPart> {
   return defer(() => {
     let outline = '';
     // The text since an item last began or ended.
@@ -46,6 +51,8 @@ export function splitList(response$: Observable<TransportEvent>): Observable<Lis
     const cut = (text: string): ListPart[] => {
       const parts: ListPart[] = [];
       let from = 0;
+      // A guess that fails may have read the rest of the text, so each piece gets to fail only once.
+      let guessing = true;
       const keep = (to: number): void => {
         held += text.slice(from, to);
         if (held.length > MAX_FRAME_CHARS) throw tooLong();
@@ -65,6 +72,15 @@ export function splitList(response$: Observable<TransportEvent>): Observable<Lis
           outline += `${held}0`;
           if (outline.length > MAX_FRAME_CHARS) throw tooLong();
           held = '';
+          const item = parse && guessing ? guessItem(text, from, parse) : undefined;
+          if (item) {
+            parts.push({ type: 'item', ...item });
+            from += item.text.length;
+            scan.at = from;
+            scan.depth = ITEMS_DEPTH;
+          } else {
+            guessing = false;
+          }
         } else if (inItems && depth === ITEMS_DEPTH) {
           keep(at);
           parts.push({ type: 'item', text: held });

@@ -28,7 +28,7 @@ export function listInPages(collection: Collection, admit: Admit): Observable<Li
     const page$ = defer(() => {
       const query = { limit: collection.pageSize, continue: progress.continueToken };
       return requestCollection(collection, 'list', query).pipe(
-        splitList,
+        (response$) => splitList(response$, collection.parseItem),
         readPage(progress, admit, collection),
       );
     });
@@ -64,9 +64,9 @@ function readPage(
     return signals;
   };
 
-  return mapToMany(({ type, text }): ListSignal[] => {
+  return mapToMany(({ type, text, value: parsed }): ListSignal[] => {
     if (type === 'item') {
-      const value = parseJson(text, parseItem);
+      const value = parsed ?? parseJson(text, parseItem);
       if (!metadataText(value, 'name')) throw notAList();
       const item = admit(without(value, omit));
       count++;

@@ -20,17 +20,16 @@ export function parserOmitting(omit: readonly Keys[], objectPath: Keys): JsonPar
 }
 
 /**
- * Guesses that the field is the first of its name and ends at the next `]`, and puts the mark in its place.
- * Parsing then proves the guess, or the result is `undefined`:
+ * Guesses that the field is the first of its name and ends at the next `]`, with no `[` on the way, and puts the
+ * mark in its place. Parsing then proves the guess, or the result is `undefined`:
  *
  * - A `]` inside a string leaves an odd number of quotes behind it, which is not JSON.
- * - A `]` of an inner list leaves more closing brackets than opening ones, which is not JSON either.
  * - Another field of this name, as in a template, puts the mark somewhere else than at `path`.
  */
 function parseAround(text: string, path: Keys): unknown {
   const start = text.indexOf(OPENING);
   const end = start < 0 ? -1 : text.indexOf(']', start);
-  if (end < 0) return undefined;
+  if (end < 0 || text.slice(start + OPENING.length, end).includes('[')) return undefined;
   const before = text.slice(0, start);
   const after = text.slice(end + 1);
   if (before.includes(MARK_AS_JSON) || after.includes(MARK_AS_JSON)) return undefined;
