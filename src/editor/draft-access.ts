@@ -1,3 +1,4 @@
+import { type Observable, defer, filter } from 'rxjs';
 import { KrmError } from '../api/error.js';
 import { getInternal, internalKey } from '../api/internals.js';
 import { setFields } from '../draft/actions.js';
@@ -17,6 +18,8 @@ import type { EditSession } from './session/edit-session.js';
 export interface DraftAccess {
   /** For a view whose emissions are to keep their order with the editor's. */
   readonly queue: EmissionQueue;
+  /** Emits when all edits are given up, even if there were none. Do not edit from here. */
+  readonly discarded$: Observable<unknown>;
   /** The draft now. Its `edits` are `state.changes`, with the server's values and with reorders told apart. */
   current(): Pick<Draft, 'server' | 'mine' | 'edits'>;
   /** The keys of the list at a path. A list that is one value has none. */
@@ -43,6 +46,9 @@ export const DRAFT_ACCESS = /* @__PURE__ */ internalKey<DraftAccess>('draft');
 export function createDraftAccess(current: () => EditSession): DraftAccess {
   return {
     queue: current().core.queue,
+    discarded$: defer(() => current().transitions$).pipe(
+      filter(({ event }) => event.type === 'edited' && event.reverted.some((path) => path.length === 0)),
+    ),
     current: () => current().draft,
     listKeys: (path) => listKeysAt(current().draft, path),
     keyedPath: (path) => keyedPath(current().draft, path),

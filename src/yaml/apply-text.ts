@@ -28,6 +28,7 @@ export function applyChanges(
   typed: JsonMap,
   given: readonly Edit[],
 ): Edit[] {
+  if (given.length === 0) return [];
   const { server, mine: held, edits: earlier } = draft.current();
   const edited = treeOf(earlier.map(({ path }) => ({ path })));
 

@@ -1,6 +1,7 @@
 import { type Edit, placementOf } from '../draft/edits.js';
 import type { DraftAccess } from '../editor/draft-access.js';
 import { equal } from '../json/equal.js';
+import { groupBy } from '../json/group-by.js';
 import { overlay } from '../json/overlay.js';
 import { readPath } from '../json/path.js';
 import { type Field, type JsonMap, isMap } from '../json/value.js';
@@ -14,7 +15,7 @@ export function isBlank({ base, mine }: Edit): boolean {
 }
 
 function isHollow(value: Field): boolean {
-  return value === undefined || (isMap(value) && Object.values(value).every(isHollow));
+  return value === undefined || (isMap(value) && Object.keys(value).every((key) => isHollow(value[key])));
 }
 
 /** The blanks of a text that lie on the way to what has been `typed` in it. */
@@ -24,12 +25,17 @@ export function blanksAfter(
   text: JsonMap,
   typed: readonly Edit[],
 ): Edit[] {
-  const blanks = draft.editsBetween([], visible, text).filter(isBlank);
-  if (blanks.length === 0) return blanks;
-  const ways = new Set(
-    typed.flatMap(({ path }) => path.map((_, index) => JSON.stringify(path.slice(0, index + 1)))),
-  );
-  return blanks.filter(({ path }) => ways.has(JSON.stringify(path)));
+  const ways = groupBy(
+    typed.flatMap(({ path }) => path.map((_, index) => path.slice(0, index + 1))),
+    (way) => way,
+  ).map(([way]) => way);
+  // Most typing is nowhere near a blank, and is not worth a walk over both objects.
+  const hollow = ways.filter((way) => isHollow(readPath(visible, way)) && isHollow(readPath(text, way)));
+  if (hollow.length === 0) return [];
+  const ids = new Set(hollow.map((way) => JSON.stringify(way)));
+  return draft
+    .editsBetween([], visible, text)
+    .filter((edit) => isBlank(edit) && ids.has(JSON.stringify(edit.path)));
 }
 
 /** The visible part of a draft, with those blanks at which it has not changed. */

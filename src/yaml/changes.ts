@@ -2,7 +2,7 @@ import type { Edit } from '../draft/edits.js';
 import { placeId } from '../draft/place.js';
 import type { DraftAccess } from '../editor/draft-access.js';
 import { equal } from '../json/equal.js';
-import { type Path, overlaps, readPath } from '../json/path.js';
+import { type Path, overlaps, readPath, upToList } from '../json/path.js';
 import { type JsonMap, isMap } from '../json/value.js';
 import { isBlank } from './blanks.js';
 
@@ -10,8 +10,10 @@ import { isBlank } from './blanks.js';
 export interface TextChanges {
   readonly allowed: readonly Edit[];
   readonly refused: readonly Edit[];
-  /** Not allowed, but with no content to report. */
-  readonly blank: readonly Edit[];
+  /** Not allowed, but with nothing to report: they have no content, or bring what the draft has already. */
+  readonly harmless: readonly Edit[];
+  /** The read-only fields that the text leaves out, as a manifest does. */
+  readonly omitted: readonly Edit[];
 }
 
 /** The differences between two texts, split by whether they can be edited. */
@@ -38,9 +40,16 @@ export function changesInText(
   };
   const changes = draft.editsBetween([], shown, typed).flatMap(split);
   const others = changes.filter((change) => !isAllowed(change));
+  // A list is written whole, so one that lacks an item is a changed list.
+  const isOmitted = ({ path, mine }: Edit): boolean =>
+    mine === undefined && upToList(path).length === path.length;
+  const isHarmless = (change: Edit): boolean =>
+    isBlank(change) || equal(change.mine, readPath(held, change.path));
+  const present = others.filter((change) => !isOmitted(change));
   return {
     allowed: changes.filter(isAllowed),
-    refused: others.filter((change) => !isBlank(change)),
-    blank: others.filter(isBlank),
+    refused: present.filter((change) => !isHarmless(change)),
+    harmless: present.filter(isHarmless),
+    omitted: others.filter(isOmitted),
   };
 }

@@ -1,5 +1,6 @@
+export type { TextReplacement } from './difference.js';
 export type { TextRange } from './locate.js';
 export type { YamlProblem } from './problem.js';
 export { type Manifests, readManifests } from './read-manifests.js';
-export type { TextReplacement } from './rewrite.js';
-export { type YamlState, type YamlView, type YamlViewOptions, yamlView } from './yaml-view.js';
+export type { YamlState, YamlView, YamlViewOptions } from './view-types.js';
+export { yamlView } from './yaml-view.js';

@@ -50,7 +50,7 @@ function headOf(entry: unknown): unknown {
 }
 
 /** The pairs and items on the way to a field, as far as the text has them. */
-function entriesOn(parsed: Parsed, path: Path): unknown[] {
+export function entriesOn(parsed: Parsed, path: Path): unknown[] {
   const entries: unknown[] = [];
   let { root: node, value }: { root: unknown; value: unknown } = parsed;
   for (const segment of path) {

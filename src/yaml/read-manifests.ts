@@ -27,7 +27,7 @@ const SLIPS: readonly (readonly [RegExp, string])[] = [
 
 /**
  * Reads the objects in a text, for `createObject`: YAML documents with `---` between them, JSON, or a `List` as
- * `kubectl get -o yaml` prints it. Values are read as kubectl reads them, but a field that is null is left out.
+ * `kubectl get -o yaml` prints it. Values are read as kubectl reads them, and nulls as the server stores them.
  * Empty documents are skipped, and each object needs `apiVersion`, `kind` and a name.
  *
  * @example

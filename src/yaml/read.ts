@@ -40,9 +40,9 @@ const MESSAGES: Partial<Record<ErrorCode, string>> = {
 };
 
 /** Reads one YAML document that holds a map, as kubectl would, or says where and why it cannot. */
-export function readYaml(original: string): Parsed | YamlProblem {
+export function readYaml(original: string, parse = parseRoot): Parsed | YamlProblem {
   return readText(original, (cleaned) => {
-    const root = parseRoot(cleaned.text);
+    const root = parse(cleaned.text);
     return { ...cleaned, root, value: deepFreeze(toJson(root)) as JsonMap };
   });
 }
@@ -62,6 +62,7 @@ export function readText<Result>(original: string, read: (cleaned: Cleaned) => R
 }
 
 function clean(original: string): Cleaned {
+  if (/^\w/.test(original) && !original.includes('\r')) return { original, text: original, indent: 0 };
   const lines = original.replace(/^\ufeff/, '').split(/\r\n?|\n/);
   const indents = lines.map((line) => line.search(/[^ ]/));
   const content = indents.filter((at, index) => at >= 0 && lines[index]?.[at] !== '#');
@@ -75,19 +76,29 @@ function clean(original: string): Cleaned {
 
 /** The documents of a cleaned text, without the empty ones. */
 export function parseDocuments(text: string): Document.Parsed[] {
-  const composer = new Composer({ schema: 'failsafe', uniqueKeys: false });
-  const documents = [...composer.compose(tokensOf(text))];
-  const [error] = documents.flatMap(({ errors }) => errors);
-  if (error) {
-    const [offset] = error.pos;
-    const [line = ''] = text.slice(text.lastIndexOf('\n', offset - 1) + 1).split('\n', 1);
-    const message = PASTING_MARKS.find(([mark]) => mark.test(line))?.[1] ?? MESSAGES[error.code];
-    throw new Unreadable(message ?? 'This is not valid YAML. Check the indentation and the quotes.', offset);
-  }
+  const documents = composeDocuments(text);
+  const error = firstError(text, documents);
+  if (error) throw error;
   return documents.filter(({ contents }) => contents && !(isScalar(contents) && !contents.source));
 }
 
-function parseRoot(text: string): unknown {
+/** All documents of a cleaned text, with whatever errors they have. */
+export function composeDocuments(text: string): Document.Parsed[] {
+  return [...new Composer({ schema: 'failsafe', uniqueKeys: false }).compose(tokensOf(text))];
+}
+
+/** The first error in the documents of a text, in words that quote none of it. */
+export function firstError(text: string, documents: readonly Document.Parsed[]): Unreadable | undefined {
+  const [error] = documents.flatMap(({ errors }) => errors);
+  if (!error) return undefined;
+  const [offset] = error.pos;
+  const [line = ''] = text.slice(text.lastIndexOf('\n', offset - 1) + 1).split('\n', 1);
+  const message = PASTING_MARKS.find(([mark]) => mark.test(line))?.[1] ?? MESSAGES[error.code];
+  return new Unreadable(message ?? 'This is not valid YAML. Check the indentation and the quotes.', offset);
+}
+
+/** The map that a cleaned text holds. */
+export function parseRoot(text: string): unknown {
   const [first, second] = parseDocuments(text);
   if (second)
     throw new Unreadable('The text holds several documents. Keep only this object.', second.range[0]);
@@ -105,9 +116,16 @@ function* tokensOf(text: string): Generator<CST.Token> {
       throw new Unreadable(NO_BREAK_SPACE, parser.offset);
     }
     yield* parser.next(lexeme);
-    if (parser.stack.length > MAX_DEPTH + 2) throw tooDeep(parser.offset);
+    if (parser.stack.length > MAX_DEPTH + 2) throw faultAbove(text, parser.offset) ?? tooDeep(parser.offset);
   }
   yield* parser.end();
+}
+
+/** After an open bracket, each line of a long map seems to nest in the one before. The bracket is the cause. */
+function faultAbove(text: string, offset: number): Unreadable | undefined {
+  const above = text.slice(0, text.lastIndexOf('\n', offset - 2) + 1);
+  const error = firstError(above, composeDocuments(above));
+  return error && error.offset < above.trimEnd().length ? error : undefined;
 }
 
 /** The line and column, in the original, of an offset into the cleaned text. */

@@ -4,6 +4,7 @@ import type { JsonMap } from '../json/value.js';
 import { locate } from './locate.js';
 import type { YamlProblem } from './problem.js';
 import type { Parsed } from './read.js';
+import { pathInText } from './secret-text.js';
 
 // Finding a field's line takes a pass over the text, and nobody reads more than these.
 const MAX_PROBLEMS = 100;
@@ -44,6 +45,6 @@ function problems(
     kind,
     message: `${formatPath(path)} cannot be changed: ${why(path)}.`,
     path,
-    ...locate(parsed, path),
+    ...locate(parsed, pathInText(parsed.value, path)),
   }));
 }

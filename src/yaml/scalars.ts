@@ -3,6 +3,7 @@ const NULL = /^(?:|~|null|Null|NULL)$/;
 const TRUE = /^(?:y|Y|yes|Yes|YES|on|On|ON|true|True|TRUE)$/;
 const FALSE = /^(?:n|N|no|No|NO|off|Off|OFF|false|False|FALSE)$/;
 const NOT_FINITE = /^(?:[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))$/;
+const NUMBER_START = /^[-+.\d]/;
 const INTEGER = /^([-+]?)(0[xX][\da-fA-F]+|0[bB][01]+|0[oO]?[0-7]+|0|[1-9]\d*)$/;
 const FLOAT = /^[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?$/;
 
@@ -11,11 +12,13 @@ const MAX_NUMBER_CHARS = 400;
 
 /** What kubectl makes of a scalar without quotes. Integers come back as `bigint`, with all their digits. */
 export function readPlainScalar(text: string): null | boolean | number | bigint | string {
+  // Most scalars are too long for one of the words, and do not start as a number does.
+  if (text.length > 5 && !NUMBER_START.test(text)) return text;
   if (NULL.test(text)) return null;
   if (TRUE.test(text)) return true;
   if (FALSE.test(text)) return false;
   if (NOT_FINITE.test(text)) return NaN;
-  if (!/^[-+.\d]/.test(text) || text.length > MAX_NUMBER_CHARS) return text;
+  if (!NUMBER_START.test(text) || text.length > MAX_NUMBER_CHARS) return text;
   // After a leading dot, Go allows an underscore only between two digits.
   const digits = text.replace(text.startsWith('.') ? /(?<=\d)_(?=\d)/g : /_/g, '');
   const integer = readInteger(digits);

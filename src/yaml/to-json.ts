@@ -1,5 +1,14 @@
 import { type Pair, type Scalar, type YAMLMap, isAlias, isMap, isNode, isScalar, isSeq } from 'yaml';
-import { type Json, type JsonMap, MAX_DEPTH, isList, isMap as isJsonMap } from '../json/value.js';
+import {
+  type Json,
+  type JsonList,
+  type JsonMap,
+  MAX_DEPTH,
+  isList,
+  isMap as isJsonMap,
+} from '../json/value.js';
+import { textOfBase64 } from './base64.js';
+import { withEmptyTexts, withoutNulls } from './nulls.js';
 import { Unreadable } from './problem.js';
 import { readPlainScalar } from './scalars.js';
 
@@ -25,10 +34,11 @@ export function offsetOf(node: unknown): number {
   return isNode(node) ? (node.range?.[0] ?? 0) : 0;
 }
 
-/** The value of a parsed node, as kubectl reads it. A member that is null is absent. */
+/** The value of a parsed node, as kubectl reads it. A member that is null is absent or, in a map of text, empty. */
 export function toJson(root: unknown): Json {
   const anchors = new Map<string, Measured>();
   let aliasedChars = 0;
+  const nulls = { found: false };
 
   const convert = (node: unknown): Measured => {
     if (isAlias(node)) {
@@ -47,6 +57,7 @@ export function toJson(root: unknown): Json {
       : isSeq(node)
         ? convertList(node.items)
         : convertScalar(node);
+    nulls.found ||= result.value === null;
     if (result.size > MAX_TEXT_CHARS) throw tooLarge(node);
     if (result.depth > MAX_DEPTH) throw tooDeep(offsetOf(node));
     if (isNode(node) && node.anchor) anchors.set(node.anchor, result);
@@ -62,26 +73,30 @@ export function toJson(root: unknown): Json {
   };
 
   const convertMap = ({ items }: YAMLMap): Measured => {
-    const members = new Map<string, Json>();
-    const ownKeys = new Set<string>();
+    // Without a prototype, `__proto__` is a key like any other, and a large map fills faster.
+    const members = Object.create(null) as Record<string, Json>;
+    // The keys that only "<<" has set. The map may set each once more.
+    const merged = new Set<string>();
     const parts = items.map((pair) => {
       const { value, size, depth } = convert(pair.value);
       const key = isMerge(pair) ? undefined : keyOf(pair);
       if (key === undefined) {
-        for (const source of mergeSources(value, pair))
-          for (const entry of Object.entries(source)) members.set(...entry);
-      } else if (ownKeys.has(key)) {
+        for (const [name, member] of mergeSources(value, pair).flatMap((source) => Object.entries(source))) {
+          if (!(name in members)) merged.add(name);
+          members[name] = member;
+        }
+      } else if (key in members && !merged.delete(key)) {
         throw new Unreadable('This key appears twice in its map. Remove one of the two.', offsetOf(pair.key));
       } else {
-        ownKeys.add(key);
-        members.set(key, value);
+        members[key] = value;
       }
       return { value, size: size + (key?.length ?? 0), depth };
     });
-    return enclosing(Object.fromEntries([...members].filter(([, value]) => value !== null)), parts);
+    return enclosing(Object.setPrototypeOf(members, Object.prototype) as JsonMap, parts);
   };
 
-  return convert(root).value;
+  const { value } = convert(root);
+  return nulls.found ? withoutNulls(withEmptyTexts(value)) : value;
 }
 
 /** The error for nesting past the limit. */
@@ -112,9 +127,9 @@ function mergeSources(value: Json, { key }: Pair): readonly JsonMap[] {
   throw new Unreadable('"<<" takes a map or a list of maps.', offsetOf(key));
 }
 
-function enclosing(value: Json, parts: readonly Measured[]): Measured {
+function enclosing(value: JsonList | JsonMap, parts: readonly Measured[]): Measured {
   return {
-    value,
+    value: Object.freeze(value),
     size: parts.reduce((sum, { size }) => sum + size, 1),
     depth: 1 + parts.reduce((most, { depth }) => Math.max(most, depth), 0),
   };
@@ -138,10 +153,21 @@ function readScalar(node: Scalar): ReturnType<typeof readPlainScalar> {
   const { tag, source = '' } = node;
   if (tag === undefined) return node.type === 'PLAIN' ? readPlainScalar(source) : source;
   if (tag === 'tag:yaml.org,2002:str') return source;
+  if (tag === 'tag:yaml.org,2002:binary') return readBinary(node);
   const value = readPlainScalar(source);
   if (Object.hasOwn(TAG_TYPES, tag) && TAG_TYPES[tag]?.includes(typeof value)) return value;
   throw new Unreadable(
     'This tag is unknown or does not fit. Quote text that begins with "!".',
+    offsetOf(node),
+  );
+}
+
+/** kubectl takes the bytes for text. It would replace those that are not UTF-8, and so lose them. */
+function readBinary(node: Scalar): string {
+  const text = textOfBase64(node.source ?? '');
+  if (text !== undefined) return text;
+  throw new Unreadable(
+    '!!binary takes base64 of UTF-8 text. Other bytes go without the tag, in binaryData or the data of a Secret.',
     offsetOf(node),
   );
 }

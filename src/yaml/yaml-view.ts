@@ -1,100 +1,46 @@
-import type { Observable } from 'rxjs';
-import { KrmError, isKrmError } from '../api/error.js';
+import { KrmError } from '../api/error.js';
 import { MACHINERY_PATHS } from '../api/kubernetes/machinery.js';
-import { type Edit, placementOf } from '../draft/edits.js';
+import { refuseNearMisses } from '../api/near-miss.js';
 import { checkPath } from '../draft/input.js';
+import { isSecret } from '../draft/string-data.js';
 import { draftAccessOf } from '../editor/draft-access.js';
 import type { Editor } from '../editor/editor.js';
 import { equal } from '../json/equal.js';
-import { overlay } from '../json/overlay.js';
-import { type Path, readPath, startsWith } from '../json/path.js';
 import { deepFreeze } from '../json/share.js';
-import type { JsonMap } from '../json/value.js';
 import { Channel } from '../store/emissions.js';
-import { type Printed, applyChanges } from './apply-text.js';
-import { blanksAfter, withBlanks } from './blanks.js';
-import { changesInText } from './changes.js';
-import { type TextRange, rangeOf } from './locate.js';
+import { endOfTyping } from './difference.js';
+import { rangeOf } from './locate.js';
 import { printYaml } from './print.js';
 import type { YamlProblem } from './problem.js';
-import { type Parsed, readYaml } from './read.js';
-import { foreignProblems, outdatedProblems, readOnlyProblems } from './refusals.js';
-import { type Rewritten, type TextReplacement, replaceAll, rewrite } from './rewrite.js';
-import { visiblePart } from './visible.js';
-
-/** What a YAML pane shows. */
-export interface YamlState {
-  readonly text: string;
-  /** While there are any, the text is left as it was typed and changes to the draft wait. */
-  readonly problems: readonly YamlProblem[];
-  /** True when changes to the draft are waiting for the problems to be mended. */
-  readonly behind: boolean;
-  /**
-   * How the view made this text from that of the state before, in order, with offsets into that one. Applying
-   * them from last to first keeps an editor's caret. It is empty when the view did not change the text,
-   * and in the first state that a subscriber gets.
-   */
-  readonly replacements: readonly TextReplacement[];
-}
-
-/** Options of a YAML view. */
-export interface YamlViewOptions {
-  /** Fields to leave out beside the machinery and the version, such as `[['status']]`. */
-  readonly hide?: readonly (readonly string[])[] | undefined;
-}
-
-/** A text view of an editor's draft. Do not implement it: members may be added. */
-export interface YamlView {
-  /** The state now. */
-  readonly state: YamlState;
-  /** The state now and after each change. It completes when the view or its editors close. */
-  readonly state$: Observable<YamlState>;
-  /** Takes the text as it now stands in the pane, and makes what was changed in it edits of the draft. */
-  setText(text: string): void;
-  /**
-   * Where a field stands in `state.text`, from its key to the end of its value. For a field that the text lacks, it
-   * is the key of the nearest parent. It is `undefined` when there is none, and while the text does not parse.
-   *
-   * @example
-   * ```ts
-   * import type { Editor } from 'krm-rx';
-   * import type { YamlView } from 'krm-rx/yaml';
-   *
-   * declare const editor: Editor;
-   * declare const view: YamlView;
-   *
-   * const marks = editor.state.conflicts.flatMap(({ path }) => view.rangeOf(path) ?? []);
-   * ```
-   */
-  rangeOf(path: Path): TextRange | undefined;
-  /** Prints the draft anew, and so gives up text that has not reached it. */
-  reset(): void;
-  /** Stops following the draft. The edits stay. */
-  close(): void;
-}
+import { createReader } from './reader.js';
+import { type Rewritten, replaceAll, rewrite } from './rewrite.js';
+import { pathInText } from './secret-text.js';
+import { TextLink } from './text-link.js';
+import type { YamlState, YamlView, YamlViewOptions } from './view-types.js';
 
 /** Shows an editor's draft as YAML and turns typing into edits, so that a form and a pane can be open together. */
-export function yamlView<T>(editor: Editor<T>, { hide = [] }: YamlViewOptions = {}): YamlView {
+export function yamlView<T>(editor: Editor<T>, options: YamlViewOptions = {}): YamlView {
   const draft = draftAccessOf(editor);
+  checkOptions(options);
   const { queue } = draft;
-  hide.forEach(checkPath);
-  const hidden = [...MACHINERY_PATHS, ['metadata', 'resourceVersion'], ...hide];
-  const visible = (): JsonMap => visiblePart(draft.current().mine, hidden);
-  const current = (): Printed => ({
-    shown: withBlanks(draft, visible(), blanks),
-    server: draft.current().server,
-  });
+  const hidden = [...MACHINERY_PATHS, ['metadata', 'resourceVersion'], ...(options.hide ?? [])];
+  const link = new TextLink(
+    draft,
+    hidden,
+    options.decodeSecrets === true && isSecret(draft.current().server),
+  );
+  const read = createReader();
 
-  let blanks: readonly Edit[] = [];
-  // The hidden fields of pasted text were right when it came. That they age is no change by the person.
-  const pasted = new Map<Path, unknown>();
-  let printed = current();
+  let typedAt: number | undefined;
   let state = deepFreeze<YamlState>({
-    text: printYaml(printed.shown),
+    text: printYaml(link.wanted()),
     problems: [],
+    unapplied: false,
     behind: false,
     replacements: [],
   });
+  // Read now, so that the first keystroke has only its own lines to parse.
+  read(state.text);
   // A new subscriber has no earlier text to apply replacements to.
   const states = new Channel(queue, () =>
     state.replacements.length > 0 ? deepFreeze({ ...state, replacements: [] }) : state,
@@ -106,65 +52,42 @@ export function yamlView<T>(editor: Editor<T>, { hide = [] }: YamlViewOptions = 
     behind = false,
   ): void => {
     if (text === state.text && behind === state.behind && equal(problems, state.problems)) return;
-    states.emit((state = deepFreeze({ text, problems, behind, replacements })));
+    states.emit(
+      (state = deepFreeze({ text, problems, unapplied: problems.length > 0, behind, replacements })),
+    );
+  };
+
+  const caretIn = (text: string): number | undefined => {
+    const offset = options.caret?.() ?? -1;
+    return Number.isInteger(offset) && offset >= 0 && offset <= text.length ? offset : typedAt;
   };
 
   /** Shows a text, and brings it up to date with the draft unless it has problems. */
   const follow = (text: string, problems: readonly YamlProblem[]): void => {
-    const now = current();
-    const moved = !equal(now.shown, printed.shown);
-    show({ text, replacements: [] }, problems, moved && problems.length > 0);
-    if (problems.length > 0) return;
-    printed = now;
-    if (moved) show(rewrite(text, now.shown), []);
+    show({ text, replacements: [] }, problems, problems.length > 0 && link.behind);
+    if (problems.length > 0 || !link.catchUp()) return;
+    const parsed = read(text);
+    const wanted = link.wanted('value' in parsed ? parsed.value : undefined);
+    const listKeys = draft.listKeys.bind(draft);
+    const rewritten = rewrite(text, wanted, { caret: caretIn(text), listKeys, read });
+    typedAt = rewritten.caret;
+    show(rewritten, []);
   };
 
-  const changedHidden = (text: JsonMap): Path[] =>
-    hidden.filter((path) => {
-      const value = readPath(text, path);
-      if (equal(value, readPath(draft.current().mine, path))) pasted.set(path, value);
-      return value !== undefined && !equal(value, pasted.get(path));
-    });
-
-  /** Makes the edits that a text asks for, and returns what it may not change. */
-  const apply = (parsed: Parsed): YamlProblem[] => {
-    const foreign = foreignProblems(parsed, printed.shown);
-    if (foreign.length > 0) return foreign;
-
-    const typed = visiblePart(parsed.value, hidden);
-    const { allowed, refused, blank } = changesInText(draft, hidden, printed.shown, typed);
-    const server = equal(current().shown, printed.shown) ? draft.current().server : printed.server;
-    let outdated: readonly Edit[];
-    try {
-      outdated = applyChanges(draft, { ...printed, server }, typed, allowed);
-    } catch (error) {
-      // A policy can allow a map and withhold a field inside it, which shows only when the map is set.
-      if (!isKrmError(error)) throw error;
-      return [{ kind: 'read-only', message: error.message, line: 1, column: 1 }];
-    }
-
-    const taken = [...allowed, ...blank].filter(
-      ({ path }) => !outdated.some((left) => startsWith(path, left.path)),
-    );
-    const whole = refused.length + outdated.length === 0;
-    printed = { server, shown: whole ? typed : (overlay(printed.shown, taken.map(placementOf)) as JsonMap) };
-    blanks = blanksAfter(draft, visible(), printed.shown, [...blanks, ...taken]);
-    return [
-      ...readOnlyProblems(parsed, draft, [
-        ...refused.map(({ path }) => path),
-        ...changedHidden(parsed.value),
-      ]),
-      ...outdatedProblems(
-        parsed,
-        outdated.map(({ path }) => path),
-      ),
-    ];
+  const reset = (): void => {
+    link.reset();
+    typedAt = undefined;
+    const text = printYaml(link.wanted());
+    read(text);
+    show(replaceAll(state.text, text), []);
   };
 
   const following = editor.state$.subscribe({
     next: () => follow(state.text, state.problems),
     complete: () => states.complete(),
   });
+  // Text without problems follows a discard as it does any change, and keeps its comments.
+  following.add(draft.discarded$.subscribe(() => state.unapplied && reset()));
 
   return {
     get state() {
@@ -173,22 +96,31 @@ export function yamlView<T>(editor: Editor<T>, { hide = [] }: YamlViewOptions = 
     state$: states.values$,
     setText(text) {
       if (typeof text !== 'string') throw new KrmError('INVALID_ARGUMENT', 'setText() takes a string.');
-      const read = readYaml(text);
-      queue.batch(() => follow(text, 'value' in read ? apply(read) : [read]));
+      if (text !== state.text) typedAt = endOfTyping(state.text, text);
+      const parsed = read(text);
+      queue.batch(() => follow(text, 'value' in parsed ? link.apply(parsed) : [parsed]));
     },
     rangeOf(path) {
       checkPath(path);
-      const read = readYaml(state.text);
-      return 'value' in read ? rangeOf(read, path) : undefined;
+      const parsed = read(state.text);
+      return 'value' in parsed ? rangeOf(parsed, pathInText(parsed.value, path)) : undefined;
     },
-    reset() {
-      blanks = [];
-      printed = current();
-      show(replaceAll(state.text, printYaml(printed.shown)), []);
-    },
+    reset,
     close() {
       following.unsubscribe();
       states.complete();
     },
   };
+}
+
+function checkOptions(options: YamlViewOptions): void {
+  refuseNearMisses('the options of yamlView()', options, {
+    hide: 'array',
+    caret: 'function',
+    decodeSecrets: 'boolean',
+  });
+  options.hide?.forEach(checkPath);
+  if (options.caret !== undefined && typeof options.caret !== 'function') {
+    throw new KrmError('INVALID_ARGUMENT', 'caret must be a function that gives an offset.');
+  }
 }

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { printYaml } from '../../src/yaml/print.js';
 import { readYaml } from '../../src/yaml/read.js';
-import { awkwardStrings, plainScalars, structures } from '../yaml/samples.js';
+import { awkwardStrings, indentedBlocks, plainScalars, structures } from '../yaml/samples.js';
 import { sharedCluster } from './support/cluster.js';
 
 const header = 'apiVersion: example.com/v1\nkind: Widget\nmetadata: { name: w }\n';
@@ -41,4 +41,22 @@ test('kubectl reads what we print as the same values', async () => {
     spec: { list: awkwardStrings, keys, numbers: [0, -1, 1.5, 1e21, 1e-7], flags: [true, false] },
   };
   expect((await readByBoth(printYaml(value))).kubectl).toEqual(value);
+});
+
+test('a value whose first line is empty or indented is printed as kubectl prints it', async () => {
+  const args = ['annotate', '--local', '-f', '-', '-o', 'yaml', 'read=yes'];
+  const printed = await sharedCluster().kubectl(args, header + printYaml(indentedBlocks.value));
+  expect(printed.slice(printed.indexOf('spec:'))).toBe(printYaml(indentedBlocks.value));
+});
+
+test.each([
+  ['ConfigMap', 'data: { a: , b: null, c: !!binary aGk= }\nbinaryData: { d: }\nimmutable:\n'],
+  ['Secret', 'data: { a: , b: !!binary YUdrPQ== }\ntype: Opaque\n'],
+])('keys without a value and !!binary in a %s read as the server stores them', async (kind, body) => {
+  const cluster = sharedCluster();
+  const text = `apiVersion: v1\nkind: ${kind}\nmetadata: { name: a, labels: { l: }, annotations: { m: } }\n${body}`;
+  const args = ['create', '--dry-run=server', '-n', await cluster.namespace(), '-f', '-', '-o', 'json'];
+  const written = ({ metadata: { labels, annotations }, ...rest }) => ({ labels, annotations, ...rest });
+  const stored = JSON.parse(await cluster.kubectl(args, text));
+  expect(written((readYaml(text) as any).value)).toEqual(written(stored));
 });

@@ -6,7 +6,7 @@ export const plainScalars = [
   ['yes', true], ['Y', true], ['on', true], ['TRUE', true], ['no', false], ['n', false], ['Off', false],
   ['yES', 'yES'], ['tRUE', 'tRUE'], ['nULL', 'nULL'], ['2024-01-01', '2024-01-01'],
   ['2024-01-01T10:00:00Z', '2024-01-01T10:00:00Z'], ['12:30', '12:30'], ['=', '='], ['!!str 12', '12'],
-  ['!!float 1', 1], ['!!int "7"', 7],
+  ['!!binary aGk=', 'hi'], ['!!binary 77u/w6Q=', '\ufeffä'], ['!!binary |\n  aG\n  k=', 'hi'], ['!!float 1', 1], ['!!int "7"', 7],
 ] as const; // prettier-ignore
 
 /** Strings that a careless printer would turn into something else. */
@@ -14,7 +14,7 @@ export const awkwardStrings = [
   ...plainScalars.map(([text]) => text),
   '', ' ', '~', 'null', '<<', '.inf', '.NaN', '-', '- a', '---', '...', 'a: b', 'a #b', '#a', '*a', '&a', '!a', '@a', '`a',
   '%a', '{a}', '[a]', '? a', '|', '>', "'", '"', '\\n', ' a', 'a ', '\ta', 'a\tb', 'a\n', 'a\n\n', '\n', '\na', ' a\nb',
-  'a\n b', 'a \nb', 'a\n ', 'a\n\tb\n', 'a\r\nb', 'a\n---\nb', 'a\n#b', '\u0000', '\u007f', '\u0085', '\u00a0a', '\u2028',
+  '\n a\n', '\n\na\n\n', ' \na', '\n \na', '\ta\nb', '\n\ta\n', '  #a\nb', 'a\n b', 'a \nb', 'a\n ', 'a\n\tb\n', 'a\r\nb', 'a\n---\nb', 'a\n#b', '\u0000', '\u007f', '\u0085', '\u00a0a', '\u2028',
   '\ufeff', 'süß 😀', '9007199254740993', '__proto__', 'x'.repeat(200) + ' y',
 ]; // prettier-ignore
 
@@ -39,6 +39,28 @@ folded: >
     keys: { true: 1, 16: 2, '1.5': 3, yes: 4 },
     folded: 'one two\n',
   },
+};
+
+/** Values whose first line is empty or indented, as kubectl prints them. */
+export const indentedBlocks = {
+  value: { spec: { a: '\na', b: ' a\nb\n', c: ['\n a\n\n', { d: [' a\n'] }], e: 1 } },
+  text: `spec:
+  a: |2-
+
+    a
+  b: |2
+     a
+    b
+  c:
+  - |2+
+
+     a
+
+  - d:
+    - |2
+       a
+  e: 1
+`,
 };
 
 /** A text after the replacements of a view. */

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { printYaml } from '../../src/yaml/print.js';
 import { readYaml } from '../../src/yaml/read.js';
 import { rewrite } from '../../src/yaml/rewrite.js';
-import { awkwardStrings, plainScalars, replaced, structures } from './samples.js';
+import { awkwardStrings, indentedBlocks, plainScalars, replaced, structures } from './samples.js';
 
 const read = (text) => readYaml(text) as any;
 const runs = { seed: 7, numRuns: 1500 };
@@ -14,6 +14,23 @@ test.each(plainScalars)('%s reads as %j', (text, value) => {
 
 test('anchors, merge keys and other keys read as in kubectl', () => {
   expect(read(structures.text).value).toEqual(structures.value);
+});
+
+test('a value whose first line is empty or indented is a block', () => {
+  expect(printYaml(indentedBlocks.value)).toBe(indentedBlocks.text);
+});
+
+test('a key without a value is empty text in a map of text, and absent elsewhere', () => {
+  const text = (kind) =>
+    `{ apiVersion: v1, kind: ${kind}, metadata: { labels: { a: }, uid: }, data: { b: ~ } }`;
+  const metadata = { labels: { a: '' } };
+  expect(read(text('ConfigMap')).value).toEqual({
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    metadata,
+    data: { b: '' },
+  });
+  expect(read(text('Widget')).value).toEqual({ apiVersion: 'v1', kind: 'Widget', metadata, data: {} });
 });
 
 const pieces = fc.constantFrom(...' \n\t:#-"\'\\a1.|', ': ', '- ', '\r', '\u00a0', '\u2028');
@@ -81,11 +98,20 @@ test.each([
   ['a duplicate key in indented text', '    a: 1\r\n    a: hunter2\r\n', 'appears twice', 2, 5],
   ['several documents', 'a: 1\n---\nb: hunter2\n', 'several documents', 2, 1],
   ['an open quote', 'a: "hunter2', 'missing', 1, 12],
+  [
+    'an open bracket in a long map',
+    `m:\n  a: [hunter2\n${'  b: 1\n'.repeat(400)}`,
+    'bracket is not closed',
+    3,
+    3,
+  ],
   ['a bad escape', 'a: "\\hunter2"\n', 'backslash', 1, 5],
   ['a colon in text', 'a: hunter2: x\n', 'quote text', 1, 4],
   ['an unknown alias', 'a: *hunter2\n', 'no anchor', 1, 4],
   ['an alias inside its anchor', 'a: &a [*a]\n', 'no anchor', 1, 8],
   ['a tag', 'a: !hunter2 x\n', 'tag', 1, 13],
+  ['bytes that are no text', 'a: !!binary /w==\n', 'UTF-8', 1, 13],
+  ['base64 without its padding', 'a: !!binary aGk\n', 'base64', 1, 13],
   ['infinity', 'a: .inf\n', 'infinity', 1, 4],
   ['a large integer', 'a: 9007199254740993\n', 'rounded', 1, 4],
   ['a key that is a list', '[a]: 1\n', 'A key must be text', 1, 1],
