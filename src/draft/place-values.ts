@@ -27,7 +27,16 @@ export function withValues(draft: Draft, values: readonly Placement[]): Draft {
   const newTexts = textPaths(mine).filter((path) => readPath(draft.mine, path) === undefined);
   const bases = newTexts.map((path) => ({ path, value: storedAt(draft.server, path) }));
 
-  const typed = { ...marked(draft, marks), mine, base: overlaid(draft.base, bases) };
+  // New text takes the place of earlier text for that key, which `handedOver` has left marked in data.
+  const replaced = treeOf(
+    bases.flatMap(({ path, value }) => {
+      const stored = storedPath(draft.server, path);
+      return equal(readPath(mine, stored), value) ? [{ path: stored }] : [];
+    }),
+  );
+  const kept = replaced ? { ...draft, typed: draft.typed.filter((mark) => !covers(replaced, mark)) } : draft;
+
+  const typed = { ...marked(kept, marks), mine, base: overlaid(draft.base, bases) };
   return rebase(typed, changed.length === 1 ? regionOf(draft, first.path, first.value) : []);
 }
 

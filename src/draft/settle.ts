@@ -9,7 +9,7 @@ import { type Edit, clashes } from './edits.js';
 import { handedOver, withBases, withValues } from './place-values.js';
 import { type Place, agree, covers, treeOf } from './place.js';
 import { merge, rebase } from './rebase.js';
-import { isStringData, storedAt, storedPath, storedValue } from './string-data.js';
+import { isStringData, storedAt, storedPath, storedValue, textPaths } from './string-data.js';
 import type { Submission } from './unsettled-write.js';
 import { type WrittenField, prunedKeys, writtenFields } from './written-fields.js';
 
@@ -38,11 +38,13 @@ export function settle(
   rules: SettleRules,
 ): Settled {
   const submitted = stillSubmitted(draft, write, echo ?? draft.server);
+  // The old value proves nothing where it is withheld, or where text in stringData has decided what is stored.
+  const unclear = [
+    ...draft.redacted.map(({ path }) => path),
+    ...textPaths(write.sent).map((path) => storedPath(write.sent, path)),
+  ];
   const wasIgnored = ({ path, isOld, isSent }: WrittenField): boolean =>
-    isOld &&
-    !isSent &&
-    !isStringData(draft.server, path) &&
-    !draft.redacted.some((record) => overlaps(record.path, path));
+    isOld && !isSent && !isStringData(draft.server, path) && !unclear.some((other) => overlaps(other, path));
   const ignored = submitted.filter(wasIgnored);
   const taken = submitted.filter((field) => !wasIgnored(field));
   const pruned = taken

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { autosave } from '../../src/index.js';
-import { configMap, keyedPolicy, status, widget } from '../support/objects.js';
+import { configMap, keyedPolicy, secret, status, widget } from '../support/objects.js';
 import { openRig } from '../support/open-rig.js';
 
 test('an order is not reported as stored because the item around its list has gone', () => {
@@ -27,4 +27,41 @@ test("under autosave, a conflict that comes apart leaves out the keys that hold 
 
   editor.set(['data', 'shape'], 'round');
   expect(editor.state.conflicts).toMatchObject([{ path: ['data', 'colour'], theirs: 'green' }]);
+});
+
+test('a write that was sent twice counts as stored when its event comes after a read that found nothing', () => {
+  const { editor, push, answer } = openRig(configMap(1, { colour: 'red' }));
+  editor.set(['data', 'colour'], 'blue');
+  editor.save();
+  answer(409, status(409));
+  answer(404, status(404));
+  push(configMap(2, { colour: 'blue' }));
+  expect(editor.state.lastSave).toBe('stored');
+});
+
+test("new text for a Secret's key leaves no edit of its earlier text behind", () => {
+  const password = ['stringData', 'password'];
+  const { editor, push, answer } = openRig(secret(1, { password: 'old' }));
+  editor.set(password, 'lost');
+  editor.save();
+  answer(504);
+  editor.set(password, 'old');
+  editor.confirm();
+  answer(200, secret(1, { password: 'old' }));
+  editor.save();
+  answer(200, secret(1, { password: 'old' }));
+
+  editor.set(password, 'new');
+  push(secret(2, { password: 'theirs' }));
+  expect(editor.state.changes).toMatchObject([{ path: password }]);
+});
+
+test('an edit of data that text in stringData overrides does not count as ignored', () => {
+  const stored = secret(1, { password: 'new' });
+  const { editor, answer } = openRig(stored);
+  editor.remove(['data', 'password']);
+  editor.set(['stringData', 'password'], 'NEW');
+  editor.save();
+  answer(200, stored);
+  expect(editor.state).toMatchObject({ lastSave: 'stored', changes: [] });
 });

@@ -41,9 +41,12 @@ export function lastSaveOfGone({ draft, lastWrite }: SessionState): LastSave {
 /** A write that a read did not find can still land, and `lastSave` then says so. */
 export function afterLanding(before: SessionState, state: SessionState): SessionState {
   const write = before.draft.writes.find(({ id }) => id === state.lastWrite?.id);
-  if (write?.status !== 'unknown' || !write.checked) return state;
+  const wasSought =
+    write?.status === 'unknown' ? write.checked : write?.status === 'rejected' && !state.reading;
+  if (!write || !wasSought) return state;
   const [was, is] = [before, state].map(({ draft }) => storedPart(draft, write, draft.server));
-  return was === 'not-stored' && is !== was ? { ...state, lastSave: is } : state;
+  const isNews = was === 'not-stored' && (is === 'stored' || state.lastSave === was);
+  return isNews ? { ...state, lastSave: is } : state;
 }
 
 /** Once the person acts, a known result is no longer news, nor is it that a field they changed was not kept. */

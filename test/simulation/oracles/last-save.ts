@@ -1,3 +1,4 @@
+import { asStored, differences, fieldsOf } from './fields.js';
 import type { Ledger, Oracle } from './ledger.js';
 import type { Write } from './write.js';
 
@@ -33,6 +34,9 @@ export class LastSave implements Oracle {
   /** True when a write's values show, and have been there since it landed. Otherwise they are somebody else's. */
   #hasStood(write: Write): boolean {
     const { history, version, state } = this.ledger;
+    const { after } = write.landed!;
+    // What admission has changed cannot be told from a colleague's work.
+    if (!after || differences(asStored(write.mine), fieldsOf(after)).length > 0) return false;
     const since = history.filter((it) => it.version >= write.landed!.version && it.version <= version);
     return [state.server, ...since.map(({ after }) => after)].every((it) => it && write.heldBy(it) === 'all');
   }

@@ -6,6 +6,8 @@ import type { Write } from './write.js';
 export interface Request {
   /** For each field, the values that it may write. */
   readonly values: Map<string, Set<string | undefined>>;
+  /** The fields that differed from the server at the call. */
+  readonly asked: readonly string[];
   /** The fields that the person has acted on since it stopped taking in their typing. */
   readonly since: Set<string>;
   /** How many writes had been sent before. */
@@ -24,9 +26,9 @@ export class Requests implements Oracle {
 
   open(by: 'commit' | 'autosave'): Request {
     const { writes, server, draft } = this.ledger;
-    const request = { values: new Map(), since: new Set<string>(), after: writes.length, takesTyping: true };
-    for (const id of [...differences(server, draft), ...this.#typed]) allow(request, id, draft.get(id));
-    request.takesTyping = by === 'autosave';
+    const [asked, takesTyping] = [differences(server, draft), by === 'autosave'];
+    const request = { values: new Map(), asked, since: new Set<string>(), after: writes.length, takesTyping };
+    for (const id of [...asked, ...this.#typed]) allow(request, id, draft.get(id));
     this.#open.add(request);
     return request;
   }
@@ -94,7 +96,7 @@ export class Requests implements Oracle {
     const { server, draft, state, verdict } = this.ledger;
     const excused = [...(outcome.notKept ?? []), ...state.conflicts.map(({ path }) => path)].map(idOf);
     const [result, wanted] = [fieldsOf(outcome.object), asStored(draft)];
-    for (const id of request.values.keys()) {
+    for (const id of request.asked) {
       // An item's name and place come with any of its fields, also with one that is typed later.
       if (isOrder(id) || id.endsWith(']/name')) continue;
       if ([...request.since, ...excused].some((other) => overlap(other, id))) continue;

@@ -38,7 +38,8 @@ export class Typing implements Oracle {
         entry.reachedAt = ordinal(state.server);
       if (draft.get(id) === entry.value) continue;
       // An order goes with either of its items, which are judged by their own fields.
-      if ((!isOrder(id) || draft.has(id)) && !this.#gotThrough(id, entry)) {
+      const isMoot = isOrder(id) ? !draft.has(id) : isOverridden(id, fieldsOf(previous.draft));
+      if (!isMoot && !this.#gotThrough(id, entry)) {
         verdict.fail('typingStays', `${entry.value} was typed at ${id}, and is now ${draft.get(id)}`);
       }
       this.#entries.delete(id);
@@ -69,7 +70,7 @@ export class Typing implements Oracle {
   /** The draft is gone, and not by the person's wish, so none of their typing may be left in it. */
   checkNothingLeft(how: string): void {
     for (const [id, entry] of this.#entries) {
-      if (isOrder(id) && !this.ledger.server.has(id)) continue;
+      if (isOrder(id) ? !this.ledger.server.has(id) : isOverridden(id, this.ledger.draft)) continue;
       if (!this.#gotThrough(id, entry))
         this.ledger.verdict.fail('typingStays', `${entry.value} was typed at ${id}, and ${how}`);
     }
@@ -122,6 +123,11 @@ export class Typing implements Oracle {
       if (removal && isWithin(id, leaf.slice(0, -'/name'.length))) this.#entries.delete(leaf);
     }
   }
+}
+
+/** Text in a Secret's `stringData` wins over whatever the draft says of that key in `data`. */
+function isOverridden(id: string, draft: Fields): boolean {
+  return id.startsWith('data/') && draft.has(`stringData${id.slice('data'.length)}`);
 }
 
 /**
