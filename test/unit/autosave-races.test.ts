@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { LiveResourceStore, autosave, commit, conditionalEditors } from '../../src/index.js';
+import { LiveResourceStore, autosave, commit, conditionalEditors, nativeSource } from '../../src/index.js';
 import { fakeCluster } from '../../src/testing/index.js';
 import { scope } from '../support/editor-rig.js';
 import { configMap, keyedPolicy, secret, status, widget } from '../support/objects.js';
@@ -76,6 +76,24 @@ describe('a write of its own that lands late', () => {
     wait(30_000);
     expect([stored(), conflicts]).toEqual(['off', []]);
   });
+});
+
+test('each outcome is reported, though typing comes in the middle of starting a write', () => {
+  const cluster = fakeCluster({ objects: [configMap(1, { text: '' })], latencyMs: 20 });
+  const keystrokes = ['abc', 'ab'];
+  const transport = (request) => {
+    if (request.kind === 'write' && keystrokes.length > 0) editor.set(text, keystrokes.pop());
+    return cluster.transport(request);
+  };
+  const store = new LiveResourceStore<any>(nativeSource({ proxy: '', scope, transport }));
+  onTestFinished(() => store.close());
+  wait(200);
+  const editor = conditionalEditors(store).open(store.snapshot.objects[0]);
+  const outcomes = [];
+  autosave(editor, { debounceMs: 0 }).subscribe(({ type }) => outcomes.push(type));
+  editor.set(text, 'a');
+  wait(5000);
+  expect([editor.state.server.data.text, outcomes]).toEqual(['abc', ['committed', 'committed', 'committed']]);
 });
 
 describe('a refusal that may not last', () => {

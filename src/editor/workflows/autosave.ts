@@ -2,6 +2,7 @@ import {
   AsyncSubject,
   EMPTY,
   Observable,
+  defer,
   expand,
   filter,
   finalize,
@@ -10,6 +11,7 @@ import {
   mergeMap,
   of,
   race,
+  shareReplay,
   switchMap,
   take,
   takeUntil,
@@ -39,7 +41,7 @@ interface Job<T> {
   readonly send: () => Observable<CommitOutcome<T>>;
 }
 
-/** A commit that has started. */
+/** A commit that is due. */
 interface Attempt<T> {
   readonly retry: Retry;
   readonly outcome$: Observable<CommitOutcome<T>>;
@@ -104,7 +106,8 @@ function attemptsUntilFinal<T>(job: Job<T>, debounceMs: number): Observable<Atte
   const attempt = (retry: Retry, attended: boolean): Observable<Attempt<T>> => {
     const paused$ = timer(retry.delayMs);
     const due$ = attended ? race(paused$.pipe(switchMap(() => whenWritable(session))), left$) : paused$;
-    return due$.pipe(map(() => ({ retry, outcome$: send() })));
+    // The commit starts only when its outcome is listened for, or typing in the middle of its start would hide it.
+    return due$.pipe(map(() => ({ retry, outcome$: defer(send).pipe(shareReplay(1)) })));
   };
   return attempt({ delayMs: debounceMs, failures: 0, refusals: 0 }, true).pipe(
     expand(({ retry, outcome$ }) =>
