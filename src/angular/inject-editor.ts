@@ -28,7 +28,16 @@ import { insideZone } from './zone.js';
  */
 export interface InjectedEditor<T extends Resource = KrmObject> extends Pick<
   Editor<T>,
-  'set' | 'remove' | 'rename' | 'revert' | 'keepLocal' | 'discard' | 'isEditable' | 'save' | 'confirm'
+  | 'set'
+  | 'remove'
+  | 'replaceRedacted'
+  | 'rename'
+  | 'revert'
+  | 'keepLocal'
+  | 'discard'
+  | 'isEditable'
+  | 'save'
+  | 'confirm'
 > {
   /** It stays `ready` when the watch fails later, so that the draft stays in view. */
   readonly status: Signal<EditorStatus>;
@@ -117,6 +126,7 @@ export function injectEditor<T extends Resource = KrmObject>(
     ),
     set: (path, value) => edit((current) => current.set(path, value)),
     remove: (path) => edit((current) => current.remove(path)),
+    replaceRedacted: (path, value) => edit((current) => current.replaceRedacted(path, value)),
     rename: (path, from, to) => edit((current) => current.rename(path, from, to)),
     revert: (path) => edit((current) => current.revert(path)),
     keepLocal: (path) => edit((current) => current.keepLocal(path)),

@@ -46,6 +46,7 @@ export async function serve(options: ServeOptions, log: (line: string) => void):
     sharedWatches: true,
     editing: true,
     singleUser: true,
+    writeOnlySecrets: true,
   });
   const handlers = [proxy, gateway, controls, files].filter((handler) => handler !== undefined);
   const upgrade: UpgradeHandler = (request, socket, head) =>

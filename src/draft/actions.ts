@@ -10,6 +10,7 @@ import { keyedPath } from './lists/keyed-paths.js';
 import { released, withBases, withValues } from './place-values.js';
 import { touches, treeOf } from './place.js';
 import { whyReadOnly } from './policy/protection.js';
+import { isWithin, keepingReplacements, uncontested } from './replacements.js';
 
 // What a person can do to a draft. Misuse throws.
 
@@ -52,7 +53,11 @@ export function renameKey(draft: Draft, map: Path, from: string, to: string): Dr
 /** Gives up the edits at and below a path, for the server's value. */
 export function revertField(draft: Draft, given: Path): Draft {
   checkPath(given);
-  const path = keyedPath(draft, given);
+  const rest = keepingReplacements(draft, (replacement) => !isWithin(replacement, given));
+  return revertEdits(rest, keyedPath(draft, given));
+}
+
+function revertEdits(draft: Draft, path: Path): Draft {
   if (!wholeAround(draft, path)) {
     const reverted = [...draft.edits, ...draft.typed].some((place) => startsWith(place.path, path));
     return reverted ? released(draft, [{ path }]) : draft;
@@ -67,7 +72,7 @@ export function keepLocalField(draft: Draft, given: Path): Draft {
   checkPath(given);
   const kept = treeOf([{ path: keyedPath(draft, given) }]);
   return withoutClashes(
-    draft,
+    uncontested(draft, (replacement) => isWithin(replacement, given)),
     draft.edits.filter((edit) => touches(kept, edit)),
   );
 }

@@ -6,6 +6,8 @@ import type { Draft } from './draft.js';
 import { type Edit, clashes, placementOf } from './edits.js';
 import { released, withValues } from './place-values.js';
 import { agree, covers, isItem, touches, treeOf } from './place.js';
+import type { Replacement } from './replacement.js';
+import { keepingReplacements, uncontested } from './replacements.js';
 
 // A commit that has to wait keeps a copy of the draft as it was at the call: what it was asked to save. Later
 // typing stays out of that copy, and what the person gives up leaves it for good.
@@ -26,6 +28,21 @@ export function withdrawn(asked: Draft, draft: Draft, path: Path): Draft {
 
 /** What is left of `asked` beside the draft as it is now. Both stand on the same server object. */
 export function stillAsked(asked: Draft, draft: Draft): Draft {
+  return editsStillAsked(replacementsStillAsked(asked, draft), draft);
+}
+
+/** As for edits, only the value that the person kept may be written once they have resolved a conflict. */
+function replacementsStillAsked(asked: Draft, draft: Draft): Draft {
+  const present = ({ key }: Replacement): Replacement | undefined =>
+    draft.replacements.find((other) => other.key === key);
+  const isResolved = (one: Replacement): boolean => one.contested && present(one)?.contested === false;
+  const rest = keepingReplacements(asked, (one) =>
+    isResolved(one) ? present(one)?.asked === one.asked : present(one) !== undefined,
+  );
+  return uncontested(rest, isResolved);
+}
+
+function editsStillAsked(asked: Draft, draft: Draft): Draft {
   if (asked.edits === draft.edits && asked.typed === draft.typed) return asked;
   const edited = treeOf(asked.edits);
   const held = asked.typed.filter((mark) => !covers(edited, mark));

@@ -3,6 +3,7 @@ import type { Keys } from '../json/path.js';
 import type { Edit } from './edits.js';
 import type { Place } from './place.js';
 import type { EditPolicy } from './policy/policy.js';
+import type { Replacement } from './replacement.js';
 import type { UnsettledWrite } from './unsettled-write.js';
 
 /** A person's work on one object. It is plain data, its documents are frozen, and each step gives a new one. */
@@ -22,6 +23,8 @@ export interface Draft {
   readonly writes: readonly UnsettledWrite[];
   /** The differences between `server` and `mine`. They follow from the above, but for their order of typing. */
   readonly edits: readonly Edit[];
+  /** New values for withheld keys. They are in none of the above. See `replacement.ts`. */
+  readonly replacements: readonly Replacement[];
 }
 
 /** A draft without edits. */
@@ -36,5 +39,11 @@ export function cleanDraft(policy: EditPolicy, server: KrmObject, omitted: reado
     typed: [],
     writes: [],
     edits: [],
+    replacements: [],
   };
+}
+
+/** True when saving the draft would write something. */
+export function hasChanges({ edits, replacements }: Draft): boolean {
+  return edits.length + replacements.length > 0;
 }

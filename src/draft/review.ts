@@ -7,8 +7,9 @@ import { share } from '../json/share.js';
 import { type Field, type Json, member } from '../json/value.js';
 import type { Draft } from './draft.js';
 import { type Edit, clashes } from './edits.js';
-import { agree, covers, isItem, touches, treeOf } from './place.js';
+import { type Place, agree, covers, isItem, touches, treeOf } from './place.js';
 import { whyReadOnly } from './policy/protection.js';
+import { hasKey, sentFor } from './replacements.js';
 import { type SettleRules, writtenPlaces } from './settle.js';
 import { storedAt, storedPath } from './string-data.js';
 import { type Submission, pendingWrite } from './unsettled-write.js';
@@ -91,6 +92,20 @@ function sharedEnds(a: readonly Edit[], b: readonly Edit[]): [number, number] {
   return [start, end];
 }
 
+/** A review's changes and patch, with those of the draft's replacements added. */
+export function withReplacements(review: Review, draft: Draft): Pick<Review, 'changes' | 'patch'> {
+  if (draft.replacements.length === 0) return review;
+  const changes = draft.replacements.map(({ key, asked: { path, value } }): Change => {
+    const kind = value === undefined ? 'delete' : hasKey(draft, key) ? 'update' : 'add';
+    return { path, kind, base: undefined, value };
+  });
+  const values = changes.map(({ path, value }) => ({ path, value: value ?? null }));
+  return {
+    changes: [...review.changes, ...changes],
+    patch: overlay(review.patch ?? undefined, values) as MergePatch,
+  };
+}
+
 function changeOf({ path, base, mine, theirs }: Edit): Change {
   const kind = mine === undefined ? 'delete' : theirs === undefined ? 'add' : 'update';
   return Object.freeze({ path, kind, base, value: mine });
@@ -105,7 +120,7 @@ function patchWith(patch: MergePatch | null, draft: Draft, edits: readonly Edit[
 }
 
 /** The fields that saving these edits writes. Each is a whole list or lies outside all lists. */
-export function fieldsOf(edits: readonly Edit[]): Keys[] {
+export function fieldsOf(edits: readonly Place[]): Keys[] {
   return groupBy(edits, ({ path }) => upToList(path)).map(([path]) => path);
 }
 
@@ -126,7 +141,19 @@ export function conflictsOf(
     write !== undefined && isWritten(edit) && (lateTyping === 'keep' || isAsSubmitted(edit, write));
   return contested
     .filter((edit) => !isExcused(edit))
-    .map(({ path, base, mine, theirs }) => ({ path, base, mine, theirs }));
+    .map(({ path, base, mine, theirs }): Conflict => ({ path, base, mine, theirs }))
+    .concat(replacementConflicts(draft, lateTyping));
+}
+
+function replacementConflicts(draft: Draft, lateTyping: SettleRules['lateTyping']): Conflict[] {
+  const write = pendingWrite(draft.writes);
+  return draft.replacements
+    .filter((replacement) => {
+      const sent = write && sentFor(write, replacement);
+      const isExcused = sent !== undefined && (lateTyping === 'keep' || sent === replacement.asked);
+      return replacement.contested && !isExcused;
+    })
+    .map(({ asked }) => ({ path: asked.path, base: undefined, mine: asked.value, theirs: undefined }));
 }
 
 /** False for later typing, also where that gave the submitted value again. */

@@ -9,6 +9,7 @@ import { type Edit, clashes } from './edits.js';
 import { handedOver, withBases, withValues } from './place-values.js';
 import { type Place, agree, covers, treeOf } from './place.js';
 import { merge, rebase } from './rebase.js';
+import { keepingReplacements, sentFor, uncontested } from './replacements.js';
 import { isStringData, storedAt, storedPath, storedValue, textPaths } from './string-data.js';
 import type { Submission } from './unsettled-write.js';
 import { type WrittenField, prunedKeys, writtenFields } from './written-fields.js';
@@ -52,7 +53,7 @@ export function settle(
     .map(prunedFrom)
     .filter(({ paths }) => paths.length > 0);
 
-  let next = handedOver(draft, rules.dropNotKept ? submitted : taken);
+  let next = handedOver(withoutSentValues(draft, write), rules.dropNotKept ? submitted : taken);
   if (!rules.dropNotKept) {
     next = withValues(
       next,
@@ -64,6 +65,10 @@ export function settle(
     );
   }
   if (rules.lateTyping === 'keep') next = withBases(next, basesAfter(next, write, echo));
+  // The write required its version, so at the very echo a withheld key that it wrote has the person's own value.
+  if (rules.lateTyping === 'keep' && echo === draft.server) {
+    next = uncontested(next, (replacement) => sentFor(write, replacement) !== undefined);
+  }
   return {
     draft: rebase({ ...next, writes: next.writes.filter(({ id }) => id !== write.id) }),
     notKept: [...ignored.map(({ path }) => path), ...pruned.flatMap(({ paths }) => paths)],
@@ -72,7 +77,11 @@ export function settle(
 
 /** For an object that has gone before the echo: what the server accepted does not belong in a recovery copy. */
 export function withoutSubmitted(draft: Draft, write: Submission): Draft {
-  return handedOver(draft, stillSubmitted(draft, write, draft.server));
+  return handedOver(withoutSentValues(draft, write), stillSubmitted(draft, write, draft.server));
+}
+
+function withoutSentValues(draft: Draft, write: Submission): Draft {
+  return keepingReplacements(draft, (replacement) => sentFor(write, replacement) !== replacement.asked);
 }
 
 /**

@@ -5,6 +5,7 @@ import { readPath } from '../json/path.js';
 import type { Field } from '../json/value.js';
 import type { Edit } from './edits.js';
 import { type Place, agree } from './place.js';
+import type { Replacement } from './replacement.js';
 
 /** What a write asked of the server. */
 export interface Submission {
@@ -17,6 +18,8 @@ export interface Submission {
   /** `sent` as a server would store it that changed nothing. It differs only by a Secret's `stringData`. */
   readonly expected: KrmObject;
   readonly edits: readonly Edit[];
+  /** What it sent for withheld keys, which is in none of the above. */
+  readonly replacements?: readonly Replacement[] | undefined;
 }
 
 /** What is known of a write so far. */
@@ -46,10 +49,10 @@ export function pendingWrite(writes: readonly UnsettledWrite[]): UnsettledWrite 
 
 /** The same write, with something else known of it. */
 export function withStatus(
-  { id, from, sent, expected, edits }: Submission,
+  { id, from, sent, expected, edits, replacements }: Submission,
   status: WriteStatus,
 ): UnsettledWrite {
-  return { id, from, sent, expected, edits, ...status };
+  return { id, from, sent, expected, edits, replacements, ...status };
 }
 
 /** True when a write could still give a place another value than `mine`. */

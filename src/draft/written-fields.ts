@@ -45,6 +45,10 @@ function itemAround(path: Path): Path {
 
 /** How much of a write a server's object holds, whoever put it there. */
 export function storedPart(kind: Kind, write: Submission, later: KrmObject): Stored {
+  // Nothing shows whose value a withheld key has.
+  if (write.replacements?.length) {
+    return later.metadata.resourceVersion === write.from.metadata.resourceVersion ? 'not-stored' : 'unknown';
+  }
   // A list that has lost the items which were moved agrees with any order of them.
   const fitsBoth = (field: WrittenField): boolean =>
     field.isSent && (field.order ? agree(field, field.result, field.theirs) : field.isOld);

@@ -7,6 +7,7 @@ import type { Draft } from '../draft/draft.js';
 import { checkPath } from '../draft/input.js';
 import { keyedPath } from '../draft/lists/keyed-paths.js';
 import { whyReadOnly } from '../draft/policy/protection.js';
+import { replaceRedacted } from '../draft/replace-redacted.js';
 import type { PathOf, ValueAt } from '../draft/typed-path.js';
 import type { Path } from '../json/path.js';
 import { DRAFT_ACCESS, createDraftAccess } from './draft-access.js';
@@ -29,6 +30,25 @@ export interface Editor<T = KrmObject> {
   set<const P extends Path>(path: PathOf<T, P>, value: ValueAt<T, P>): void;
   /** Removes a field, a map entry or a list item. */
   remove<const P extends Path>(path: PathOf<T, P>): void;
+  /**
+   * Replaces a key of a Secret that a gateway withholds, or removes it for `null`. The path is `['stringData', key]`
+   * for text, or `['data', key]` for base64. The gateway's resource needs `writeOnly`, or the save is refused.
+   *
+   * A new version of the Secret is a conflict, unless one unbroken stream shows that this key has not changed. The
+   * new value leaves the draft at the echo. It is no step of `undoHistory`, and no saved draft holds it.
+   *
+   * @example
+   * ```ts
+   * import { type Editor, commit } from 'krm-rx';
+   *
+   * declare const editor: Editor;
+   * declare const input: HTMLInputElement;
+   *
+   * editor.replaceRedacted(['stringData', 'password'], input.value);
+   * commit(editor).subscribe((outcome) => console.log(outcome.type));
+   * ```
+   */
+  replaceRedacted(path: Path, value: string | null): void;
   /** Moves a map's entry to a key that is not in use. */
   rename<const P extends Path>(mapPath: PathOf<T, P>, from: string, to: string): void;
   /** Gives up the edits at and below a path, for the server's value. */
@@ -80,6 +100,7 @@ export function createEditor<T>(current: () => EditSession): Editor<T> {
     outcome$: defer(() => current().outcome$),
     set: (path, value) => edit((draft) => setField(draft, path, value)),
     remove: (path) => edit((draft) => setField(draft, path, null)),
+    replaceRedacted: (path, value) => edit((draft) => replaceRedacted(draft, path, value)),
     rename: (mapPath, from, to) => edit((draft) => renameKey(draft, mapPath, from, to)),
     revert,
     keepLocal: (path) => edit((draft) => keepLocalField(draft, path)),

@@ -57,7 +57,7 @@ export class Sessions implements StoreListener {
 
   rowChanged({ type, object: { metadata } }: RowChange): void {
     const own = this.#byUid.get(metadata.uid);
-    if (own) this.#tellOfObject(own);
+    if (own) this.#tellOfObject(own, type === 'modified');
     if (type === 'modified') return;
     for (const session of this.#byName.get(nameKey(metadata)) ?? []) {
       if (session !== own && session.current.removed) this.#tellOfObject(session);
@@ -106,12 +106,14 @@ export class Sessions implements StoreListener {
     if (namesakes?.size === 0) this.#byName.delete(name);
   }
 
-  #tellOfObject(session: EditSession): void {
-    const { table } = this.#core;
+  #tellOfObject(session: EditSession, modified = false): void {
+    const { table, synced } = this.#core;
     const row = table.rows.get(session.uid);
+    // Revisions can start again in a snapshot, and when an object returns to a selector. A read has none.
+    const unbroken = modified && synced && row?.readAhead === undefined;
     session.dispatch(
       row
-        ? { type: 'object-changed', server: row.object, redacted: row.redacted }
+        ? { type: 'object-changed', server: row.object, redacted: row.redacted, unbroken }
         : { type: 'object-removed', replacedBy: table.uidOf(session.current.draft.server.metadata) },
     );
   }

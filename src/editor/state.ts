@@ -1,6 +1,7 @@
 import type { Cause } from '../api/error.js';
 import type { KrmObject, Redaction } from '../api/kubernetes/object.js';
-import type { Change, Conflict, Review } from '../draft/review.js';
+import { withNewValues } from '../draft/replacements.js';
+import { type Change, type Conflict, type Review, withReplacements } from '../draft/review.js';
 import type { MergePatch } from '../json/merge-patch.js';
 import type { Path } from '../json/path.js';
 import { share } from '../json/share.js';
@@ -14,7 +15,7 @@ export interface EditorState<T = KrmObject> {
   readonly server: DeepReadonly<T>;
   /** The server's object with the edits applied. Without changes it is `server` itself. */
   readonly draft: DeepReadonly<T>;
-  /** The values that a gateway withholds. They are absent from `server` and read-only. */
+  /** The values that a gateway withholds. They are absent from `server`, and only `replaceRedacted` writes them. */
   readonly redacted: readonly Redaction[];
   /** Each difference between `draft` and `server`, those in conflict included. */
   readonly changes: readonly Change[];
@@ -49,13 +50,15 @@ export function stateOf(session: SessionState, review: Review, previous?: Editor
   const { draft, causes, notKept, lastSave, outcome, removed } = session;
   const conflicts = openConflicts(session, review);
   const blockedBy = saveBlocker(session, conflicts);
+  const { changes, patch } = withReplacements(review, draft);
+  const documents = { draft: withNewValues(draft.mine, draft.replacements), patch };
   const state: EditorState = {
     server: draft.server,
-    draft: draft.mine,
-    patch: review.patch,
+    // With replacements these are made anew each time. Without, they keep their identity by themselves.
+    ...(draft.replacements.length > 0 ? share(previous, documents) : documents),
     ...share(previous, {
       redacted: draft.redacted,
-      changes: review.changes,
+      changes,
       conflicts,
       causes,
       notKept,

@@ -4,7 +4,7 @@ import { serve } from '../../src/cli/serve.js';
 import { conditionalEditors } from '../../src/index.js';
 import { gatewayAt, until } from './support/host.js';
 
-test("krm-rx serve --demo withholds its Secret's values, and saves its labels", async () => {
+test("krm-rx serve --demo withholds its Secret's values, and saves a label and a new value", async () => {
   const log = [];
   const options = {
     cluster: { type: 'demo', pods: 0 },
@@ -25,7 +25,10 @@ test("krm-rx serve --demo withholds its Secret's values, and saves its labels", 
     ['data', 'username'],
   ]);
   editor.set(['metadata', 'labels', 'tier'], 'gold');
+  editor.replaceRedacted(['stringData', 'password'], 'rotated');
   expect(await firstValueFrom(editor.save())).toMatchObject({ type: 'saved' });
   await until(() => expect(editor.state.server.metadata.labels.tier).toBe('gold'));
+  expect(editor.state).toMatchObject({ changes: [], redacted: [{ rev: 2 }, { rev: 1 }] });
   expect(log).toEqual([expect.stringContaining('accepted')]);
+  expect(log.join()).not.toContain('rotated');
 });

@@ -6,7 +6,8 @@ import { storedPath } from '../string-data.js';
 const MAINTAINED = /* @__PURE__ */ MACHINERY_PATHS.concat(SERVER_OWNED_PATHS);
 
 /** Why a path cannot be edited, or `undefined` when it can. */
-export function whyReadOnly({ policy, server, redacted, omitted }: Draft, path: Path): string | undefined {
+export function whyReadOnly(draft: Draft, path: Path): string | undefined {
+  const { policy, server, redacted, replacements, omitted } = draft;
   const written = upToList(path);
   const stored = storedPath(server, written);
   const guard = (what: string, paths: readonly Path[]): string | undefined => {
@@ -14,7 +15,10 @@ export function whyReadOnly({ policy, server, redacted, omitted }: Draft, path: 
     if (!hit) return undefined;
     return hit.length > stored.length ? `it holds ${what}, so edit it one key at a time` : `it is ${what}`;
   };
-  const withheld = redacted.map((record) => record.path);
+  const withheld = [
+    ...redacted.map((record) => record.path),
+    ...replacements.map(({ key }) => ['data', key]),
+  ];
   return (
     guard('a field that Kubernetes maintains', MAINTAINED) ??
     guard('a redacted value', withheld) ??

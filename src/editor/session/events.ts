@@ -1,5 +1,6 @@
 import type { KrmError } from '../../api/error.js';
 import type { Draft } from '../../draft/draft.js';
+import type { NextVersion } from '../../draft/replacements.js';
 import type { Submission } from '../../draft/unsettled-write.js';
 import type { Path } from '../../json/path.js';
 import type { ReadResult } from '../../store/guarded-read.js';
@@ -17,7 +18,7 @@ export type SessionEvent =
   | { readonly type: 'autosave-started' | 'autosave-ended' }
   | { readonly type: 'closed' }
   // The store
-  | ({ readonly type: 'object-changed' } & Pick<Draft, 'server' | 'redacted'>)
+  | ({ readonly type: 'object-changed' } & NextVersion)
   | { readonly type: 'object-removed'; readonly replacedBy: string | undefined }
   | { readonly type: 'connection-changed'; readonly live: boolean }
   // Requests

@@ -14,9 +14,12 @@ import type { SessionState } from './session-state.js';
 /** The state once the accepted write has settled. */
 export function afterSettling(state: SessionState, notKept: readonly Path[]): SessionState {
   const ignored = new Set(notKept.map((path) => JSON.stringify(path)));
-  const keptAny = state.lastWrite?.edits.some(({ path }) => !ignored.has(JSON.stringify(path)));
+  const { edits = [], replacements = [] } = state.lastWrite ?? {};
+  const keptAny = replacements.length > 0 || edits.some(({ path }) => !ignored.has(JSON.stringify(path)));
   const lastSave = notKept.length === 0 ? 'stored' : keptAny ? 'partly-stored' : 'not-stored';
-  return { ...state, owesRead: false, notKept, lastSave };
+  // Nothing may hold on to a withheld value once it is stored.
+  const lastWrite = state.lastWrite && { ...state.lastWrite, replacements: [] };
+  return { ...state, owesRead: false, notKept, lastSave, lastWrite };
 }
 
 /** `lastSave` after a successful read. */
@@ -87,7 +90,9 @@ function standingCauses(
 ): Cause[] {
   if (causes.length === 0) return [];
   const written = treeOf(write.edits);
-  const holdsAll = write.edits.every((edit) => agree(edit, readPath(draft.mine, edit.path), edit.mine));
+  const holdsAll =
+    write.edits.every((edit) => agree(edit, readPath(draft.mine, edit.path), edit.mine)) &&
+    (write.replacements ?? []).every(({ asked }) => draft.replacements.some((one) => one.asked === asked));
   return causes.filter(({ path }) => {
     if (!path) return holdsAll;
     if (!equal(readPath(draft.mine, path), readPath(write.sent, path))) return false;

@@ -1,6 +1,6 @@
 import type { Cause, KrmError } from '../../api/error.js';
 import type { KrmObject } from '../../api/kubernetes/object.js';
-import { type Draft, cleanDraft } from '../../draft/draft.js';
+import { type Draft, cleanDraft, hasChanges } from '../../draft/draft.js';
 import { type Conflict, type Review, conflictsOf } from '../../draft/review.js';
 import type { SettleRules } from '../../draft/settle.js';
 import { type Submission, pendingWrite } from '../../draft/unsettled-write.js';
@@ -81,13 +81,13 @@ export function saveBlocker(state: SessionState, conflicts = openConflicts(state
   const blocker = readBlocker(state);
   if (blocker) return blocker;
   if (conflicts.length > 0) return 'draft-conflict';
-  return phaseOf(state) === 'idle' && state.draft.edits.length === 0 ? 'unchanged' : undefined;
+  return phaseOf(state) === 'idle' && !hasChanges(state.draft) ? 'unchanged' : undefined;
 }
 
 /** True while leaving would lose typing, or the knowledge of what a write did. */
 export function isUnsaved(state: SessionState): boolean {
-  const { edits, typed, writes } = state.draft;
-  if (edits.length > 0) return true;
+  const { typed, writes } = state.draft;
+  if (hasChanges(state.draft)) return true;
   if (state.removed) return phaseOf(state) === 'writing';
   // A mark without an edit holds a field against a write that may still land.
   return typed.length > 0 || writes.some((write) => write.status !== 'unknown' || !write.checked);

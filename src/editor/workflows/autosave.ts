@@ -19,6 +19,7 @@ import {
 } from 'rxjs';
 import { refuseNearMisses } from '../../api/near-miss.js';
 import { checkNumbers } from '../../api/options.js';
+import { hasChanges } from '../../draft/draft.js';
 import { touches, treeOf } from '../../draft/place.js';
 import { type Editor, sessionOf } from '../editor.js';
 import type { EditSession } from '../session/edit-session.js';
@@ -122,7 +123,7 @@ function attemptsUntilFinal<T>(job: Job<T>, debounceMs: number): Observable<Atte
 /** Emits for the work that is there at the start, for each action, and for a late write that undoes typing. */
 function reasonsToSave(session: EditSession): Observable<unknown> {
   const { current } = session;
-  const hasWork = current.draft.edits.length > 0 || phaseOf(current) !== 'idle';
+  const hasWork = hasChanges(current.draft) || phaseOf(current) !== 'idle';
   const later$ = session.transitions$.pipe(filter((step) => personActed(step) || landingMadeEdit(step)));
   return merge(later$, hasWork ? of(true) : EMPTY);
 }

@@ -18,7 +18,7 @@ import type { KrmObject } from '../../api/kubernetes/object.js';
 import { refuseNearMisses } from '../../api/near-miss.js';
 import { checkNumbers } from '../../api/options.js';
 import { partToWrite } from '../../draft/asked.js';
-import type { Draft } from '../../draft/draft.js';
+import { type Draft, hasChanges } from '../../draft/draft.js';
 import type { Path } from '../../json/path.js';
 import { deepFreeze } from '../../json/share.js';
 import type { DeepReadonly } from '../../json/value.js';
@@ -114,7 +114,7 @@ function nextStep(state: SessionState, ticket: symbol): Step | undefined {
   if (openConflicts(state).length > 0) return { type: 'draft-conflict' };
   if (phaseOf(state) !== 'idle') return undefined;
   const part = partToWrite(turn.asked, state.draft);
-  if (part.edits.length === 0) return { type: 'unchanged', object: part.server };
+  if (!hasChanges(part)) return { type: 'unchanged', object: part.server };
   return state.live ? { type: 'write', part } : undefined;
 }
 

@@ -23,6 +23,7 @@ export function aboutASecret(text: string): string {
   if (text.endsWith('field is immutable when `immutable` is set')) {
     return 'Forbidden: the Secret is immutable. Delete it and create it again to change its data';
   }
+  if (text.startsWith('The patch touches ')) return 'the gateway does not let a withheld value be written';
   const kind = KIND_OF_CAUSE.exec(text)?.[0];
   if (kind && text.endsWith(': field is immutable')) return `${kind}: field is immutable`;
   if (kind && text.endsWith(' 1048576 bytes')) return `${kind}: a Secret holds at most 1 MiB`;

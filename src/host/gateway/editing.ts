@@ -15,6 +15,7 @@ import { project } from './project.js';
 import { readObject, successBody } from './read-object.js';
 import { ASKED_PARAMETERS, parameter } from './scope-query.js';
 import type { View } from './view.js';
+import { writeOnlyPatch } from './write-only.js';
 
 interface Save {
   readonly uid: string;
@@ -54,7 +55,7 @@ export async function serveSave<I extends Identity>(
     await context.guard.identify(exchange);
     throw error;
   }
-  const { target, scope } = selection;
+  const { target, scope, writeOnly } = selection;
   let view!: View;
   let current: KrmObject | undefined;
 
@@ -67,11 +68,15 @@ export async function serveSave<I extends Identity>(
       current = await readAs(context, identity, selection, view);
       checkSameVersion(current, save);
     }
-    checkPatchAgainst(save.patch, view, current);
-    const { uid, resourceVersion, patch } = save;
+    const dryRun = options.dryRun !== '';
+    const { uid, resourceVersion } = save;
+    let { patch } = save;
+    if (writeOnly && current && view.redacted.length > 0)
+      patch = writeOnlyPatch(patch, view, current, dryRun);
+    else checkPatchAgainst(patch, view, current);
     return {
-      paths: mergePatchPaths(patch),
-      dryRun: options.dryRun !== '',
+      paths: mergePatchPaths(save.patch),
+      dryRun,
       request: {
         method: 'PATCH',
         path: withQuery(nativeObjectURL('', scope), options),

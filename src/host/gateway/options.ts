@@ -25,6 +25,8 @@ export interface GatewayResource {
   readonly labelSelectors?: boolean | undefined;
   /** JSON Pointers to withhold under every projection. A `*` stands for every key or index. */
   readonly redact?: readonly string[] | undefined;
+  /** Lets a save replace or remove a withheld key of a Secret's `data`. It is for `secrets` only, and needs `editing`. */
+  readonly writeOnly?: boolean | undefined;
 }
 
 /** Picks the view for one person and scope. */
@@ -63,6 +65,8 @@ export interface GatewayOptions<I extends Identity = Identity, R = IncomingMessa
   readonly onEvent?: ((event: GatewayEvent) => unknown) | undefined;
   /** @internal The host's identity is the one user's own, so the upstream watch is itself the access check. */
   readonly singleUser?: boolean | undefined;
+  /** @internal `writeOnly` for the Secrets of `resources: 'any'`, which has no entry to put it in. */
+  readonly writeOnlySecrets?: boolean | undefined;
 }
 
 const KEYS: KnownKeys<GatewayOptions> = {
@@ -79,11 +83,17 @@ const KEYS: KnownKeys<GatewayOptions> = {
   maxStallMs: 'number',
   onEvent: 'function',
   singleUser: 'boolean',
+  writeOnlySecrets: 'boolean',
 };
 
 /** Throws for a key that is misspelt or misplaced, since what it was meant to withhold would be served. */
 export function checkGatewayKeys<I extends Identity>(options: GatewayOptions<I, never>): void {
   refuseNearMisses("the gateway's options", options, KEYS);
+  if ((options as { writeOnly?: unknown } | undefined)?.writeOnly === true) {
+    throw invalidOption(
+      "writeOnly belongs in an entry of resources: [{ resource: 'secrets', writeOnly: true }].",
+    );
+  }
   if ((options as { redact?: unknown } | undefined)?.redact === undefined) return;
   throw invalidOption(
     "redact belongs in an entry of resources, such as [{ resource: 'configmaps', redact: ['/data/key'] }].",

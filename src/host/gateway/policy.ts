@@ -1,4 +1,4 @@
-import { type Scope, checkScope } from '../../api/kubernetes/scope.js';
+import { type Scope, checkScope, holdsSecrets } from '../../api/kubernetes/scope.js';
 import { isList } from '../../json/value.js';
 import type { Identity } from '../shared/identity.js';
 import { upstreamFrom } from '../shared/lazy-upstream.js';
@@ -13,6 +13,8 @@ import { type View, checkProjection, mayOverlap, parseRedactions, viewOf } from 
 export interface Selection<I extends Identity> {
   readonly target: Target;
   readonly scope: Scope;
+  /** Whether a save may replace what is withheld. */
+  readonly writeOnly: boolean;
   /** The view that the host picks for this person. Throws a refusal if the request asked for another. */
   readonly viewFor: (identity: I) => Promise<View>;
 }
@@ -28,20 +30,24 @@ const RULE_FIELDS = [
   'allNamespaces',
   'labelSelectors',
   'redact',
+  'writeOnly',
 ] satisfies (keyof GatewayResource)[];
 
 /** Binds the host's targets, resources and projection, or throws for ones that it cannot have meant. */
 export function scopePolicy<I extends Identity>(options: GatewayOptions<I, never>): Select<I> {
   const { resources, projection = 'krm-full/v1' } = options;
   const targets = targetsOf(options);
-  if (resources !== 'any') checkResources(resources);
+  if (resources !== 'any') checkResources(resources, options.editing === true);
   if (typeof projection !== 'function') checkProjection(projection);
 
   return (query) => {
     const { scope, ...asked } = parseQuery(query);
     const target = targets.get(asked.target);
     if (!target) throw refusal(400, asked.target ? 'The gateway has no such target.' : 'target is required.');
-    const redact = resources === 'any' ? [] : allow(scope, resources).redact;
+    const { redact, writeOnly = false }: Partial<GatewayResource> =
+      resources === 'any'
+        ? { writeOnly: options.writeOnlySecrets && holdsSecrets(scope) }
+        : allow(scope, resources);
 
     const pick = async (identity: I): Promise<View> => {
       const request = { identity, scope, target: target.name };
@@ -54,7 +60,7 @@ export function scopePolicy<I extends Identity>(options: GatewayOptions<I, never
       if (!asked.projection || asked.projection === view.projection) return view;
       throw refusal(403, `The host serves this scope as ${view.projection} only.`);
     };
-    return { target, scope, viewFor };
+    return { target, scope, writeOnly, viewFor };
   };
 }
 
@@ -78,15 +84,16 @@ function covers(a: GatewayResource, b: GatewayResource): boolean {
   return (a.group ?? '') === (b.group ?? '') && a.resource === b.resource && sameVersion;
 }
 
-function checkResources(resources: readonly GatewayResource[]): void {
+function checkResources(resources: readonly GatewayResource[], editing: boolean): void {
   const given: unknown = resources;
   if (!isList(given) || resources.length === 0) {
     throw invalidOption(`resources is required: a list such as [{ resource: 'secrets' }], or 'any'.`);
   }
   checkResourceFields(resources, RULE_FIELDS);
   resources.forEach((rule, index) => {
-    const { clusterScoped, allNamespaces, labelSelectors } = rule;
-    checkTypes({ clusterScoped, allNamespaces, labelSelectors }, 'boolean');
+    const { clusterScoped, allNamespaces, labelSelectors, writeOnly } = rule;
+    checkTypes({ clusterScoped, allNamespaces, labelSelectors, writeOnly }, 'boolean');
+    if (writeOnly) checkWriteOnly(rule, editing);
     checkScope({ group: rule.group, version: rule.version ?? 'v1', resource: rule.resource });
     // The second entry's redactions would silently not apply.
     if (resources.findIndex((other) => covers(other, rule)) < index) {
@@ -101,6 +108,14 @@ function checkResources(resources: readonly GatewayResource[]): void {
       );
     }
   });
+}
+
+function checkWriteOnly(rule: GatewayResource, editing: boolean): void {
+  if (!editing) throw invalidOption('writeOnly needs editing: true.');
+  if (holdsSecrets(rule)) return;
+  throw invalidOption(
+    `writeOnly is for secrets only. In ${rule.resource}, a generation, a status or a validation rule could confirm a guess.`,
+  );
 }
 
 function targetsOf({ upstream, targets }: Pick<GatewayOptions, 'upstream' | 'targets'>): Map<string, Target> {

@@ -3,6 +3,7 @@ import type { KrmObject } from '../../api/kubernetes/object.js';
 import type { StreamEvent } from '../../streams/events.js';
 import { project } from './project.js';
 import { type Revisions, digestOf, revise } from './revisions.js';
+import { stampsByPointer } from './stamps.js';
 import type { View } from './view.js';
 import { SYNCED, type Update, bodyOf } from './wire.js';
 
@@ -31,7 +32,7 @@ export function projectEvents(view: View, reset: Update): OperatorFunction<Strea
         const sent = before?.cycle === cycle ? before : undefined;
 
         const { object, withheld } = project(whole, view);
-        const revisions = revise(before?.revisions, withheld);
+        const revisions = revise(before?.revisions, withheld, stampsByPointer(whole));
         const redacted = withheld.map(({ pointer }) => ({ path: pointer, rev: revisions.get(pointer)?.rev }));
         const digest = digestOf([
           { ...object, metadata: { ...object.metadata, resourceVersion: '' } },

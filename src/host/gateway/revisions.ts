@@ -10,12 +10,16 @@ const MAX_GONE = 64;
 
 const NONE: Revisions = new Map();
 
-/** The revisions after an object has been seen with these values. Each starts at 1 and rises with a change. */
-export function revise(before: Revisions = NONE, withheld: readonly Withheld[]): Revisions {
+/** The revisions after an object has been seen with these values. Each starts at 1, and rises with a new value or stamp. */
+export function revise(
+  before: Revisions = NONE,
+  withheld: readonly Withheld[],
+  stamps?: ReadonlyMap<string, unknown>,
+): Revisions {
   if (before.size + withheld.length === 0) return NONE;
   const present = new Map(
     withheld.map(({ pointer, value }) => {
-      const [known, digest] = [before.get(pointer), digestOf(value)];
+      const [known, digest] = [before.get(pointer), digestOf([value, stamps?.get(pointer)])];
       return [pointer, known?.digest === digest ? known : { rev: (known?.rev ?? 0) + 1, digest }];
     }),
   );

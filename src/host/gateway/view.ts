@@ -4,6 +4,7 @@ import { type Scope, holdsSecrets } from '../../api/kubernetes/scope.js';
 import type { Keys } from '../../json/path.js';
 import { fromPointer } from '../../json/pointer.js';
 import { invalidOption } from '../shared/option-checks.js';
+import { STAMPS_PATH } from './stamps.js';
 
 /** What a projection takes out of the objects of one resource. */
 export interface View {
@@ -33,11 +34,14 @@ export function viewOf(
 ): View {
   checkProjection(projection);
   const hidesSecret = holdsSecrets(scope) && projection !== 'krm-raw/v1';
-  return {
-    projection,
-    removed: projection === 'krm-spec/v1' ? [...MACHINERY_PATHS, ['status']] : MACHINERY_PATHS,
-    redacted: [...(hidesSecret ? SECRET_VALUES : []), ...parseRedactions(redact)],
-  };
+  const redacted = [...(hidesSecret ? SECRET_VALUES : []), ...parseRedactions(redact)];
+  const removed = [
+    ...MACHINERY_PATHS,
+    ...(projection === 'krm-spec/v1' ? [['status']] : []),
+    // Also without `writeOnly`, since another gateway may have it. Putting an old stamp back could confirm a guess.
+    ...(holdsSecrets(scope) && redacted.length > 0 ? [STAMPS_PATH] : []),
+  ];
+  return { projection, removed, redacted };
 }
 
 /** Throws for a name that is not a projection, so that a misspelt one cannot show more than was meant. */
