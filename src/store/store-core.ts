@@ -47,11 +47,11 @@ export class StoreCore {
     if (this.closed) return;
     this.#watch.unsubscribe();
     const watch = (this.#watch = new Subscription());
-    // A source may emit while it is being subscribed to, and a subscriber may close the store in answer. The
-    // batch holds every subscriber back until there is a subscription to end.
     const take = (event: StreamEvent): void => {
       if (!watch.closed) this.#take(event);
     };
+    // A source may emit while it is being subscribed to, and a subscriber may close the store in answer. The
+    // batch holds every subscriber back until there is a subscription to end.
     this.queue.batch(() => watch.add(this.port.events$.subscribe(take)));
   }
 

@@ -88,8 +88,8 @@ export function jsonBody(events$: Observable<TransportEvent>): Observable<unknow
 }
 
 /** Parses JSON from a server, and holds it to the limit on nesting. */
-export function decodeJson(text: string, parse?: JsonParser): unknown {
-  const value = parseJson(text, parse);
+export function decodeJson(text: string): unknown {
+  const value = parseJson(text);
   if (nestsDeeperThan(value, MAX_DEPTH)) throw tooDeep();
   return value;
 }

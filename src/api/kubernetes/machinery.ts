@@ -7,16 +7,20 @@ export const MACHINERY_PATHS: readonly (readonly string[])[] = [
   ['metadata', 'annotations', LAST_APPLIED],
 ];
 
-/** Fields that identify an object or that only the API server sets. */
-export const SERVER_OWNED_PATHS: readonly (readonly string[])[] = [
+/** What a store tells objects and their versions apart by, and what a write requires. */
+export const IDENTITY_PATHS: readonly (readonly string[])[] = [
   ['apiVersion'],
   ['kind'],
   ['metadata', 'uid'],
   ['metadata', 'name'],
   ['metadata', 'namespace'],
   ['metadata', 'resourceVersion'],
+];
+
+/** Fields that identify an object or that only the API server sets. */
+export const SERVER_OWNED_PATHS: readonly (readonly string[])[] = /* @__PURE__ */ IDENTITY_PATHS.concat([
   ['metadata', 'generation'],
   ['metadata', 'creationTimestamp'],
   ['metadata', 'deletionTimestamp'],
   ['metadata', 'deletionGracePeriodSeconds'],
-];
+]);

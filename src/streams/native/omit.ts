@@ -1,5 +1,5 @@
 import { KrmError } from '../../api/error.js';
-import { MACHINERY_PATHS } from '../../api/kubernetes/machinery.js';
+import { IDENTITY_PATHS, MACHINERY_PATHS } from '../../api/kubernetes/machinery.js';
 import { type Keys, startsWith } from '../../json/path.js';
 import { deepFreeze } from '../../json/share.js';
 import { type Json, type JsonMap, isList, member, setMember } from '../../json/value.js';
@@ -20,16 +20,6 @@ import { type Json, type JsonMap, isList, member, setMember } from '../../json/v
  */
 export const machineryPaths: readonly (readonly string[])[] = /* @__PURE__ */ deepFreeze(MACHINERY_PATHS);
 
-/** What a store tells objects apart by, and what a save requires. */
-const IDENTITY: readonly Keys[] = [
-  ['apiVersion'],
-  ['kind'],
-  ['metadata', 'uid'],
-  ['metadata', 'name'],
-  ['metadata', 'namespace'],
-  ['metadata', 'resourceVersion'],
-];
-
 /** The paths of an `omit` option, as a copy that the caller cannot change. Throws for one that must stay. */
 export function checkOmit(omit: unknown = []): readonly Keys[] {
   const refuse = (problem: string): never => {
@@ -42,7 +32,7 @@ export function checkOmit(omit: unknown = []): readonly Keys[] {
     // A save replaces a list whole, so it would remove what the editor never saw.
     if (!path.every((key) => typeof key === 'string'))
       return refuse('takes only keys: it cannot reach into a list');
-    const needed = IDENTITY.find((field) => startsWith(field, path));
+    const needed = IDENTITY_PATHS.find((field) => startsWith(field, path));
     return needed ? refuse(`cannot drop ${needed.join('.')}, which identifies an object`) : [...path];
   });
 }
