@@ -74,7 +74,7 @@ export function injectCollection<T extends Resource = KrmObject>(
 /** A scope can be well formed and still have no source: the gateway takes no field selector. */
 function hasSource(login: Login, scope: Scope): boolean {
   try {
-    login.sourceFor(scope);
+    login.sources.sourceFor(scope);
     return true;
   } catch {
     return false;

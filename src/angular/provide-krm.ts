@@ -18,7 +18,7 @@ import type { Transport } from '../api/http/transport.js';
 import type { ResourceSource } from '../streams/source.js';
 import { warnOnUnload } from './leave-page.js';
 import { Login } from './login.js';
-import { type KrmOptions, checkOptions } from './options.js';
+import { type KrmOptions, checkKeys, checkOptions } from './options.js';
 import { injectSources } from './sources.js';
 
 /** What an app shares across its collections and editors. Do not implement it: members may be added. */
@@ -38,18 +38,17 @@ export function provideKrm(options: KrmOptions | (() => KrmOptions)): Environmen
   return makeEnvironmentProviders([{ provide: LOGIN, useFactory }]);
 }
 
-/** Serves every scope from a `fakeCluster()`, without batching. Of the app's options, addresses are ignored. */
+/** Serves every scope from a `fakeCluster()`, without batching. Of the app's options, addresses and `webSockets` are ignored. */
 export function provideKrmTesting(
   cluster: { readonly transport: Transport },
   options: KrmOptions | (() => KrmOptions) = {},
 ): EnvironmentProviders {
-  return provideKrm(() => ({
-    batchMs: 0,
-    ...(typeof options === 'function' ? options() : options),
-    proxy: '',
-    gateway: undefined,
-    transport: cluster.transport,
-  }));
+  return provideKrm(() => {
+    const given = typeof options === 'function' ? options() : options;
+    checkKeys(given);
+    const { transport } = cluster;
+    return { batchMs: 0, ...given, proxy: '', gateway: undefined, webSockets: false, transport };
+  });
 }
 
 /** The app's unsaved scopes, and its sources. */
@@ -62,7 +61,7 @@ export function injectKrm(): Krm {
       const current = login();
       if (!current)
         throw new KrmError('UNAUTHENTICATED', 'Nobody is signed in: the identity signal is empty.');
-      return current.sourceFor(scope) as ResourceSource<T>;
+      return current.sources.sourceFor(scope) as ResourceSource<T>;
     },
   };
 }

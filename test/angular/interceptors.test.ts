@@ -1,6 +1,7 @@
 // @vitest-environment jsdom
 import { app, configMaps, names, objects, sent, settings, use } from './support/app.js';
 import {
+  HttpBackend,
   HttpClient,
   HttpErrorResponse,
   HttpResponse,
@@ -33,6 +34,7 @@ import {
   KRM_REQUEST_KIND,
   injectCollection,
   injectEditor,
+  krmInterceptor,
   provideKrm,
   provideKrmTesting,
 } from '../../src/angular/index.js';
@@ -83,6 +85,42 @@ describe('interceptors', () => {
     TestBed.tick();
     expect(sent(cluster, 'watch')[0].headers.authorization).toBe('parent');
     route.destroy();
+  });
+
+  it.each([
+    ['route child', ['route0', 'root']],
+    ['route child child', ['route0', 'root']],
+    ['route route', ['route1', 'route0', 'root']],
+    ['child route child route route child', ['route4', 'route3', 'route1', 'root']],
+  ])('of the root run under the injectors "%s"', (levels, expected) => {
+    const mark = (name) => (request, next) =>
+      next(request.clone({ headers: request.headers.append('x-via', name) }));
+    const cluster = intercepted(mark('root'));
+    const injector = levels.split(' ').reduce((parent, level, depth, all) => {
+      const client = provideHttpClient(withRequestsMadeViaParent(), withInterceptors([mark(level + depth)]));
+      const krm = depth === all.length - 1 ? [provideKrmTesting(cluster)] : [];
+      return createEnvironmentInjector([level === 'route' ? client : [], krm], parent);
+    }, TestBed.inject(EnvironmentInjector));
+    runInInjectionContext(injector, () => injectCollection(() => configMaps));
+    TestBed.tick();
+    expect(sent(cluster, 'watch')[0].headers['x-via']).toBe(expected.join(', '));
+    injector.destroy();
+  });
+
+  it('run before krmInterceptor, which leaves the backend unpatched', () => {
+    const signIn = (request, next) => next(withToken(request, 'a'));
+    const http = [provideHttpClient(withInterceptors([signIn, krmInterceptor])), provideHttpClientTesting()];
+    const cluster = app({ patchBackend: false }, http);
+    expect([watchMaps().live(), sent(cluster, 'watch')[0].headers.authorization]).toEqual([true, 'a']);
+    expect(Object.hasOwn(TestBed.inject(HttpBackend), 'handle')).toBe(false);
+    TestBed.inject(HttpClient).get('/me').subscribe();
+    expect(TestBed.inject(HttpTestingController).match(() => true)).toHaveLength(1);
+  });
+
+  it('say so when the backend is unpatched and krmInterceptor is missing', () => {
+    app({ patchBackend: false }, [provideHttpClient(), provideHttpClientTesting()]);
+    expect(watchMaps().errors()[0].error.message).toMatch(/krmInterceptor/);
+    expect(TestBed.inject(HttpTestingController).expectOne(() => true).cancelled).toBe(true);
   });
 
   it('see the status of a refusal but not its body, which can quote a Secret', async () => {

@@ -1,11 +1,9 @@
 import {
-  HttpBackend,
   HttpClient,
   HttpContext,
   HttpContextToken,
   HttpErrorResponse,
   type HttpEvent,
-  HttpHandler,
   HttpHeaders,
   HttpRequest,
   HttpResponse,
@@ -28,34 +26,30 @@ import {
 } from 'rxjs';
 import { KrmError } from '../../api/error.js';
 import { fetchTransport } from '../../api/http/fetch-transport.js';
-import type { HttpOptions } from '../../api/http/http.js';
 import type { RequestKind, Transport, TransportEvent, TransportRequest } from '../../api/http/transport.js';
+import { webSocketTransport } from '../../api/http/websocket-transport.js';
+import type { KrmOptions } from '../options.js';
 import { outsideZone } from '../zone.js';
 import { Attempt } from './attempt.js';
+import { SEND, type Send, divertRequests } from './divert.js';
 
 /** Tells an interceptor why this library makes a request. It is `undefined` on the app's own requests. */
 export const KRM_REQUEST_KIND = /* @__PURE__ */ new HttpContextToken<RequestKind | undefined>(
   () => undefined,
 );
 
-type Send = (request: HttpRequest<unknown>) => Observable<HttpEvent<unknown>>;
-
-const SEND = /* @__PURE__ */ new HttpContextToken<Send | undefined>(() => undefined);
-
 // A buffering proxy holds back a quiet watch's headers. The app is unstable while interceptors wait for them.
 const HELD_BACK_MS = 5000;
-
-const diverted = /* @__PURE__ */ new WeakSet<HttpBackend>();
 
 /**
  * Makes transports whose requests pass the app's interceptors. Those see the status and headers of a response,
  * while its body streams past them: Angular's own backends would keep all of it, and hold the app unstable
  * until it ends. `mayStillSend` is asked after the interceptors, which may have waited for a new token.
  */
-export function injectInterceptedTransport(options: HttpOptions): (mayStillSend: () => boolean) => Transport {
+export function injectInterceptedTransport(options: KrmOptions): (mayStillSend: () => boolean) => Transport {
   const client = inject(HttpClient);
   const zone = inject(NgZone);
-  divert(injectLastBackend());
+  const checkDiverted = divertRequests(options.patchBackend ?? true);
 
   return (mayStillSend) => (original) =>
     defer(() => {
@@ -76,6 +70,7 @@ export function injectInterceptedTransport(options: HttpOptions): (mayStillSend:
       const isHeldBack = (): boolean => original.kind === 'watch' && attempt?.unanswered === true;
 
       const intercepted$ = client.request(toHttpRequest(original, send)).pipe(
+        checkDiverted,
         filter((event) => event instanceof HttpResponse),
         // An interceptor that reads its token from a store never completes, and sends again at the next token.
         take(1),
@@ -96,21 +91,6 @@ export function injectInterceptedTransport(options: HttpOptions): (mayStillSend:
     }).pipe(outsideZone(zone));
 }
 
-/** Under `withRequestsMadeViaParent()`, the backend is the parent's chain of interceptors. */
-function injectLastBackend(): HttpBackend {
-  const backend = inject(HttpBackend);
-  const viaParent = backend === inject(HttpHandler, { skipSelf: true, optional: true });
-  return viaParent ? inject(HttpBackend, { skipSelf: true }) : backend;
-}
-
-/** Wraps the backend in place. A provider could not reach the one it replaces, and would depend on its order. */
-function divert(backend: HttpBackend): void {
-  if (diverted.has(backend)) return;
-  diverted.add(backend);
-  const handle: Send = backend.handle.bind(backend);
-  backend.handle = (request: HttpRequest<unknown>) => (request.context.get(SEND) ?? handle)(request);
-}
-
 function toHttpRequest(
   { kind, method, url, headers, body }: TransportRequest,
   send: Send,
@@ -127,16 +107,17 @@ function toHttpRequest(
 function dispatch(
   request: HttpRequest<unknown>,
   original: TransportRequest,
-  options: HttpOptions,
+  options: KrmOptions,
 ): Observable<TransportEvent> {
   const credentials = request.withCredentials
     ? 'include'
     : (request.credentials as RequestCredentials | undefined);
-  const transport =
+  const plain =
     options.transport ??
     fetchTransport((url, init) =>
       (options.fetch ?? fetch)(url, { ...init, ...(credentials && { credentials }) }),
     );
+  const transport = options.webSockets ? webSocketTransport({ transport: plain, gateway: true }) : plain;
   const body = request.serializeBody();
   return defer(() =>
     transport({
