@@ -29,12 +29,14 @@ import { injectLogin } from './provide-krm.js';
 import { outsideZone } from './zone.js';
 
 /** How to view some scopes. */
-export interface Viewer<View> {
+export interface Viewer<View, Asked extends Scope = Scope> {
   readonly idle: View;
   readonly loading: View;
   /** The view of scopes that cannot be asked for, such as a namespace mistyped in the address bar. */
-  refused(error: KrmError, login: Login, scopes: readonly Scope[]): View;
-  open(login: Login, scopes: readonly Scope[]): Observable<View>;
+  refused(error: KrmError, login: Login, scopes: readonly Asked[]): View;
+  open(login: Login, scopes: readonly Asked[]): Observable<View>;
+  /** Text that is the same where no new view is needed. By default, that is for equal scopes. */
+  readonly keyOf?: (scope: Asked) => string;
   /** True until the first answer or failure. The app is unstable for that long. */
   isWaiting(view: View): boolean;
 }
@@ -45,16 +47,22 @@ export interface Followed<View> {
   readonly view$: Observable<View>;
 }
 
-type Wanted = { readonly login: Login; readonly scopes: readonly Scope[]; readonly key: string } | undefined;
-
 /**
  * Keeps a view open on the scopes that `read` gives, until the injection context is destroyed. Each value is
  * tagged with what it was asked for, so none is ever shown under another scope or identity.
  */
-export function followScopes<View>(
-  read: () => Scope | readonly Scope[] | null | undefined,
-  viewer: Viewer<View>,
+export function followScopes<View, Asked extends Scope = Scope>(
+  read: () => Asked | readonly Asked[] | null | undefined,
+  viewer: Viewer<View, Asked>,
 ): Followed<View> {
+  type Wanted =
+    { readonly login: Login; readonly scopes: readonly Asked[]; readonly key: string } | undefined;
+  const want = (login: Login | undefined, given: ReturnType<typeof read>): Wanted => {
+    if (!login || !given) return undefined;
+    const scopes = [given].flat() as Asked[];
+    return { login, scopes, key: scopes.map(viewer.keyOf ?? scopeKey).join() };
+  };
+
   const login = injectLogin();
   const tasks = inject(PendingTasks);
   const zone = inject(NgZone);
@@ -113,10 +121,4 @@ export function followScopes<View>(
       map(({ view }) => view),
     ),
   };
-}
-
-function want(login: Login | undefined, given: Scope | readonly Scope[] | null | undefined): Wanted {
-  if (!login || !given) return undefined;
-  const scopes = [given].flat();
-  return { login, scopes, key: scopes.map(scopeKey).join() };
 }

@@ -2,11 +2,14 @@ export { type FieldSignal, type FieldSignalOptions, fieldSignal } from './field-
 export { bindControl } from './forms/bind-control.js';
 export type { BindableArray, BindableControl, KrmControlErrors } from './forms/controls.js';
 export { type Conversion, type KeyedRowsOptions, converted, keyedRows } from './forms/declarations.js';
+export { krmInterceptor } from './http/divert.js';
 export { KRM_REQUEST_KIND } from './http/intercepted-transport.js';
 export type { CollectionState, CollectionStatus, ScopeError } from './collection-state.js';
 export type { EditorStatus } from './editor-view.js';
+export { type InjectedCan, injectCan } from './inject-can.js';
 export { type InjectedCollection, injectCollection } from './inject-collection.js';
 export { type InjectedEditor, injectEditor } from './inject-editor.js';
+export { type InjectedQuery, injectQuery } from './inject-query.js';
 export { leavePageGuard } from './leave-page.js';
 export type { KrmOptions } from './options.js';
 export { type Krm, injectKrm, provideKrm, provideKrmTesting } from './provide-krm.js';

@@ -33,7 +33,8 @@ export function injectSources(options: KrmOptions): SourcesFor {
   const { proxy = '', gateway, viaGateway = holdsSecrets, omit } = options;
 
   // The interceptors stand in front of the app's transport, and would hide that it uses WebSockets.
-  const { presumeLive = !webSockets && !(options.transport && neverHoldsHeaders(options.transport)) } = options;
+  const { presumeLive = !webSockets && !(options.transport && neverHoldsHeaders(options.transport)) } =
+    options;
 
   const connect = (scope: Scope, transport: Transport, prefersGateway: boolean): ResourceSource => {
     // A render that retried would hold up the page, and it opens no watch that could stream a list.

@@ -31,7 +31,8 @@ const patched = /* @__PURE__ */ new WeakSet<HttpBackend>();
  * ];
  * ```
  */
-export const krmInterceptor: HttpInterceptorFn = (request, next) => (request.context.get(SEND) ?? next)(request);
+export const krmInterceptor: HttpInterceptorFn = (request, next) =>
+  (request.context.get(SEND) ?? next)(request);
 
 /** Has requests that carry a `Send` reach it. The result is for their events, and fails where one did not. */
 export function divertRequests(patchBackend: boolean): MonoTypeOperatorFunction<HttpEvent<unknown>> {
