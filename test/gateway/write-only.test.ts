@@ -23,7 +23,7 @@ async function setUp(annotations = {}, options = {}) {
 test('each written key gets a new stamp, and those of keys that have gone are dropped', async () => {
   const { save, stampsSent } = await setUp({ [STAMPS]: '{"key":"k","other":"o","gone":"g"}' });
   await save({ stringData: { key: 'x', added: 'x' } });
-  await save({ data: { key: 'eA==' } });
+  await save({ data: { key: null } });
   await save({ metadata: { labels: { a: 'b' } } });
   const [first, second, third] = stampsSent();
   expect([first, second, third]).toEqual([

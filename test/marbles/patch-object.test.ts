@@ -21,7 +21,7 @@ function withButton(m, { clicks, user = '', options = {}, ...diagrams }: any) {
   const rig = editing(m, { user, objects, failures: { C: 409, F: 403 }, ...diagrams });
   const { listeners } = coreOf(rig.store);
   const before = listeners.size;
-  const results$ = new ReplaySubject<string>();
+  const results$ = new ReplaySubject<string>(Infinity);
   m.cold(clicks).subscribe(() =>
     patchObject(rig.store, rig.editor.state.server, enlarge, options).subscribe(({ type }) => {
       const letter = type === 'committed' ? 'C' : OUTCOMES[type];

@@ -2,18 +2,17 @@ import { KrmError } from '../../api/error.js';
 import type { KrmObject } from '../../api/kubernetes/object.js';
 import { overlay } from '../../json/overlay.js';
 import { toPointer } from '../../json/pointer.js';
-import { type Json, type JsonMap, isMap, member } from '../../json/value.js';
+import { type JsonMap, isMap, member } from '../../json/value.js';
 import { refusal } from '../shared/refusal.js';
 import { checkPatchAgainst } from './patch-check.js';
 import { project } from './project.js';
 import { withStamps } from './stamps.js';
 import type { View } from './view.js';
 
-/** A value that a patch gives to one key of a Secret. `null` removes the key. */
+/** A key of a Secret that a patch sets or removes. */
 interface KeyWrite {
   readonly field: 'data' | 'stringData';
   readonly key: string;
-  readonly value: Json;
 }
 
 /**
@@ -36,7 +35,7 @@ export function writeOnlyPatch(patch: JsonMap, view: View, current: KrmObject, d
     // The cluster would accept the value that is stored, and refuse every other.
     if (member(current, 'immutable') === true) throw immutable();
   }
-  const keys = writes.filter(({ value }) => value !== null).map(({ key }) => key);
+  const keys = writes.map(({ key }) => key);
   return withStamps(patch, current, keys);
 }
 
@@ -46,7 +45,7 @@ function keyWritesIn(patch: JsonMap): KeyWrite[] {
     // A null in stringData removes nothing.
     return Object.entries(isMap(values) ? values : {})
       .filter(([, value]) => typeof value === 'string' || (value === null && field === 'data'))
-      .map(([key, value]) => ({ field, key, value }));
+      .map(([key]) => ({ field, key }));
   });
 }
 
