@@ -1,14 +1,19 @@
-import { EMPTY, type Observable, defer, map, merge, of, startWith, switchMap } from 'rxjs';
-import { KrmError } from '../api/error.js';
+import { EMPTY, type Observable, catchError, defer, map, merge, of, startWith, switchMap, take } from 'rxjs';
+import { KrmError, isKrmError } from '../api/error.js';
 import type { Resource } from '../api/kubernetes/object.js';
 import type { Scope } from '../api/kubernetes/scope.js';
+import { withOpenAPIKeyedLists } from '../draft/policy/openapi-policy.js';
+import { defaultPolicy } from '../draft/policy/policy.js';
 import type { EditorLookup } from '../editor/by-name.js';
 import type { Editors } from '../editor/conditional-editors.js';
 import type { Editor } from '../editor/editor.js';
+import type { EditorOptions } from '../editor/options.js';
 import type { EditorState } from '../editor/state.js';
 import type { LiveResourceStore } from '../store/live-resource-store.js';
 import type { ConnectionState } from '../streams/events.js';
+import type { InjectEditorOptions } from './editor-options.js';
 import type { Login } from './login.js';
+import { privateEditors } from './private-editors.js';
 
 /** What an editor has to show. With `ready`, `deleted` and `replaced` there is a draft. */
 export type EditorStatus =
@@ -25,29 +30,69 @@ export interface EditorView<T extends Resource> {
   readonly unsaved?: boolean;
 }
 
-/** Finds the object that a scope names, and again at each `reopen$`. */
+/** What an injected editor is opened with. */
+export interface EditorRequest {
+  readonly options: InjectEditorOptions;
+  /** Emits when the name is to be looked up again. */
+  readonly reopen$: Observable<void>;
+  /** Emits when a schema that failed is to be asked for again. */
+  readonly reconnect$: Observable<void>;
+}
+
+/** Finds the object that a scope names. Its watch starts at once, beside the request for the schema. */
 export function editorViews<T extends Resource>(
   login: Login,
   scope: Scope,
-  reopen$: Observable<void>,
+  { options, reopen$, reconnect$ }: EditorRequest,
 ): Observable<EditorView<T>> {
   const { name } = scope;
   if (!name) throw new KrmError('SCOPE_INVALID', 'injectEditor() needs a scope with a name.');
+  const { draft, schema, ...own } = options;
+
+  const viewsOf = (store: LiveResourceStore<T>, settings: EditorOptions): Observable<EditorView<T>> => {
+    const editors$ =
+      draft === 'private'
+        ? privateEditors<T>(login.pool, scope, settings)
+        : of(login.editorsOf(store, settings));
+    return editors$.pipe(switchMap((editors) => namedViews(store, editors, name, reopen$)));
+  };
+
   return login.pool.store$<T>(scope).pipe(
     switchMap((store) => {
-      const editors = login.editorsOf(store);
-      return reopen$.pipe(
-        startWith(undefined),
-        switchMap(() => lookUp(editors, name)),
-        switchMap((found) =>
-          merge(
-            found.status === 'ready' ? found.editor.state$ : EMPTY,
-            store.connection$,
-            editors.unsaved$,
-          ).pipe(map(() => viewOf(found, store, editors))),
-        ),
+      const settings = { ...login.editorOptionsOf(store.scope), ...own };
+      if (!schema) return viewsOf(store, settings);
+      const { policy = defaultPolicy } = settings;
+      return login.schemaOf(scope).pipe(
+        switchMap((loaded) => viewsOf(store, { ...settings, policy: withOpenAPIKeyedLists(policy, loaded) })),
+        startWith<EditorView<T>>({ status: 'loading' }),
+        catchError((error: unknown, again$) => {
+          if (!isKrmError(error)) throw error;
+          const status = error.code === 'FORBIDDEN' ? 'forbidden' : 'failed';
+          return reconnect$.pipe(
+            take(1),
+            switchMap(() => again$),
+            startWith<EditorView<T>>({ status, error, store }),
+          );
+        }),
       );
     }),
+  );
+}
+
+function namedViews<T extends Resource>(
+  store: LiveResourceStore<T>,
+  editors: Editors<T>,
+  name: string,
+  reopen$: Observable<void>,
+): Observable<EditorView<T>> {
+  return reopen$.pipe(
+    startWith(undefined),
+    switchMap(() => lookUp(editors, name)),
+    switchMap((found) =>
+      merge(found.status === 'ready' ? found.editor.state$ : EMPTY, store.connection$, editors.unsaved$).pipe(
+        map(() => viewOf(found, store, editors)),
+      ),
+    ),
   );
 }
 

@@ -5,6 +5,7 @@ export { type Conversion, type KeyedRowsOptions, converted, keyedRows } from './
 export { krmInterceptor } from './http/divert.js';
 export { KRM_REQUEST_KIND } from './http/intercepted-transport.js';
 export type { CollectionState, CollectionStatus, ScopeError } from './collection-state.js';
+export type { InjectEditorOptions } from './editor-options.js';
 export type { EditorStatus } from './editor-view.js';
 export { type InjectedCan, injectCan } from './inject-can.js';
 export { type InjectedCollection, injectCollection } from './inject-collection.js';

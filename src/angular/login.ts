@@ -1,9 +1,13 @@
 import { type Signal, signal } from '@angular/core';
+import { type Observable, shareReplay } from 'rxjs';
 import type { Resource } from '../api/kubernetes/object.js';
 import { scopeKey } from '../api/kubernetes/scope-key.js';
 import type { Scope } from '../api/kubernetes/scope.js';
 import type { Editors } from '../editor/conditional-editors.js';
+import type { EditorOptions } from '../editor/options.js';
 import { sharedEditors } from '../editor/shared-editors.js';
+import type { JsonMap } from '../json/value.js';
+import { loadSchema } from '../objects/load-schema.js';
 import type { LiveResourceStore } from '../store/live-resource-store.js';
 import { StorePool } from '../store/pool/store-pool.js';
 import type { ResourceSource } from '../streams/source.js';
@@ -17,6 +21,7 @@ export class Login {
   readonly unsaved: Signal<readonly Scope[]> = this.#unsaved.asReadonly();
   readonly #followed = new WeakSet();
   readonly #apis = new Map<string, ResourceSource<Resource>>();
+  readonly #schemas = new Map<ResourceSource<Resource>, Observable<JsonMap>>();
 
   constructor(
     readonly sources: Sources,
@@ -33,10 +38,24 @@ export class Login {
     return source;
   }
 
-  /** The editors that all users of a store share. Their unsaved edits keep the store open. */
-  editorsOf<T extends Resource>(store: LiveResourceStore<T>): Editors<T> {
+  /** The schema of a scope's kind. One that has arrived is kept, and a failure is not. */
+  schemaOf(scope: Scope): Observable<JsonMap> {
+    const source = this.apiOf(scope);
+    const schema$ =
+      this.#schemas.get(source) ?? loadSchema(source).pipe(shareReplay({ bufferSize: 1, refCount: true }));
+    this.#schemas.set(source, schema$);
+    return schema$;
+  }
+
+  /** The app's options for the editors of a scope. */
+  editorOptionsOf(scope: Scope): EditorOptions | undefined {
     const { editor } = this.options;
-    const editors = sharedEditors(store, typeof editor === 'function' ? editor(store.scope) : editor);
+    return typeof editor === 'function' ? editor(scope) : editor;
+  }
+
+  /** The editors that all users of a store share. Their unsaved edits keep the store open. */
+  editorsOf<T extends Resource>(store: LiveResourceStore<T>, options: EditorOptions): Editors<T> {
+    const editors = sharedEditors(store, options);
     if (!this.#followed.has(editors)) editors.unsaved$.subscribe(() => this.#unsaved.set(this.pool.unsaved));
     this.#followed.add(editors);
     return editors;

@@ -74,6 +74,12 @@ export function injectLogin(): Signal<Login | undefined> {
   return login;
 }
 
+/** Has the browser ask before it unloads a draft that the login does not know of, unless the app has said not to. */
+export function warnWhileUnsaved(unsaved: Signal<boolean>): void {
+  const login = injectLogin();
+  warnOnUnload(computed(() => unsaved() && login()?.options.warnOnUnload !== false));
+}
+
 /**
  * A signal has no synchronous listeners, so the old stores close in an effect. Nothing waits for that: every
  * value is derived from the login, and every request asks whether its own is still the current one.

@@ -1,4 +1,4 @@
-import type { NgZone } from '@angular/core';
+import { type NgZone, untracked } from '@angular/core';
 import { type MonoTypeOperatorFunction, Observable } from 'rxjs';
 
 /**
@@ -12,6 +12,11 @@ export function outsideZone<T>(zone: NgZone): MonoTypeOperatorFunction<T> {
 /** Emits inside Angular's zone, where an app that uses zone.js expects its callbacks to run. */
 export function insideZone<T>(zone: NgZone): MonoTypeOperatorFunction<T> {
   return through((work) => zone.run(work));
+}
+
+/** Starts work that has timers outside the zone, and gives its results inside. */
+export function workOutsideZone<T>(zone: NgZone, start: () => Observable<T>): Observable<T> {
+  return untracked(() => zone.runOutsideAngular(start)).pipe(outsideZone(zone), insideZone(zone));
 }
 
 function through<T>(run: <Result>(work: () => Result) => Result): MonoTypeOperatorFunction<T> {

@@ -1,4 +1,4 @@
-import { type Observable, defer, filter } from 'rxjs';
+import { type Observable, defer, filter, map } from 'rxjs';
 import { KrmError } from '../api/error.js';
 import { getInternal, internalKey } from '../api/internals.js';
 import { setFields } from '../draft/actions.js';
@@ -13,6 +13,7 @@ import type { Path } from '../json/path.js';
 import type { Field } from '../json/value.js';
 import type { EmissionQueue } from '../store/emissions.js';
 import type { EditSession } from './session/edit-session.js';
+import { phaseOf } from './session/session-state.js';
 
 /** All that the Angular and YAML entries need of a draft, beyond the public `Editor`. */
 export interface DraftAccess {
@@ -20,6 +21,8 @@ export interface DraftAccess {
   readonly queue: EmissionQueue;
   /** Emits when all edits are given up, even if there were none. Do not edit from here. */
   readonly discarded$: Observable<unknown>;
+  /** Whether a save, a commit or an autosave is under way, now and after each event. */
+  readonly saving$: Observable<boolean>;
   /** The draft now. Its `edits` are `state.changes`, with the server's values and with reorders told apart. */
   current(): Pick<Draft, 'server' | 'mine' | 'edits'>;
   /** The keys of the list at a path. A list that is one value has none. */
@@ -48,6 +51,12 @@ export function createDraftAccess(current: () => EditSession): DraftAccess {
     queue: current().core.queue,
     discarded$: defer(() => current().transitions$).pipe(
       filter(({ event }) => event.type === 'edited' && event.reverted.some((path) => path.length === 0)),
+    ),
+    saving$: defer(() => current().states$).pipe(
+      map(
+        (state) =>
+          state.commits.length + state.autosaves > 0 || ['writing', 'reading'].includes(phaseOf(state)),
+      ),
     ),
     current: () => current().draft,
     listKeys: (path) => listKeysAt(current().draft, path),

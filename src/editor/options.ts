@@ -34,7 +34,8 @@ export type Settings = {
 } & Pick<EditorOptions, 'fieldValidation'> &
   Required<Pick<SourcePort, 'omitted'>>;
 
-const KNOWN: KnownKeys<EditorOptions> = {
+/** The keys of `EditorOptions`, for the near-miss check. */
+export const EDITOR_KEYS: KnownKeys<EditorOptions> = {
   policy: 'object',
   echoWaitMs: 'number',
   autoConfirm: 'boolean',
@@ -48,7 +49,7 @@ const KNOWN: KnownKeys<EditorOptions> = {
 
 /** Checks the options against the source that they are for. */
 export function settingsFrom(options: EditorOptions, port: SourcePort): Settings {
-  refuseNearMisses('the editor options', options, KNOWN);
+  refuseNearMisses('the editor options', options, EDITOR_KEYS);
   const { policy = defaultPolicy, echoWaitMs = 5000, autoConfirm = true, timeoutMs = 30_000 } = options;
   const { lateTyping = 'conflict', precondition = 'version', fieldManager = '', fieldValidation } = options;
   const { dropNotKept = false } = options;

@@ -8,6 +8,7 @@ export { sharedEditors } from './shared-editors.js';
 export type { EditorState } from './state.js';
 export { type AutosaveOptions, autosave } from './workflows/autosave.js';
 export { type CommitOptions, type CommitOutcome, commit } from './workflows/commit.js';
+export type { EditorHolder } from './workflows/editor-holder.js';
 export { type PreviewOutcome, preview } from './workflows/preview.js';
 export { type SecretValue, secretValue, secretValues, setSecretValue } from './secret-values.js';
 export {

@@ -5,10 +5,12 @@ import { checkPath } from '../draft/input.js';
 import { isSecret } from '../draft/string-data.js';
 import { draftAccessOf } from '../editor/draft-access.js';
 import type { Editor } from '../editor/editor.js';
+import { type EditorHolder, isHolder } from '../editor/workflows/editor-holder.js';
 import { equal } from '../json/equal.js';
 import { deepFreeze } from '../json/share.js';
 import { Channel } from '../store/emissions.js';
 import { endOfTyping } from './difference.js';
+import { yamlViewOfHeld } from './held-view.js';
 import { rangeOf } from './locate.js';
 import { printYaml } from './print.js';
 import type { YamlProblem } from './problem.js';
@@ -19,9 +21,10 @@ import { TextLink } from './text-link.js';
 import type { YamlState, YamlView, YamlViewOptions } from './view-types.js';
 
 /** Shows an editor's draft as YAML and turns typing into edits, so that a form and a pane can be open together. */
-export function yamlView<T>(editor: Editor<T>, options: YamlViewOptions = {}): YamlView {
-  const draft = draftAccessOf(editor);
+export function yamlView<T>(editor: Editor<T> | EditorHolder<T>, options: YamlViewOptions = {}): YamlView {
   checkOptions(options);
+  if (isHolder(editor)) return yamlViewOfHeld(editor, (held) => yamlView(held, options));
+  const draft = draftAccessOf(editor);
   const { queue } = draft;
   const hidden = [...MACHINERY_PATHS, ['metadata', 'resourceVersion'], ...(options.hide ?? [])];
   const link = new TextLink(

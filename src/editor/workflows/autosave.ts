@@ -27,6 +27,7 @@ import type { Transition } from '../session/events.js';
 import { type SessionState, phaseOf, saveBlocker } from '../session/session-state.js';
 import { type Retry, retryAfter } from './autosave-retry.js';
 import { type CommitOptions, type CommitOutcome, commit } from './commit.js';
+import { type EditorHolder, isHolder, whileHeld } from './editor-holder.js';
 
 /** Options of `autosave`. Those of `commit` apply to each save. */
 export interface AutosaveOptions extends CommitOptions {
@@ -56,7 +57,10 @@ const AFTER_LEAVING_MS = 120_000;
  * save is a further edit, whatever `lateTyping` says. Unsubscribing commits what is still waiting, and tries
  * again for two minutes if need be, unless the draft is edited meanwhile.
  */
-export function autosave<T>(editor: Editor<T>, options: AutosaveOptions = {}): Observable<CommitOutcome<T>> {
+export function autosave<T>(
+  editor: Editor<T> | EditorHolder<T>,
+  options: AutosaveOptions = {},
+): Observable<CommitOutcome<T>> {
   refuseNearMisses('the options of autosave', options, {
     debounceMs: 'number',
     staleRetries: 'number',
@@ -64,6 +68,7 @@ export function autosave<T>(editor: Editor<T>, options: AutosaveOptions = {}): O
   });
   const { debounceMs = 500, staleRetries, waitMs } = options;
   checkNumbers({ debounceMs, staleRetries, waitMs });
+  if (isHolder(editor)) return whileHeld(editor, (held) => autosave(held, options));
   sessionOf(editor);
 
   return new Observable((subscriber) => {

@@ -26,6 +26,7 @@ import { type Editor, sessionOf } from '../editor.js';
 import type { SaveOutcome } from '../outcome.js';
 import type { EditSession } from '../session/edit-session.js';
 import { type SessionState, openConflicts, phaseOf } from '../session/session-state.js';
+import { type EditorHolder, isHolder, withHeld } from './editor-holder.js';
 
 /** Options of `commit`. */
 export interface CommitOptions {
@@ -67,10 +68,14 @@ const REREAD_MS = 250;
  * Saves the edits that the draft has now, as soon as that is possible, and replays one outcome once the
  * result is known. Like `save()`, it starts at once, and unsubscribing does not stop it.
  */
-export function commit<T>(editor: Editor<T>, options: CommitOptions = {}): Observable<CommitOutcome<T>> {
+export function commit<T>(
+  editor: Editor<T> | EditorHolder<T>,
+  options: CommitOptions = {},
+): Observable<CommitOutcome<T>> {
   refuseNearMisses('the options of commit', options, { staleRetries: 'number', waitMs: 'number' });
   const { staleRetries = 3, waitMs = 30_000 } = options;
   checkNumbers({ staleRetries, waitMs });
+  if (isHolder(editor)) return withHeld(editor, (held) => commit(held, options));
   const session = sessionOf(editor);
   session.checkNotInBatch('commit()');
   const ticket = Symbol('commit');

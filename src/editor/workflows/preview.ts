@@ -16,6 +16,7 @@ import { explainForDraft, requestOf, submissionOf } from '../session/write-of.js
 import { sendPatch } from '../write/send-write.js';
 import { refusalStands, verdictOn } from '../write/verdict.js';
 import type { Write } from '../write/write.js';
+import { type EditorHolder, isHolder, withHeld } from './editor-holder.js';
 
 /**
  * What a dry run showed. The outcomes that it shares with `save()` say how a save would have ended, and
@@ -38,7 +39,8 @@ export type PreviewOutcome<T = KrmObject> =
  * Asks the server what saving the draft would do, and changes nothing, in the cluster or in the editor. Each
  * subscription sends the draft as it is then, and unsubscribing aborts it. It needs a native source.
  */
-export function preview<T>(editor: Editor<T>): Observable<PreviewOutcome<T>> {
+export function preview<T>(editor: Editor<T> | EditorHolder<T>): Observable<PreviewOutcome<T>> {
+  if (isHolder(editor)) return defer(() => withHeld(editor, preview));
   operationOf(sessionOf(editor).core.port, 'dryRun', 'preview()');
   return defer(() => {
     const { current, core, closed$ } = sessionOf(editor);

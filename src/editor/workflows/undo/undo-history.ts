@@ -6,6 +6,7 @@ import { equal } from '../../../json/equal.js';
 import { Channel } from '../../../store/emissions.js';
 import { type Editor, sessionOf } from '../../editor.js';
 import type { Transition } from '../../session/events.js';
+import { type EditorHolder, isHolder, viewOfHeld } from '../editor-holder.js';
 import { asSaved } from './as-saved.js';
 import { type Step, joined, stepBetween } from './step.js';
 import { takeBack } from './take-back.js';
@@ -55,11 +56,12 @@ export interface UndoHistory {
  * button.onclick = () => history.undo();
  * ```
  */
-export function undoHistory<T>(editor: Editor<T>, options: UndoOptions = {}): UndoHistory {
+export function undoHistory<T>(editor: Editor<T> | EditorHolder<T>, options: UndoOptions = {}): UndoHistory {
   refuseNearMisses('the options of undoHistory', options, { burstMs: 'number', maxSteps: 'number' });
   const { burstMs = 1000, maxSteps = 100 } = options;
   checkNumbers({ burstMs });
   checkNumbers({ maxSteps }, 1);
+  if (isHolder(editor)) return historyOfHeld(editor, options);
   const session = sessionOf(editor);
   const { queue } = session.core;
 
@@ -136,4 +138,21 @@ export function undoHistory<T>(editor: Editor<T>, options: UndoOptions = {}): Un
 function isNewIn({ typed }: Draft): (mark: Draft['typed'][number]) => boolean {
   const known = new Set(typed);
   return (mark) => !known.has(mark);
+}
+
+/** The history of whichever editor is held. */
+function historyOfHeld<T>(holder: EditorHolder<T>, options: UndoOptions): UndoHistory {
+  const held = viewOfHeld<T, UndoState, UndoHistory>(holder, {
+    open: (editor) => undoHistory(editor, options),
+    idle: Object.freeze({ canUndo: false, canRedo: false }),
+  });
+  return {
+    get state() {
+      return held.state;
+    },
+    state$: held.state$,
+    undo: () => held.current()?.undo(),
+    redo: () => held.current()?.redo(),
+    close: () => held.close(),
+  };
 }
