@@ -8,7 +8,7 @@ import { groupBy } from '../json/group-by.js';
 import { type Placement, overlay } from '../json/overlay.js';
 import { readPath, upToList } from '../json/path.js';
 import { deepFreeze } from '../json/share.js';
-import type { Json, JsonMap } from '../json/value.js';
+import type { JsonMap } from '../json/value.js';
 import { UNMERGEABLE, merge } from './merge.js';
 
 /** What a text was printed from. */
@@ -43,14 +43,20 @@ export function applyChanges(
     else changes.push({ ...change, mine: deepFreeze(value) });
   }
 
-  const wanted = overlay(held as Json, changes.map(placementOf));
-  const regions = groupBy(changes, ({ path }) => upToList(path));
   draft.batch(() => {
-    draft.setFields(regions.map(([path]) => ({ path, value: readPath(wanted, path) })));
+    draft.setFields(fieldsOf(changes, held));
     if (printed.server !== server)
       draft.setBases(basesAsPrinted(draft.current().edits, earlier, held, printed));
   });
   return outdated;
+}
+
+/** The fields to set. The changes inside one list make one, since a list is set whole. */
+function fieldsOf(changes: readonly Edit[], held: KrmObject): Placement[] {
+  return groupBy(changes, ({ path }) => upToList(path)).map(([path, inside]) => ({
+    path,
+    value: overlay(readPath(held, path), inside.map(placementOf), path.length),
+  }));
 }
 
 /** Where the server has changed what the text still showed as it was, the text's edit becomes a conflict. */

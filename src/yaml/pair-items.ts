@@ -19,7 +19,8 @@ export function pairItems(before: JsonList, after: JsonList, keys: ItemKeys): Or
     const waiting = new Map<string | undefined, number[]>();
     for (const origin of [...free].reverse()) {
       const id = identify(before[origin]);
-      if (id !== undefined) waiting.get(id)?.push(origin) ?? waiting.set(id, [origin]);
+      if (id !== undefined && !waiting.has(id)) waiting.set(id, []);
+      waiting.get(id)?.push(origin);
     }
     for (let at = from; at < end; at++)
       free.delete((origins[at] ??= waiting.get(identify(after[at]))?.pop()) ?? -1);

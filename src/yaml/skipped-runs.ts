@@ -1,6 +1,6 @@
 import { type YAMLMap, type YAMLSeq, isCollection, isNode, isPair, isSeq } from 'yaml';
 import { type TextReplacement, growthOf } from './difference.js';
-import { startOf } from './locate.js';
+import { endOf, startOf } from './locate.js';
 import { columnOf, lineStart } from './offsets.js';
 
 // An entry of a block map or list parses the same wherever it stands, given its column. So the entries far from a
@@ -102,7 +102,10 @@ function levelOf(text: string, block: Block, depth: number): string {
 
 /** The start of an entry's line, if only the block's indent and a list's dash precede it there. */
 function lineOfEntry(text: string, block: Block, index: number): number | undefined {
-  const start = startOf(block.items[index]);
+  const entry: unknown = block.items[index];
+  const start = startOf(entry);
+  // A key that is missing has no place of its own.
+  if (isPair(entry) && endOf(entry.key) <= start) return undefined;
   const line = lineStart(text, start);
   const indent = (isSeq(block) ? /^( *)- +$/ : /^( *)$/).exec(text.slice(line, start))?.[1];
   return indent?.length === columnOf(text, startOf(block)) ? line : undefined;

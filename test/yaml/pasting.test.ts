@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { undoHistory } from '../../src/index.js';
 import { yamlView } from '../../src/yaml/index.js';
 import { printYaml } from '../../src/yaml/print.js';
 import { configMap } from '../support/objects.js';
@@ -44,12 +45,14 @@ describe('a pasted manifest', () => {
     expect(view.state.problems).toMatchObject([{ path: ['status', 'ready'] }, { path: ['status', 'hosts'] }]);
   });
 
-  test('is one change of the editor', () => {
+  test('is one change of the editor, and one step to undo', () => {
     const { editor, view } = open(web(1));
+    const history = undoHistory(editor);
     const counts = [];
     editor.state$.subscribe(({ changes }) => counts.push(changes.length));
     view.setText(manifest({ metadata: { name: 'settings', labels: { a: 'b', c: 'd' } } }));
-    expect(counts).toEqual([0, 3]);
+    history.undo();
+    expect([counts, history.state.canUndo]).toEqual([[0, 3, 0], false]);
   });
 });
 

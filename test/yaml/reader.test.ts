@@ -63,6 +63,13 @@ test('reading only what has changed gives the value, offsets and problem that re
   );
 });
 
+test('a missing key is reported at its line, wherever typing goes on', () => {
+  const read = createReader();
+  const text = `${many(9, (n) => `a${n}: v\n`)}: v\nb: v\nc: v\n`;
+  read(text);
+  expect(read(text.replace('b: v', 'b: vx'))).toMatchObject({ line: 10 });
+});
+
 test.each([
   ['a value', 'k50: v', 'k50: vx'],
   ['a key', 'k50: v', 'k50x: v'],
