@@ -10,6 +10,7 @@ import { body, crowd, joiners } from './rows/host-limits.mjs';
 import { keystroke } from './rows/keystroke.mjs';
 import { query, scopes } from './rows/queries.mjs';
 import { pods, scale, soak, unrelated, varied } from './rows/watching.mjs';
+import { yaml } from './rows/yaml.mjs';
 
 const ROWS = {
   pods,
@@ -20,6 +21,7 @@ const ROWS = {
   query,
   scopes,
   keystroke,
+  yaml,
   chromium,
   gateway,
   joiners,
