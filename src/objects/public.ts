@@ -10,3 +10,5 @@ export { type PatchOptions, patchObject } from './patch-object.js';
 export { conditionIs, rolledOut } from './readiness.js';
 export { type ScaleOptions, type ScaleOutcome, scaleObject } from './scale-object.js';
 export { type WaitOptions, type WaitOutcome, waitFor } from './wait-for.js';
+export { type ManagedBy, managedBy } from './managed-by.js';
+export { type FieldManager, managersOf } from './managers-of.js';
