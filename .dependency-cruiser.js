@@ -3,6 +3,7 @@ const layers = [
   'cli',
   'angular',
   'yaml',
+  'text-merge',
   'testing',
   'host',
   'objects',

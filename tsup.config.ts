@@ -8,6 +8,7 @@ export default defineConfig([
     entry: {
       index: 'src/index.ts',
       yaml: 'src/yaml/index.ts',
+      'text-merge': 'src/text-merge/index.ts',
       testing: 'src/testing/index.ts',
       'testing-msw': 'src/testing/msw.ts',
       host: 'src/host/index.ts',

@@ -5,11 +5,17 @@ import { handedOver } from './place-values.js';
 import { rebase } from './rebase.js';
 import { type NextVersion, followedReplacements } from './replacements.js';
 import { isStringData, storedValue } from './string-data.js';
+import { withTextsMerged } from './text-merges.js';
 
 /** Carries a draft over to the server's next object. */
 export function followServer(draft: Draft, version: NextVersion): Draft {
   const { server, redacted } = version;
-  const next = rebase({ ...draft, server, redacted, replacements: followedReplacements(draft, version) });
+  const next = rebase({
+    ...withTextsMerged(draft, server),
+    server,
+    redacted,
+    replacements: followedReplacements(draft, version),
+  });
   // Text in stringData is reached only when data changes to it. Were typing the stored text no edit, the input
   // that shows it would be emptied.
   const reached = next.edits.filter(

@@ -1,5 +1,6 @@
 import { type Observable, takeUntil } from 'rxjs';
 import { KrmError } from '../api/error.js';
+import { getInternal, internalKey, setInternal } from '../api/internals.js';
 import { type KrmObject, type ObjectName, metadataText } from '../api/kubernetes/object.js';
 import type { EditableResource } from '../api/kubernetes/partial-metadata.js';
 import type { DeepReadonly } from '../json/value.js';
@@ -26,6 +27,8 @@ export interface Editors<T = KrmObject> {
   close(): void;
 }
 
+const SESSIONS = /* @__PURE__ */ internalKey<Sessions>('sessions');
+
 /** Editors for a store's objects. They save through the store's own source, always under a precondition. */
 export function conditionalEditors<T extends EditableResource = KrmObject>(
   store: LiveResourceStore<T>,
@@ -43,7 +46,7 @@ export function conditionalEditors<T extends EditableResource = KrmObject>(
     return object && editorFor(object);
   };
 
-  return {
+  const editors: Editors<T> = {
     open(object) {
       // A polled object may have no version. It can be shown in an editor, which then refuses to save.
       if (metadataText(object, 'uid') && metadataText(object, 'name'))
@@ -62,4 +65,12 @@ export function conditionalEditors<T extends EditableResource = KrmObject>(
     unsaved$: sessions.unsaved$,
     close: () => sessions.close(),
   };
+  return setInternal(editors, SESSIONS, sessions);
+}
+
+/** The sessions behind a set of editors. */
+export function sessionsOf(editors: object): Sessions {
+  const sessions = getInternal(editors, SESSIONS);
+  if (!sessions) throw new KrmError('INVALID_ARGUMENT', 'Expected the result of conditionalEditors().');
+  return sessions;
 }

@@ -17,3 +17,14 @@ export {
   type UndoState,
   undoHistory,
 } from './workflows/undo/undo-history.js';
+export { exportDraft } from './storage/export-draft.js';
+export {
+  type DraftPersistence,
+  type PersistOptions,
+  clearDrafts,
+  persistDrafts,
+} from './storage/persist-drafts.js';
+export { type RestoreOutcome, restoreDraft } from './storage/restore-draft.js';
+export type { SavedDraft } from './storage/saved-draft.js';
+export type { DraftLocation, DraftStorage } from './storage/shelf.js';
+export type { DraftProblem, PersistenceState } from './storage/storage-report.js';

@@ -1,4 +1,4 @@
-import { type Observable, endWith, ignoreElements } from 'rxjs';
+import { type Observable, Subject, endWith, ignoreElements } from 'rxjs';
 import type { KrmObject, ObjectName } from '../api/kubernetes/object.js';
 import { revertField } from '../draft/actions.js';
 import { copyJson } from '../draft/input.js';
@@ -8,15 +8,19 @@ import { type RowChange, nameKey } from '../store/object-table.js';
 import type { StoreCore, StoreListener } from '../store/store-core.js';
 import type { Settings } from './options.js';
 import { EditSession } from './session/edit-session.js';
+import type { Transition } from './session/events.js';
 import { expiryOf } from './session/expiry.js';
 import { isUnsaved } from './session/session-state.js';
 
 /** The sessions of one set of editors. It tells each what the store does to its object. */
 export class Sessions implements StoreListener {
+  readonly core: StoreCore;
+  /** The transitions of all sessions, each in the middle of its dispatch. */
+  readonly transitions$: Observable<Transition>;
   readonly unsaved$: Observable<readonly string[]>;
   readonly closed$: Observable<unknown>;
-  readonly #core: StoreCore;
   readonly #settings: Settings;
+  readonly #transitions$ = new Subject<Transition>();
   readonly #byUid = new Map<string, EditSession>();
   /** Several UIDs can have had one name. Those that are gone need to hear of the next. */
   readonly #byName = new Map<string, Set<EditSession>>();
@@ -26,8 +30,9 @@ export class Sessions implements StoreListener {
   #closed = false;
 
   constructor(core: StoreCore, settings: Settings) {
-    this.#core = core;
+    this.core = core;
     this.#settings = settings;
+    this.transitions$ = this.#transitions$.asObservable();
     this.#unsavedChannel = new Channel(core.queue, () => this.unsaved);
     this.unsaved$ = this.#unsavedChannel.values$;
     this.closed$ = this.unsaved$.pipe(ignoreElements(), endWith(true));
@@ -65,31 +70,35 @@ export class Sessions implements StoreListener {
   }
 
   statusChanged(): void {
-    if (this.#core.closed) this.close();
+    if (this.core.closed) this.close();
     else for (const session of this.#byUid.values()) this.#tellOfConnection(session);
   }
 
   close(): void {
-    this.#core.queue.batch(() => {
+    this.core.queue.batch(() => {
       this.#closed = true;
-      this.#core.listeners.delete(this);
+      this.core.listeners.delete(this);
       for (const session of this.#byUid.values()) session.close();
+      this.#transitions$.complete();
       this.#unsavedChannel.complete();
     });
   }
 
   #start(object: KrmObject): EditSession {
-    const held = this.#core.table.rows.get(object.metadata.uid)?.object;
+    const held = this.core.table.rows.get(object.metadata.uid)?.object;
     const session = new EditSession(
-      this.#core,
+      this.core,
       this.#settings,
       held ?? (deepFreeze(copyJson(object, [])) as KrmObject),
     );
     const name = nameKey(session.current.draft.server.metadata);
     this.#byUid.set(session.uid, session);
     this.#byName.set(name, (this.#byName.get(name) ?? new Set<EditSession>()).add(session));
-    session.transitions$.subscribe(() => this.#noteUnsaved(session));
-    expiryOf(session).subscribe(() => this.#core.queue.batch(() => this.#end(session, name)));
+    session.transitions$.subscribe((transition) => {
+      this.#noteUnsaved(session);
+      this.#transitions$.next(transition);
+    });
+    expiryOf(session).subscribe(() => this.core.queue.batch(() => this.#end(session, name)));
     this.#tellOfConnection(session);
     this.#tellOfObject(session);
     if (this.#closed) session.close();
@@ -107,7 +116,7 @@ export class Sessions implements StoreListener {
   }
 
   #tellOfObject(session: EditSession, modified = false): void {
-    const { table, synced } = this.#core;
+    const { table, synced } = this.core;
     const row = table.rows.get(session.uid);
     // Revisions can start again in a snapshot, and when an object returns to a selector. A read has none.
     const unbroken = modified && synced && row?.readAhead === undefined;
@@ -119,7 +128,7 @@ export class Sessions implements StoreListener {
   }
 
   #tellOfConnection(session: EditSession): void {
-    const { live } = this.#core;
+    const { live } = this.core;
     if (session.current.live !== live) session.dispatch({ type: 'connection-changed', live });
   }
 

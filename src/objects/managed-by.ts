@@ -39,7 +39,9 @@ function owner(object: Resource): ManagedBy | undefined {
 function argoCd(object: Resource): ManagedBy | undefined {
   // Argo CD takes an id such as `shop:apps/Deployment:prod/web` for a copy, unless it names this very object.
   const id = annotation(object, 'argocd.argoproj.io/tracking-id');
-  const isOwn = id?.includes(`/${textAt(object, ['kind']) ?? ''}:`) && id.endsWith(`/${metadataText(object, 'name') ?? ''}`);
+  const isOwn =
+    id?.includes(`/${textAt(object, ['kind']) ?? ''}:`) &&
+    id.endsWith(`/${metadataText(object, 'name') ?? ''}`);
   // Most Helm charts set this label too, so it counts only where Argo CD has written.
   const hasWritten = listAt(object, 'managedFields').some((entry) =>
     /^argocd-(?:application-)?controller$/.test(textAt(entry, ['manager']) ?? ''),
@@ -56,17 +58,29 @@ function argoCd(object: Resource): ManagedBy | undefined {
 function flux(object: Resource): ManagedBy | undefined {
   const by = (kind: string, prefix: string): ManagedBy | undefined =>
     found('flux', kind, label(object, `${prefix}/name`), label(object, `${prefix}/namespace`));
-  const isPaused = [label, annotation].some((mark) => mark(object, 'kustomize.toolkit.fluxcd.io/reconcile') === 'disabled');
-  return by('HelmRelease', 'helm.toolkit.fluxcd.io') ?? (isPaused ? undefined : by('Kustomization', 'kustomize.toolkit.fluxcd.io'));
+  const isPaused = [label, annotation].some(
+    (mark) => mark(object, 'kustomize.toolkit.fluxcd.io/reconcile') === 'disabled',
+  );
+  return (
+    by('HelmRelease', 'helm.toolkit.fluxcd.io') ??
+    (isPaused ? undefined : by('Kustomization', 'kustomize.toolkit.fluxcd.io'))
+  );
 }
 
 /** The label `managed-by: Helm` is no sign, since `helm template` prints it too. */
 function helm(object: Resource): ManagedBy | undefined {
-  const [name, namespace] = ['name', 'namespace'].map((part) => annotation(object, `meta.helm.sh/release-${part}`));
+  const [name, namespace] = ['name', 'namespace'].map((part) =>
+    annotation(object, `meta.helm.sh/release-${part}`),
+  );
   return found('helm', 'Release', name, namespace);
 }
 
-function found(type: ManagedBy['type'], kind?: string, name?: string, namespace?: string): ManagedBy | undefined {
+function found(
+  type: ManagedBy['type'],
+  kind?: string,
+  name?: string,
+  namespace?: string,
+): ManagedBy | undefined {
   return kind && name ? { type, kind, name, ...(namespace && { namespace }) } : undefined;
 }
 

@@ -40,20 +40,26 @@ export function managersOf(object: Resource, path: Path): FieldManager[] {
   const entries = isList(records) ? records : [];
   // Server-side apply records a Secret's text under stringData, and other writes under data.
   const owners = new Set(
-    [path, storedPath(object as KrmObject, path)].flatMap((place) => ownersOf(entries, object as Json, place)),
+    [path, storedPath(object as KrmObject, path)].flatMap((place) =>
+      ownersOf(entries, object as Json, place),
+    ),
   );
   return [...owners].map(managerIn).sort((a, b) => (b.time ?? '').localeCompare(a.time ?? ''));
 }
 
 /** Follows a path down the field sets of all entries at once. */
 function ownersOf(entries: readonly Json[], object: Json, path: Path): Json[] {
-  let sets = entries.map((entry) => ({ entry, set: member(entry, 'fieldsV1') })).filter(({ set }) => isMap(set));
+  let sets = entries
+    .map((entry) => ({ entry, set: member(entry, 'fieldsV1') }))
+    .filter(({ set }) => isMap(set));
   let value: Field = object;
   for (const [depth, segment] of path.entries()) {
     // No parts are listed of what is owned whole, as an atomic list is.
     if (depth > 0 && sets.every(({ set }) => equal(set, {}))) break;
     const part: Field = child(value, segment);
-    sets = sets.map(({ entry, set }) => ({ entry, set: subset(set, segment, part) })).filter(({ set }) => isMap(set));
+    sets = sets
+      .map(({ entry, set }) => ({ entry, set: subset(set, segment, part) }))
+      .filter(({ set }) => isMap(set));
     value = part;
   }
   return sets.map(({ entry }) => entry);
@@ -67,7 +73,11 @@ function subset(set: Field, segment: PathSegment, item: Field): Field {
     if (name.startsWith('i:')) return name === `i:${JSON.stringify(segment)}`;
     const given = parsed(name.slice(2));
     if (name.startsWith('v:')) return equal(given, item);
-    return name.startsWith('k:') && isMap(given) && Object.keys(given).every((key) => equal(given[key], member(item, key)));
+    return (
+      name.startsWith('k:') &&
+      isMap(given) &&
+      Object.keys(given).every((key) => equal(given[key], member(item, key)))
+    );
   };
   return Object.entries(isMap(set) ? set : {}).find(([name]) => namesItem(name))?.[1];
 }

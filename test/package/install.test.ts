@@ -60,9 +60,9 @@ describe.each([
     return `${/http:\S+/.exec(output)[0]}k8s`;
   }
 
-  test('brings no other package than ws', () => {
+  test('brings no other package than diff and ws', () => {
     const installed = readdirSync(join(project, 'node_modules')).filter((name) => !/^[.@]/.test(name));
-    expect(installed).toEqual(['krm-rx', 'rxjs', 'tslib', 'ws']);
+    expect(installed).toEqual(['diff', 'krm-rx', 'rxjs', 'tslib', 'ws']);
     expect(existsSync(join(project, 'node_modules/@kubernetes/client-node'))).toBe(false);
   });
 

@@ -12,5 +12,6 @@ export function withKeyedLists(policy: EditPolicy, listKeys: ListKeys): EditPoli
   return {
     isEditable: (path) => policy.isEditable(path),
     listKeys: (path, object) => listKeys(path, object) ?? policy.listKeys?.(path, object),
+    mergeText: policy.mergeText,
   };
 }

@@ -7,12 +7,17 @@ export type ListKeys = (
   object: { readonly apiVersion: string; readonly kind: string },
 ) => readonly string[] | undefined;
 
+/** The three sides of a text. */
+export type Texts = Readonly<Record<'base' | 'mine' | 'theirs', string>>;
+
 /** Says which fields a page may edit. `withKeyedLists` adds which lists are merged by key. */
 export interface EditPolicy {
   /** Whether a field may be edited. A list is written whole, so the path ends at its first list. */
   isEditable(path: readonly string[]): boolean;
   /** @internal Without it, every list is one value. */
   readonly listKeys?: ListKeys | undefined;
+  /** @internal Without it, or where it has no answer, a text is one value. */
+  readonly mergeText?: ((path: Path, texts: Texts) => string | undefined) | undefined;
 }
 
 /** A policy under which these fields, and all that lies below them, are editable. */

@@ -12,6 +12,8 @@ export type SessionEvent =
   // The person
   /** One action or one batch. It ran at the call, where misuse can throw, and gave `draft`. */
   | { readonly type: 'edited'; readonly draft: Draft; readonly reverted: readonly Path[] }
+  /** A saved draft has been merged in, with its unsettled writes. */
+  | ({ readonly type: 'restored' } & Pick<SessionState, 'draft' | 'owesRead' | 'lastWrite'>)
   /** `save()` or `confirm()` had nothing to send. */
   | { readonly type: 'call-blocked'; readonly by: Blocker }
   | { readonly type: 'commit-started' | 'commit-ended'; readonly ticket: symbol }

@@ -21,7 +21,9 @@ import { requestOf } from './write-of.js';
 /** The state of a session after one event. It is pure: requests and timers only bring further events. */
 export function reduce(state: SessionState, event: SessionEvent): SessionState {
   const { draft, notKept } =
-    event.type === 'edited' ? { draft: event.draft } : reduceDraft(state, state.draft, event);
+    event.type === 'edited' || event.type === 'restored'
+      ? { draft: event.draft }
+      : reduceDraft(state, state.draft, event);
   const commits = state.commits.map(({ ticket, asked }) => ({
     ticket,
     asked: stillAsked(askedAfter(state, asked, event), draft),
@@ -43,6 +45,17 @@ function reduceProgress(before: SessionState, state: SessionState, event: Sessio
       return state.draft === before.draft && event.reverted.length === 0
         ? state
         : afterAction(before, state, event.reverted);
+    case 'restored': {
+      const { owesRead, lastWrite } = event;
+      return {
+        ...state,
+        owesRead,
+        lastWrite,
+        causes: [],
+        notKept: [],
+        lastSave: owesRead ? 'unknown' : undefined,
+      };
+    }
     case 'call-blocked':
       return { ...state, outcome: { type: event.by } };
     case 'commit-started':

@@ -134,7 +134,7 @@ function reasonsToSave(session: EditSession): Observable<unknown> {
 }
 
 function personActed({ before, event, after }: Transition): boolean {
-  return event.type === 'edited' && after.draft !== before.draft;
+  return (event.type === 'edited' || event.type === 'restored') && after.draft !== before.draft;
 }
 
 /** Say `on` was sent without an answer, and `off` typed back. When `on` lands after all, `off` is to be sent. */

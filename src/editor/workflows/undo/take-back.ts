@@ -5,6 +5,7 @@ import { agree, covers, touches, treeOf } from '../../../draft/place.js';
 import { whyReadOnly } from '../../../draft/policy/protection.js';
 import { merge } from '../../../draft/rebase.js';
 import { storedValue } from '../../../draft/string-data.js';
+import { mergedText } from '../../../draft/text-merges.js';
 import { arrange, keepsOrder } from '../../../json/keyed-list.js';
 import { type Placement, overlay } from '../../../json/overlay.js';
 import { readPath } from '../../../json/path.js';
@@ -47,7 +48,10 @@ function reverseOf(draft: Draft, { before, after }: Step): Edit[] {
   );
   const theirs = draft.mine as Json;
   const merged = merge(draft, [], { base: after, mine: reversed, theirs }, treeOf(forward));
-  return editsAt(draft, [], { ...merged, theirs });
+  return editsAt(draft, [], { ...merged, theirs }).map((edit) => {
+    const text = clashes(edit) ? mergedText(draft, edit.path, edit) : undefined;
+    return text === undefined ? edit : { ...edit, base: edit.theirs, mine: text };
+  });
 }
 
 /** Moves the items that have come back from the end of their list to where they were. No other item moves. */

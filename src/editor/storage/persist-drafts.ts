@@ -1,0 +1,122 @@
+import { EMPTY, type Observable, Subscription, fromEvent } from 'rxjs';
+import { KrmError } from '../../api/error.js';
+import { refuseNearMisses } from '../../api/near-miss.js';
+import { type Editors, sessionsOf } from '../conditional-editors.js';
+import { DraftKeeper } from './draft-keeper.js';
+import { DraftRestorer } from './draft-restorer.js';
+import { type DraftLocation, Shelf } from './shelf.js';
+import { type PersistenceState, StorageReport } from './storage-report.js';
+
+/** Options of `persistDrafts`. */
+export interface PersistOptions extends DraftLocation {
+  /** How long a draft is kept after a page last stored it. It may be `Infinity`. Default 7 days. */
+  readonly maxAgeMs?: number | undefined;
+}
+
+/** The link between a set of editors and a storage. */
+export interface DraftPersistence {
+  /** The state now. */
+  readonly state: PersistenceState;
+  /** The state now and after each change. It completes on `close()`, and when the editors close. */
+  readonly state$: Observable<PersistenceState>;
+  /** Stops storing. What is stored stays, as it does when the editors close. */
+  close(): void;
+}
+
+const WEEK_MS = 604_800_000;
+
+/**
+ * Keeps the drafts of a set of editors in Web Storage, and restores those that an earlier page left there for the
+ * same key and scope. Each edit is stored at once, and each write before it is sent. A draft whose object has gone
+ * comes back as a recovery copy of its edited fields. What `exportDraft` leaves out is not stored. A storage that
+ * fails is reported in `state.problems`, and never throws or changes a draft.
+ *
+ * @example
+ * ```ts
+ * import { type Editors, persistDrafts } from 'krm-rx';
+ *
+ * declare const editors: Editors;
+ *
+ * const drafts = persistDrafts(editors, { storage: () => sessionStorage, key: 'production/ada' });
+ * drafts.state$.subscribe(({ restored, problems }) => console.log(restored, problems));
+ * ```
+ */
+export function persistDrafts<T>(editors: Editors<T>, options: PersistOptions): DraftPersistence {
+  const sessions = sessionsOf(editors);
+  refuseNearMisses('the options of persistDrafts', options, {
+    storage: ['object', 'function'],
+    key: 'string',
+    maxAgeMs: 'number',
+  });
+  const shelf = new Shelf({ ...options });
+  const { maxAgeMs = WEEK_MS } = options;
+  if (typeof maxAgeMs !== 'number' || !(maxAgeMs > 0))
+    throw new KrmError('INVALID_ARGUMENT', 'maxAgeMs must be a number above 0.');
+
+  const { core } = sessions;
+  const report = new StorageReport(core.queue);
+  const keeper = new DraftKeeper(shelf, core.scope, report);
+  const restorer = new DraftRestorer({ sessions, shelf, keeper, report });
+  const running = new Subscription(() => {
+    core.listeners.delete(restorer);
+    keeper.leave();
+    report.complete();
+  });
+
+  core.queue.batch(() => {
+    running.add(
+      sessions.transitions$.subscribe({
+        next: ({ after }) => keeper.keep(after),
+        complete: () => running.unsubscribe(),
+      }),
+    );
+    if (running.closed) return;
+    running.add(pageEvents('pagehide').subscribe(() => keeper.leave()));
+    running.add(
+      pageEvents('storage').subscribe(({ key, newValue }) => {
+        if (key !== null && newValue === null) keeper.removedElsewhere(key);
+      }),
+    );
+    core.listeners.add(restorer);
+    restorer.start(maxAgeMs);
+    for (const session of sessions.unsaved.map((uid) => sessions.get(uid)))
+      if (session) keeper.keep(session.current);
+  });
+
+  return {
+    get state() {
+      return report.state;
+    },
+    state$: report.state$,
+    close: () => running.unsubscribe(),
+  };
+}
+
+/**
+ * Removes every stored draft of a key, those that cannot be read included, and says whether the storage allowed
+ * it. Call it at sign-out, after closing the editors: one that is still open stores its draft at the next edit.
+ *
+ * @example
+ * ```ts
+ * import { clearDrafts } from 'krm-rx';
+ *
+ * clearDrafts({ storage: () => sessionStorage, key: 'production/ada' });
+ * ```
+ */
+export function clearDrafts(location: DraftLocation): boolean {
+  refuseNearMisses('the options of clearDrafts', location, {
+    storage: ['object', 'function'],
+    key: 'string',
+  });
+  const shelf = new Shelf({ ...location });
+  try {
+    for (const name of shelf.names()) shelf.remove(name);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function pageEvents<Name extends keyof WindowEventMap>(name: Name): Observable<WindowEventMap[Name]> {
+  return 'addEventListener' in globalThis ? fromEvent<WindowEventMap[Name]>(globalThis, name) : EMPTY;
+}

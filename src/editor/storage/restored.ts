@@ -1,0 +1,73 @@
+import type { KrmObject } from '../../api/kubernetes/object.js';
+import type { Draft } from '../../draft/draft.js';
+import { editsBetween } from '../../draft/edits.js';
+import { followServer } from '../../draft/follow-server.js';
+import { marked } from '../../draft/place-values.js';
+import { rebase } from '../../draft/rebase.js';
+import { type UnsettledWrite, withStatus } from '../../draft/unsettled-write.js';
+import { overlay } from '../../json/overlay.js';
+import type { Keys } from '../../json/path.js';
+import { deepFreeze } from '../../json/share.js';
+import type { Json } from '../../json/value.js';
+import { submissionOf } from '../session/write-of.js';
+import type { SavedDraft } from './saved-draft.js';
+
+type SavedField = SavedDraft['fields'][number];
+
+/**
+ * A draft with saved work in it. The saved fields are first put back as they stood, the server's side included.
+ * The present object then arrives as any other would, so the usual rules decide what merges and what conflicts.
+ */
+export function withSaved(draft: Draft, saved: SavedDraft): Draft {
+  const { fields } = saved;
+  const asItStood = (object: KrmObject): KrmObject => withFields(object, fields, theirsOf);
+  const server = asItStood(draft.server);
+  const earlier = {
+    ...draft,
+    server,
+    base: withFields(asItStood(draft.base), fields, ({ base }) => base),
+    mine: withFields(asItStood(draft.mine), fields, ({ mine }) => mine),
+    // Ids count up from the latest write, so the ones below zero are free.
+    writes: saved.writes.map((write, at) => writeOf({ ...draft, server }, write, at - saved.writes.length)),
+    // The rebase takes only the order of typing from these.
+    edits: [...draft.edits, ...fields.map(({ path }) => ({ path, base: null, mine: null, theirs: null }))],
+  };
+  const marks = saved.typed.map(({ path, order }) => ({ path, order }));
+  return followServer(rebase(marked(earlier, marks)), draft);
+}
+
+/** What is known of an object that has gone: its identity and its edited fields. */
+export function remainsOf({ object, fields }: SavedDraft): KrmObject {
+  const { apiVersion, kind, uid, name, namespace } = object;
+  const metadata = { uid, name, ...(namespace && { namespace }), resourceVersion: '' };
+  return withFields(deepFreeze({ apiVersion, kind, metadata }), fields, theirsOf);
+}
+
+function writeOf(draft: Draft, write: SavedDraft['writes'][number], id: number): UnsettledWrite {
+  const { status, fields, fromVersion, version } = write;
+  const versioned = { path: ['metadata', 'resourceVersion'], from: fromVersion };
+  const server = withFields(draft.server, [...fields, versioned], ({ from }) => from);
+  const mine = withFields(server, fields, ({ sent }) => sent);
+  const edits = fields.flatMap(({ path, from, sent }) =>
+    editsBetween(draft, path, from ?? undefined, sent ?? undefined),
+  );
+  return withStatus(
+    submissionOf({ ...draft, server, mine, edits, replacements: [] }, id),
+    status === 'accepted'
+      ? { status, version }
+      : { status: 'unknown', checked: false, landing: status === 'seen' ? 'past' : 'unseen' },
+  );
+}
+
+function theirsOf({ base, theirs = base }: SavedField): Json {
+  return theirs;
+}
+
+function withFields<Field extends { readonly path: Keys }>(
+  object: KrmObject,
+  fields: readonly Field[],
+  valueOf: (field: Field) => Json,
+): KrmObject {
+  const placements = fields.map((field) => ({ path: field.path, value: valueOf(field) ?? undefined }));
+  return overlay(object as Json, placements) as KrmObject;
+}

@@ -1,0 +1,1 @@
+export { type TextMergeOptions, withTextMerge } from './with-text-merge.js';

@@ -1,0 +1,43 @@
+import { KrmError } from '../api/error.js';
+import { refuseNearMisses } from '../api/near-miss.js';
+import { checkFunctions, checkNumbers } from '../api/options.js';
+import type { EditPolicy } from '../draft/policy/policy.js';
+import type { Path } from '../json/path.js';
+import { mergeLines } from './merge-lines.js';
+
+/** Options of `withTextMerge`. */
+export interface TextMergeOptions {
+  /** Which fields are merged by line. Default: every text. */
+  readonly where?: ((path: Path) => boolean) | undefined;
+  /** A text with more lines is one value. Default 10,000. */
+  readonly maxLines?: number | undefined;
+}
+
+/**
+ * Makes a policy merge texts by line, so that two people who edit different lines of a file both succeed. Changes
+ * to the same or adjacent lines stay a conflict. So do changes that repeated lines make hard to place, and a side
+ * that removes and adds more than 500 lines in all. A merged text is as valid as after `git merge`: check it.
+ *
+ * @example
+ * ```ts
+ * import { type LiveResourceStore, conditionalEditors, defaultPolicy } from 'krm-rx';
+ * import { withTextMerge } from 'krm-rx/text-merge';
+ *
+ * declare const configMaps: LiveResourceStore;
+ *
+ * const editors = conditionalEditors(configMaps, { policy: withTextMerge(defaultPolicy) });
+ * ```
+ */
+export function withTextMerge(policy: EditPolicy, options: TextMergeOptions = {}): EditPolicy {
+  if (typeof (policy as Partial<EditPolicy> | undefined)?.isEditable !== 'function')
+    throw new KrmError('INVALID_ARGUMENT', 'withTextMerge() takes an edit policy, such as defaultPolicy.');
+  refuseNearMisses('the options of withTextMerge', options, { where: 'function', maxLines: 'number' });
+  const { where = () => true, maxLines = 10_000 } = options;
+  checkFunctions({ where });
+  checkNumbers({ maxLines }, 1);
+  return {
+    isEditable: (path) => policy.isEditable(path),
+    listKeys: (path, object) => policy.listKeys?.(path, object),
+    mergeText: (path, texts) => (where(path) ? mergeLines(texts, maxLines) : undefined),
+  };
+}
