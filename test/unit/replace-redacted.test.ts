@@ -7,8 +7,11 @@ import {
   autosave,
   commit,
   conditionalEditors,
+  exportDraft,
   gatewaySource,
+  persistDrafts,
   regionPolicy,
+  restoreDraft,
   secretValue,
   undoHistory,
 } from '../../src/index.js';
@@ -290,5 +293,46 @@ describe('saving', () => {
     autosave(editor).subscribe();
     vi.advanceTimersByTime(500);
     expect(patches()).toEqual([{ stringData: { password: VALUE } }]);
+  });
+});
+
+describe('a saved draft', () => {
+  test('says that a replacement was left out, and never holds it, even in flight', () => {
+    const { editor, editors } = replacing();
+    const items = new Map<string, string>();
+    const storage = {
+      get length() {
+        return items.size;
+      },
+      key: (index) => [...items.keys()][index] ?? null,
+      getItem: (key) => items.get(key) ?? null,
+      setItem: (key, text) => void items.set(key, text),
+      removeItem: (key) => void items.delete(key),
+    };
+    persistDrafts(editors, { storage, key: 'test' });
+    editor.set(['metadata', 'labels', 'tier'], 'gold');
+    const unsent = exportDraft(editor);
+    editor.save();
+    for (const text of [
+      JSON.stringify(unsent),
+      JSON.stringify(exportDraft(editor)),
+      [...items.values()].join(),
+    ]) {
+      expect(text).toContain('gold');
+      expect(text).not.toContain(VALUE);
+      expect(text).not.toContain(btoa(VALUE));
+    }
+    expect(unsent.omitted).toEqual([['data']]);
+  });
+
+  test("has a write that settles without taking the editor's own replacement along", () => {
+    const earlier = rig();
+    earlier.editor.set(['metadata', 'labels', 'tier'], 'gold');
+    earlier.editor.save();
+    earlier.accept(2);
+    const { editor, push } = replacing();
+    expect(restoreDraft(editor, exportDraft(earlier.editor)).type).toBe('restored');
+    push(2, { password: 1, user: 1 });
+    expect(editor.state).toMatchObject({ phase: 'idle', patch: { stringData: { password: VALUE } } });
   });
 });
