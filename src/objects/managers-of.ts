@@ -1,6 +1,6 @@
 import type { KrmObject, Resource } from '../api/kubernetes/object.js';
 import { checkPath } from '../draft/input.js';
-import { storedPath } from '../draft/string-data.js';
+import { isSecret } from '../draft/string-data.js';
 import { equal } from '../json/equal.js';
 import { type Path, type PathSegment, child, readPath } from '../json/path.js';
 import { type Field, type Json, isList, isMap, member } from '../json/value.js';
@@ -39,11 +39,9 @@ export function managersOf(object: Resource, path: Path): FieldManager[] {
   const records = readPath(object, ['metadata', 'managedFields']);
   const entries = isList(records) ? records : [];
   // Server-side apply records a Secret's text under stringData, and other writes under data.
-  const owners = new Set(
-    [path, storedPath(object as KrmObject, path)].flatMap((place) =>
-      ownersOf(entries, object as Json, place),
-    ),
-  );
+  const isValue = isSecret(object as KrmObject) && (path[0] === 'data' || path[0] === 'stringData');
+  const places = isValue ? ['data', 'stringData'].map((map) => [map, ...path.slice(1)]) : [path];
+  const owners = new Set(places.flatMap((place) => ownersOf(entries, object as Json, place)));
   return [...owners].map(managerIn).sort((a, b) => (b.time ?? '').localeCompare(a.time ?? ''));
 }
 

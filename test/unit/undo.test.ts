@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { setSecretValue, undoHistory } from '../../src/index.js';
+import { commit, setSecretValue, undoHistory } from '../../src/index.js';
 import { configMap, keyedPolicy, status, widget } from '../support/objects.js';
 import { openRig, thrownBy } from '../support/open-rig.js';
 
@@ -191,6 +191,24 @@ test.each([
   answer(code, code === 200 ? configMap(2, {}) : status(code));
   push(configMap(2, { colour: stored }));
   expect(editor.state).toMatchObject({ patch, conflicts: [] });
+});
+
+test.each([
+  [1, [{ size: 'L' }, { colour: null }]],
+  [2, [{ size: 'L' }, { colour: 'blue' }]],
+  [3, [{ size: 'L' }]],
+])('a waiting commit gives up the steps that are undone, and no others: %i undos', (undos, sent) => {
+  const { editor, push, answer, requests, history } = red();
+  editor.set(['data', 'size'], 'L');
+  editor.save();
+  editor.set(colour, 'blue');
+  editor.remove(colour);
+  commit(editor).subscribe();
+  editor.set(colour, 'pink');
+  for (let count = 0; count < undos; count++) history.undo();
+  answer(200, configMap(2, {}));
+  push(configMap(2, { colour: 'red', size: 'L' }));
+  expect(requests.map(({ json }) => json.data)).toEqual(sent);
 });
 
 describe('one step', () => {

@@ -17,6 +17,8 @@ export type SessionEvent =
   /** `save()` or `confirm()` had nothing to send. */
   | { readonly type: 'call-blocked'; readonly by: Blocker }
   | { readonly type: 'commit-started' | 'commit-ended'; readonly ticket: symbol }
+  /** An undo has taken back part of what a waiting commit was asked to save. */
+  | { readonly type: 'commit-narrowed'; readonly ticket: symbol; readonly asked: Draft }
   | { readonly type: 'autosave-started' | 'autosave-ended' }
   | { readonly type: 'closed' }
   // The store

@@ -7,6 +7,7 @@ import { equal } from '../../../json/equal.js';
 import { overlay } from '../../../json/overlay.js';
 import { type Path, child, readPath } from '../../../json/path.js';
 import { type Field, type Json, isList, isMap, isNode } from '../../../json/value.js';
+import type { SessionState } from '../../session/session-state.js';
 
 /** One thing that a person did. The two documents differ by that and by nothing else. */
 export interface Step {
@@ -14,10 +15,12 @@ export interface Step {
   readonly after: Field;
   /** The edits whose base the step changed, as resolving a conflict does, each with the base that it left. */
   readonly rebased: readonly (Edit & { readonly baseAfter: Field })[];
+  /** The commits that were waiting already, and so were not asked to save the step. */
+  readonly tickets: readonly symbol[];
 }
 
 /** The step from one draft to the next, or `undefined` if there is nothing to take back. */
-export function stepBetween(before: Draft, after: Draft): Step | undefined {
+export function stepBetween({ draft: before, commits }: SessionState, after: Draft): Step | undefined {
   const rebased = before.edits.flatMap((edit) => {
     // Text that returns to stringData would take its base from whatever data holds by then.
     const isDropped = isStringData(before.server, edit.path) && readPath(after.mine, edit.path) === undefined;
@@ -25,7 +28,7 @@ export function stepBetween(before: Draft, after: Draft): Step | undefined {
     return isDropped || !agree(edit, edit.base, baseAfter) ? [{ ...edit, baseAfter }] : [];
   });
   if (rebased.length === 0 && equal(before.mine, after.mine)) return undefined;
-  return { before: before.mine as Json, after: after.mine as Json, rebased };
+  return { before: before.mine as Json, after: after.mine as Json, rebased, tickets: commits.map(({ ticket }) => ticket) };
 }
 
 /** One step for two that typed into the same field, or `undefined` for any others. */
@@ -38,7 +41,7 @@ export function joined(draft: Draft, first: Step, next: Step): Step | undefined 
     readPath(mine, path) ?? null,
   ];
   if (!equal(fieldIn(first.after, earlier), fieldIn(next.before, later))) return undefined;
-  return { ...next, before: overlay(next.before, [{ path: later, value: readPath(first.before, earlier) }]) };
+  return { ...next, tickets: first.tickets, before: overlay(next.before, [{ path: later, value: readPath(first.before, earlier) }]) };
 }
 
 /** The path of the one text or number in which two values differ. List items count by position. */

@@ -9,7 +9,7 @@ import type { Transition } from '../../session/events.js';
 import { type EditorHolder, isHolder, viewOfHeld } from '../editor-holder.js';
 import { asSaved } from './as-saved.js';
 import { type Step, joined, stepBetween } from './step.js';
-import { takeBack } from './take-back.js';
+import { askedWithout, takeBack } from './take-back.js';
 
 /** Options of `undoHistory`. */
 export interface UndoOptions {
@@ -82,7 +82,7 @@ export function undoHistory<T>(editor: Editor<T> | EditorHolder<T>, options: Und
     const rewrite = asSaved(transition);
     if (rewrite) Object.assign(steps, { undo: steps.undo.map(rewrite), redo: steps.redo.map(rewrite) });
     if (event.type !== 'edited' || event.draft === own) return;
-    const step = stepBetween(before.draft, after.draft);
+    const step = stepBetween(before, after.draft);
     if (!step) return;
 
     const now = asyncScheduler.now();
@@ -101,11 +101,17 @@ export function undoHistory<T>(editor: Editor<T> | EditorHolder<T>, options: Und
       burstEndsAt = -Infinity;
       for (let step = steps[from].pop(); step; step = steps[from].pop()) {
         const next = takeBack(session.draft, step);
-        const reverse = stepBetween(session.draft, next);
+        const reverse = stepBetween(session.current, next);
         if (!reverse) continue;
         steps[to].push(reverse);
         own = next;
+        // A redo is later typing, which a waiting commit leaves out.
+        const commits = from === 'undo' ? session.current.commits : [];
         session.edit({ apply: () => next });
+        for (const { ticket, asked } of commits) {
+          if (!step.tickets.includes(ticket))
+            session.dispatch({ type: 'commit-narrowed', ticket, asked: askedWithout(asked, step) });
+        }
         break;
       }
       announce();
