@@ -6,8 +6,11 @@ import {
   conditionalEditors,
   gatewaySource,
   nativeSource,
+  persistDrafts,
   sharedEditors,
 } from '../../src/index.js';
+import { withTextMerge } from '../../src/text-merge/index.js';
+import { memoryStorage } from '../support/memory-storage.js';
 import { Form } from './form.js';
 import { keyedPolicy, openPolicy } from './kinds.js';
 import { ordinal } from './oracles/fields.js';
@@ -42,6 +45,9 @@ export class Client implements WireEnd {
   subscribed = 0;
   readonly #reactions = new Map<string, () => void>();
   readonly #pool: StorePool<any> | undefined;
+  readonly #storage = memoryStorage();
+  readonly #newStore: () => LiveResourceStore<any>;
+  #unloading = false;
   #release: (() => void) | undefined;
   /** When the pooled store last lost its user, or the last of its unsaved edits. */
   #neededAt = 0;
@@ -58,9 +64,10 @@ export class Client implements WireEnd {
       setup.projected
         ? gatewaySource({ url: '/gateway', scope, ...options })
         : nativeSource({ proxy: '', scope, pageSize: index === 1 ? 1 : 500, ...options });
+    this.#newStore = () => new LiveResourceStore(sourceFor(backend.scope));
     if (setup.pooled) this.#pool = new StorePool(sourceFor, { lingerMs: LINGER_MS });
     if (this.#pool) this.#return();
-    else this.#use(new LiveResourceStore(sourceFor(backend.scope)));
+    else this.#use(this.#newStore());
   }
 
   get idle(): boolean {
@@ -116,6 +123,7 @@ export class Client implements WireEnd {
     for (const action of actions) {
       if (action.do !== 'leave') this.#return();
       if (action.do === 'close') this.close();
+      else if (action.do === 'reload') this.#reload();
       else if (action.do === 'leave') this.#leave();
       else if (action.do === 'reconnect') this.store.reconnect();
       else this.#formFor(name)?.act(action);
@@ -159,18 +167,25 @@ export class Client implements WireEnd {
   #use(store: LiveResourceStore<any>): void {
     const { setup, verdict, index, wire } = this;
     const { lateTyping, precondition, autoConfirm } = setup;
+    const policy = setup.atomic ? openPolicy : keyedPolicy;
     const options = {
       lateTyping,
       precondition,
       autoConfirm,
-      policy: setup.atomic ? openPolicy : keyedPolicy,
+      policy: setup.merges ? withTextMerge(policy) : policy,
     };
     this.store = store;
     this.editors = (this.#pool ? sharedEditors : conditionalEditors)(store, options);
+    if (setup.persists) {
+      this.follow(persistDrafts(this.editors, { storage: this.#storage, key: 'user' }).state$, (state) => {
+        if (state.restored.length > 0) verdict.reach('draft restored');
+        for (const { type } of state.problems) verdict.fail('typingStays', `a stored draft is ${type}`);
+      });
+    }
     this.follow(store.connection$, ({ status }) => {
       verdict.trace?.(`client ${index} is ${status}`);
       if (status === 'syncing') wire.snapshotBegan();
-      if (status === 'closed' && !this.closed) this.#closedByPool();
+      if (status === 'closed' && !this.closed && !this.#unloading) this.#closedByPool();
     });
     this.follow(store.objectEvents$, ({ object, previous }) => {
       // Where versions have no order, an event that lags behind a read cannot be told from a new one.
@@ -183,6 +198,20 @@ export class Client implements WireEnd {
     });
     this.follow(store.snapshot$, () => undefined);
     this.follow(this.editors.unsaved$, () => (this.#neededAt = Date.now()));
+  }
+
+  /** The page goes as it is, and a new one starts with nothing but the storage. The ledgers carry on. */
+  #reload(): void {
+    if (!this.setup.persists || this.closed) return;
+    this.verdict.trace?.(`client ${this.index} reloads`);
+    this.look();
+    this.#reactions.clear();
+    this.#unloading = true;
+    for (const form of this.forms) form.unload();
+    this.store.close();
+    this.wire.unload();
+    this.#unloading = false;
+    this.#use(this.#newStore());
   }
 
   #leave(): void {

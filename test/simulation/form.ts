@@ -1,8 +1,10 @@
 import { Subscription } from 'rxjs';
-import { type Editor, autosave, commit } from '../../src/index.js';
+import { sessionOf } from '../../src/editor/editor.js';
+import { type Editor, type UndoHistory, autosave, commit, undoHistory } from '../../src/index.js';
 import type { Client } from './client.js';
+import { withLine } from './lasting.js';
 import { cleanPatch } from './oracles/clean-patch.js';
-import { Conflicts } from './oracles/conflicts.js';
+import { Conflicts, wholesThatDiffer } from './oracles/conflicts.js';
 import { type Path, encodeAll, idOf, stored, valueAt } from './oracles/fields.js';
 import { LastSave } from './oracles/last-save.js';
 import { type Deed, Ledger } from './oracles/ledger.js';
@@ -10,6 +12,7 @@ import { Requests } from './oracles/requests.js';
 import { Seen } from './oracles/seen.js';
 import { checkOutcome, checkState, checkUnsaved } from './oracles/state-checks.js';
 import { Typing } from './oracles/typing.js';
+import { Undoing } from './oracles/undoing.js';
 import type { Revision, Write } from './oracles/write.js';
 import type { Action } from './scenario.js';
 import { describeState } from './trace.js';
@@ -34,12 +37,15 @@ export class Form {
   #saving: ((write: Write) => void) | undefined;
   /** Since when the object has been gone with nobody looking. */
   #abandonedAt: number | undefined;
+  #history: UndoHistory | undefined;
+  /** The store of the page that was unloaded, until the next page has this object. */
+  #unloaded: unknown;
   #lastEmitted;
   #eagerSaves = 0;
 
   constructor(
     readonly client: Client,
-    readonly editor: Editor<any>,
+    public editor: Editor<any>,
     history: readonly Revision[],
   ) {
     ({ uid: this.uid, name: this.name } = editor.state.server.metadata);
@@ -47,6 +53,7 @@ export class Form {
     const ledger = (this.ledger = new Ledger(client.verdict, history));
     this.typing = ledger.add(new Typing(ledger));
     this.requests = ledger.add(new Requests(ledger));
+    ledger.add(new Undoing(ledger));
     ledger.add(new Seen(ledger));
     ledger.add(new Conflicts(ledger, client.setup.lateTyping ?? 'conflict'));
     ledger.add(new LastSave(ledger));
@@ -65,6 +72,7 @@ export class Form {
   /** Shows the ledger the current state. False when the editors have let the object go. */
   look(): boolean {
     const { client, uid } = this;
+    if (this.#unloaded) return this.#resume();
     if (!client.store.get(uid) && !client.editors.get(uid)) return this.#expired();
     const [previous, state] = [this.state, this.editor.state];
     this.#abandonedAt = state.removed && !this.#mounted ? (this.#abandonedAt ?? Date.now()) : undefined;
@@ -79,7 +87,7 @@ export class Form {
 
   /** Checks that the subscribers and `unsaved` have caught up. Only valid outside an emission. */
   checkDelivered(): void {
-    if (this.client.storeClosed) return;
+    if (this.client.storeClosed || this.#unloaded) return;
     if (this.#mounted && this.#lastEmitted !== this.state)
       this.#verdict.fail('truthful', 'state$ did not end on the current state');
     checkUnsaved(this);
@@ -99,6 +107,10 @@ export class Form {
   mount(): void {
     const { client, editor } = this;
     const mounted = (this.#mounted = new Subscription());
+    if (client.setup.undoes) {
+      const history = (this.#history = undoHistory(editor));
+      mounted.add(() => history.close());
+    }
     const onState = (state): void => {
       this.#lastEmitted = state;
       client.react('state$');
@@ -115,6 +127,28 @@ export class Form {
     mounted.add(client.follow(editor.state$, onState));
     // A later subscriber must not be left on an older state by what the first one did.
     mounted.add(client.follow(editor.state$, (state) => (this.#lastEmitted = state)));
+  }
+
+  /** The page is being reloaded. */
+  unload(): void {
+    this.#unloaded = this.client.store;
+    this.#blind = true;
+  }
+
+  /** Goes on with the new page's editor, once its list has come. */
+  #resume(): boolean {
+    const { client, uid } = this;
+    if (client.store === this.#unloaded || client.storeClosed) return false;
+    if (!client.store.get(uid) && !client.store.snapshot.synced) return false;
+    this.#unloaded = undefined;
+    const editor = client.editors.get(uid);
+    if (!editor) return this.#expired();
+    this.editor = editor;
+    this.ledger.reload();
+    this.look();
+    this.mount();
+    if (client.setup.autosave) this.act({ do: 'autosave' });
+    return true;
   }
 
   /** The page no longer shows this form. */
@@ -135,6 +169,11 @@ export class Form {
         return this.#type(action.path, undefined, action.do === 'tamper');
       case 'reverse':
         return this.#type(action.path, valueAt(state.draft, action.path)?.toReversed());
+      case 'line':
+        return this.#type(action.path, withLine(valueAt(state.draft, action.path), action.key, action.value));
+      case 'undo':
+      case 'redo':
+        return this.#undo(action.do);
       case 'rename':
         return this.#rename(action.path, [...action.path.slice(0, -1), action.to]);
       case 'revert':
@@ -161,6 +200,19 @@ export class Form {
       case 'autosave':
         return this.#autosaving ? this.#autosaving.unsubscribe() : this.#autosave();
     }
+  }
+
+  /** The ledger has to hear of a deed before any subscriber can act on it, and only a transition comes that early. */
+  #undo(call: 'undo' | 'redo'): void {
+    const { editor, ledger } = this;
+    const hearing = sessionOf(editor).transitions$.subscribe(() => {
+      hearing.unsubscribe();
+      this.#verdict.reach(call);
+      ledger.undo(editor.state, wholesThatDiffer(ledger.state.draft, editor.state.draft));
+    });
+    this.#history?.[call]();
+    hearing.unsubscribe();
+    this.look();
   }
 
   #request(call: 'save' | 'confirm'): void {

@@ -1,5 +1,6 @@
 import type { Fault } from '../../src/testing/index.js';
 import { FINALIZERS, FORBIDDEN, KINDS, type Kind } from './kinds.js';
+import { withLastingDrafts } from './lasting.js';
 import { type Path, idOf, isWithin } from './oracles/fields.js';
 import { type Random, randomFrom } from './random.js';
 import type { Action, Change, ClientSetup, Scenario, SentTwice, Step } from './scenario.js';
@@ -117,7 +118,8 @@ export function scenarioFor(seed: number): Scenario {
     ],
   ]);
   const [normalising, redacting, abrupt] = [chance(0.5), projected && chance(0.3), chance(0.15)];
-  return { kind, normalising, finalizers, redacting, abrupt, clients, steps: some(1, 4, episode).flat() };
+  const steps = some(1, 4, episode).flat();
+  return withLastingDrafts({ kind, normalising, finalizers, redacting, abrupt, clients, steps }, seed);
 }
 
 function clientSetup({ chance, pick }: Random, kind: Kind): ClientSetup {

@@ -11,13 +11,15 @@ import type { Path } from './oracles/fields.js';
 export type Change =
   | { do: 'set'; path: Path; value: unknown }
   | { do: 'remove' | 'reverse'; path: Path }
-  | { do: 'rename'; path: Path; to: string };
+  | { do: 'rename'; path: Path; to: string }
+  | { do: 'line'; path: Path; key: string; value: string };
 
 /** What a person does. `autosave` and `remount` switch something on or off, and `leave` releases a pooled store. */
 export type Action =
   | Change
   | { do: 'revert' | 'keepLocal' | 'tamper'; path: Path }
   | { do: 'save' | 'commit' | 'autosave' | 'confirm' | 'discard' | 'resolve' }
+  | { do: 'undo' | 'redo' | 'reload' }
   | { do: 'remount' | 'reconnect' | 'leave' | 'close' };
 
 /** The connection breaks as a write's answer arrives, and the browser sends the request again by itself. */
@@ -49,6 +51,10 @@ export interface ClientSetup extends EditorOptions {
   projected?: boolean;
   /** It takes its store from a pool. */
   pooled?: boolean;
+  /** It keeps an undo history, merges texts by line, or stores its drafts and so can reload. */
+  undoes?: boolean;
+  merges?: boolean;
+  persists?: boolean;
 }
 
 /** Plain data, so that it can be printed, shrunk and run again. */

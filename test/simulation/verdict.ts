@@ -9,6 +9,7 @@ export const RULES = {
   closes: '7. After close() nothing is left running',
   justified: "Every conflict comes from somebody else's write, or from late typing",
   asked: 'A write holds what was asked for and not given up, and nothing else',
+  undoes: "Undo and redo take back only the person's own steps",
   autosaves: 'Once faults stop, autosave stores the last keystroke',
   signals: 'blockedBy, lastSave and unsaved tell the truth',
   truthful: 'The state and the outcomes say what happened',
@@ -48,6 +49,12 @@ export const HARD_PATHS = [
   'action inside a subscriber',
   'closed during a write',
   'closed during a read',
+  'undo',
+  'redo',
+  'undo in conflict',
+  'draft restored',
+  'reload during a write',
+  'lines merged',
 ] as const;
 
 export type Counts = Record<string, number>;

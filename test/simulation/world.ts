@@ -4,6 +4,7 @@ import { type FakeCluster, type Fault, fakeCluster } from '../../src/testing/ind
 import type { Backend } from './client.js';
 import { throughGateway, throughProxy, withOpaqueVersions } from './hosts.js';
 import { KINDS, WIDGETS, manifestOf, normalise } from './kinds.js';
+import { withLine } from './lasting.js';
 import { type Path, encodeAll, fieldsOf, idOf, stored, valueAt } from './oracles/fields.js';
 import type { Send } from './oracles/wire.js';
 import type { Revision, Write } from './oracles/write.js';
@@ -129,6 +130,7 @@ export class World implements Backend {
     const [id, current] = [idOf(path), valueAt(object, path)];
     let value =
       change.do === 'reverse' ? current?.toReversed() : change.do === 'set' ? change.value : undefined;
+    if (change.do === 'line') value = withLine(current, change.key, change.value);
     if (value === '=back') value = this.#former.get(id);
     if (value === '=sent' || value === '=server') {
       value = draft && fieldsOf(draft).get(idOf(change.path))?.replace(/^bad/, 'o').toLowerCase();

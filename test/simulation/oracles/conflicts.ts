@@ -12,6 +12,8 @@ interface Cause {
 /** Every conflict has a cause that the person has not dealt with: somebody else's write, or late typing. */
 export class Conflicts implements Oracle {
   #causes: Cause[] = [];
+  /** Where there has ever been a cause. */
+  readonly #spent = new Set<string>();
   #version: number | undefined;
 
   constructor(
@@ -39,6 +41,7 @@ export class Conflicts implements Oracle {
       if (!this.#causes.some(({ id, holds }) => overlap(id, at) && (holds?.(at) ?? true)))
         verdict.fail('justified', `nobody has caused the conflict at ${at}`);
     }
+    for (const { id } of this.#causes) this.#spent.add(id);
     // A conflict can hide behind a write. After that, a cause that has made none is spent.
     if (this.#causes.length > 0 && state.phase === 'idle' && this.ledger.unsettled().length === 0)
       this.#causes = this.#causes.filter(({ id }) => conflicts.some((at) => overlap(id, at)));
@@ -47,6 +50,11 @@ export class Conflicts implements Oracle {
   acted(deed: Deed): void {
     if (deed.type !== 'type' && deed.type !== 'revert') return;
     for (const write of this.ledger.unsettled()) this.#typedLate(deed.id, write);
+  }
+
+  /** An undo can bring back an old conflict, or meet a change that made none at the time. */
+  undone(): void {
+    this.#causes.push(...[...this.#spent].map((id) => ({ id })));
   }
 
   /** A commit leaves out what was typed after its call, which makes that typing late. */
@@ -59,7 +67,7 @@ export class Conflicts implements Oracle {
     const holds = (at: string) =>
       !write.underAutosave &&
       (this.lateTyping === 'conflict' || write.unacknowledged) &&
-      write.changed.some((written) => overlap(written, at));
+      placesThatDiffer(write.state.server, write.result).some((written) => overlap(written, at));
     this.#causes.push({ id, holds });
   }
 
@@ -84,8 +92,11 @@ export class Conflicts implements Oracle {
   }
 }
 
-/** An empty map or list has no fields by which its coming or going would show, so it is named itself. */
 function placesThatDiffer(a, b): string[] {
-  const wholes = KINDS[a.kind].wholes.filter((path) => !valueAt(a, path) !== !valueAt(b, path));
-  return [...differences(fieldsOf(a), fieldsOf(b)), ...wholes.map(idOf)];
+  return [...differences(fieldsOf(a), fieldsOf(b)), ...wholesThatDiffer(a, b)];
+}
+
+/** An empty map or list has no fields by which its coming or going would show, so it is named itself. */
+export function wholesThatDiffer(a, b): string[] {
+  return KINDS[a.kind].wholes.filter((path) => !valueAt(a, path) !== !valueAt(b, path)).map(idOf);
 }

@@ -48,7 +48,10 @@ export function fieldsOf(object): Fields {
 /** Adds the leaves of a value. */
 export function collect(value, id: string, into: Map<string, string>, encoded = false): void {
   if (value === undefined || value === null) return;
-  if (typeof value !== 'object') into.set(id, encoded ? decode(value) : value);
+  // Each setting of a file is a field of its own.
+  if (typeof value === 'string' && value.includes('\n')) {
+    for (const [, key, text] of value.matchAll(/^(\w+)=(.*)$/gm)) into.set(`${id}/${key}`, text);
+  } else if (typeof value !== 'object') into.set(id, encoded ? decode(value) : value);
   else if (!Array.isArray(value)) {
     for (const key in value) collect(value[key], `${id}/${key}`, into, encoded);
   } else {

@@ -8,12 +8,17 @@ export class LastSave implements Oracle {
   readonly #held = new Set<string>();
   #hadNotKept = false;
   #acted = false;
+  #reloaded = false;
 
   constructor(private readonly ledger: Ledger) {}
 
   sent(): void {
     this.#held.clear();
-    this.#hadNotKept = this.#acted = false;
+    this.#hadNotKept = this.#acted = this.#reloaded = false;
+  }
+
+  reloaded(): void {
+    this.#reloaded = true;
   }
 
   acted(): void {
@@ -27,6 +32,8 @@ export class LastSave implements Oracle {
     if (state.phase === 'writing' || (write && write.heard === undefined)) return;
     this.#hadNotKept ||= state.notKept.length > 0;
     if (state.lastSave) verdict.reach(`lastSave ${state.lastSave}`);
+    // A new page knows only of the writes that were unsettled, and the last of those may be an earlier one.
+    if (this.#reloaded) return;
     if (!(write ? this.#isTrue(write) : state.lastSave === undefined))
       verdict.fail('signals', `lastSave is ${state.lastSave} after the answer ${write?.heard}`);
   }

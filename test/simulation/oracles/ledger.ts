@@ -3,6 +3,7 @@ import {
   type Fields,
   type Path,
   collect,
+  differences,
   fieldsOf,
   idOf,
   isWithin,
@@ -17,7 +18,7 @@ export type Deed =
   | { readonly type: 'revert' | 'keepLocal'; readonly id: string }
   | { readonly type: 'discard' };
 
-type Leaves = ReadonlyMap<string, string | undefined>;
+export type Leaves = ReadonlyMap<string, string | undefined>;
 
 /** Judges one rule for one draft, by what the ledger tells it. */
 export interface Oracle {
@@ -25,6 +26,11 @@ export interface Oracle {
   shown?(previous): void;
   /** Called before the state that shows the deed. */
   acted?(deed: Deed): void;
+  /** An undo or redo is about to show `next`. Between these two calls, what it changes is told as deeds. */
+  undoing?(changed: Leaves, next): void;
+  undone?(changed: Leaves): void;
+  /** The page has been reloaded, and the next state is a new editor's. */
+  reloaded?(): void;
   /** A write leaves now. It is not yet among `ledger.writes`. */
   sent?(write: Write): void;
 }
@@ -67,6 +73,27 @@ export class Ledger {
         write.typedOver ||= write.changed.some((id) => sharesRegion(id, deed.id));
     }
     for (const oracle of this.#oracles) oracle.acted?.(deed);
+  }
+
+  /** An undo or redo is about to show `next`. It is entered as the deeds that would give the same draft. */
+  undo(next, wholes: readonly string[]): void {
+    const draft = fieldsOf(next.draft);
+    const changed = new Map(differences(this.draft, draft).map((id) => [id, draft.get(id)]));
+    for (const oracle of this.#oracles) oracle.undoing?.(changed, next);
+    for (const [id, value] of changed) {
+      const isHeld = this.unsettled().some((write) => write.changes(id));
+      if (value === this.server.get(id) && !isHeld) this.act({ type: 'revert', id });
+      else this.act({ type: 'type', id, removes: value === undefined, leaves: new Map([[id, value]]) });
+    }
+    for (const id of wholes) this.act({ type: 'type', id, removes: true, leaves: new Map() });
+    // One that ends a conflict is the redo of resolving it.
+    const [before, open] = [this.state, next].map(({ conflicts }) => conflicts.map(({ path }) => idOf(path)));
+    for (const id of before) if (!open.includes(id)) this.act({ type: 'keepLocal', id });
+    for (const oracle of this.#oracles) oracle.undone?.(changed);
+  }
+
+  reload(): void {
+    for (const oracle of this.#oracles) oracle.reloaded?.();
   }
 
   /** The person puts `value` at `path`, or removes what is there. */

@@ -1,5 +1,5 @@
 import { asStored, differences, fieldsOf, idOf, isOrder, isWithin, overlap, stored } from './fields.js';
-import type { Deed, Ledger, Oracle } from './ledger.js';
+import type { Deed, Leaves, Ledger, Oracle } from './ledger.js';
 import type { Write } from './write.js';
 
 /** What one commit, or one subscription to autosave, has been asked to store. */
@@ -59,6 +59,13 @@ export class Requests implements Oracle {
         if (deed.type !== 'type') request.values.set(id, new Set([this.ledger.server.get(id)]));
         else if (request.takesTyping) allow(request, id, deed.leaves.get(id));
       }
+    }
+  }
+
+  /** An undo leaves a commit with the steps before it. */
+  undone(changed: Leaves): void {
+    for (const request of this.#open) {
+      for (const [id, value] of changed) allow(request, id, value);
     }
   }
 

@@ -27,6 +27,8 @@ export function checkState(form: Form, previous): void {
 
   if (!previous || changes.length === 0) return;
   if (previous.phase === 'idle' && server !== previous.server) checkVanished(form, previous);
+  const [was, is] = [previous.draft.data?.file, draft.data?.file];
+  if (server !== previous.server && is !== was && is !== server.data?.file) verdict.reach('lines merged');
   if (conflicts.length > previous.conflicts.length) verdict.reach('conflict');
   if (state.notKept.length > previous.notKept.length) verdict.reach('field not kept');
   if (removed && !previous.removed) verdict.reach('recovery copy');

@@ -1,4 +1,4 @@
-import { type Observable, defer, finalize, tap } from 'rxjs';
+import { type Observable, Subject, defer, finalize, map, takeUntil, tap } from 'rxjs';
 import type { Transport } from '../../../src/index.js';
 import type { Verdict } from '../verdict.js';
 import { ordinal } from './fields.js';
@@ -31,6 +31,7 @@ export class Wire {
   /** A write that has just met a 401, and is sent once more after the sign-in. */
   #unauthorized: { write: Write; body: string; at: number } | undefined;
   #snapshots = 0;
+  readonly #unloaded$ = new Subject<void>();
 
   constructor(
     private readonly end: WireEnd,
@@ -55,6 +56,12 @@ export class Wire {
   /** The store has begun a new snapshot. */
   snapshotBegan(): void {
     this.#snapshots++;
+  }
+
+  /** The page is gone, so no answer to a write reaches it. */
+  unload(): void {
+    if (this.open.write > 0) this.verdict.reach('reload during a write');
+    this.#unloaded$.next();
   }
 
   owesRead(uid: string): boolean {
@@ -98,7 +105,11 @@ export class Wire {
       else if (held && ordinal(held) >= write.landed.version) this.verdict.reach('echo before the response');
     };
     const giveUp = () => hear(0);
-    return this.send(request, write).pipe(
+    const cut = (): never => {
+      throw new Error('The page was unloaded.');
+    };
+    const answer$ = this.send(request, write).pipe(takeUntil(this.#unloaded$.pipe(map(cut))));
+    return answer$.pipe(
       tap({ next: (event) => event.status && hear(event.status), error: giveUp, unsubscribe: giveUp }),
     );
   }
