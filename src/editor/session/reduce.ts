@@ -62,7 +62,10 @@ function reduceProgress(before: SessionState, state: SessionState, event: Sessio
       return { ...state, commits: [...state.commits, { ticket: event.ticket, asked: state.draft }] };
     case 'commit-narrowed': {
       const narrowed = { ticket: event.ticket, asked: stillAsked(event.asked, state.draft) };
-      return { ...state, commits: state.commits.map((other) => (other.ticket === event.ticket ? narrowed : other)) };
+      return {
+        ...state,
+        commits: state.commits.map((other) => (other.ticket === event.ticket ? narrowed : other)),
+      };
     }
     case 'commit-ended':
       return { ...state, commits: state.commits.filter(({ ticket }) => ticket !== event.ticket) };

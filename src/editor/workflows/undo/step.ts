@@ -28,7 +28,12 @@ export function stepBetween({ draft: before, commits }: SessionState, after: Dra
     return isDropped || !agree(edit, edit.base, baseAfter) ? [{ ...edit, baseAfter }] : [];
   });
   if (rebased.length === 0 && equal(before.mine, after.mine)) return undefined;
-  return { before: before.mine as Json, after: after.mine as Json, rebased, tickets: commits.map(({ ticket }) => ticket) };
+  return {
+    before: before.mine as Json,
+    after: after.mine as Json,
+    rebased,
+    tickets: commits.map(({ ticket }) => ticket),
+  };
 }
 
 /** One step for two that typed into the same field, or `undefined` for any others. */
@@ -41,7 +46,11 @@ export function joined(draft: Draft, first: Step, next: Step): Step | undefined 
     readPath(mine, path) ?? null,
   ];
   if (!equal(fieldIn(first.after, earlier), fieldIn(next.before, later))) return undefined;
-  return { ...next, tickets: first.tickets, before: overlay(next.before, [{ path: later, value: readPath(first.before, earlier) }]) };
+  return {
+    ...next,
+    tickets: first.tickets,
+    before: overlay(next.before, [{ path: later, value: readPath(first.before, earlier) }]),
+  };
 }
 
 /** The path of the one text or number in which two values differ. List items count by position. */

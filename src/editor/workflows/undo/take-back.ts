@@ -39,7 +39,10 @@ export function takeBack(draft: Draft, step: Step): Draft {
 /** What is left of a waiting commit's draft when a step in it is undone. It gains no edit that it did not have. */
 export function askedWithout(asked: Draft, step: Step): Draft {
   const [next, edited] = [takeBack(asked, step), treeOf(asked.edits)];
-  return released(next, next.edits.filter((edit) => !touches(edited, edit)));
+  return released(
+    next,
+    next.edits.filter((edit) => !touches(edited, edit)),
+  );
 }
 
 /** What taking a step back changes in the draft. `base` is what the step left, and `theirs` what is there now. */
