@@ -40,8 +40,17 @@ export default {
     {
       name: 'angular-needs-only-core-and-common',
       severity: 'error',
-      from: { path: folders(['angular']) },
-      to: { path: 'node_modules/', pathNot: 'node_modules/(rxjs|@angular/(core|common))/' },
+      from: { path: folders(['angular']), pathNot: folders(['angular/signal-forms']) },
+      to: {
+        path: ['node_modules/', folders(['angular/signal-forms'])],
+        pathNot: 'node_modules/(rxjs|@angular/(core|common))/',
+      },
+    },
+    {
+      name: 'signal-forms-needs-only-core-and-forms',
+      severity: 'error',
+      from: { path: folders(['angular/signal-forms']) },
+      to: { path: 'node_modules/', pathNot: 'node_modules/@angular/(core|forms)/' },
     },
     { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
   ],

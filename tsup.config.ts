@@ -13,6 +13,7 @@ export default defineConfig([
       'testing-msw': 'src/testing/msw.ts',
       host: 'src/host/index.ts',
       angular: 'src/angular/index.ts',
+      'angular-signal-forms': 'src/angular/signal-forms/index.ts',
     },
     format: ['esm', 'cjs'],
     target: 'es2022',

@@ -1,69 +1,78 @@
 import type { Cause } from '../api/error.js';
 import type { Conflict } from '../draft/review.js';
-import { draftAccessOf } from '../editor/draft-access.js';
-import type { Editor } from '../editor/editor.js';
 import { equal } from '../json/equal.js';
 import { groupBy } from '../json/group-by.js';
 import { type Path, child, indexOfItem, overlaps, readPath, startsWith } from '../json/path.js';
 import { type Field, isList, member } from '../json/value.js';
 
-/** What controls and field signals ask of an editor's state. Paths may name list items by index or by key. */
-export class DraftView {
-  readonly #editor: Editor;
+/** A draft as forms see it. */
+export interface DraftSource {
+  state(): {
+    readonly draft: unknown;
+    readonly server: unknown;
+    readonly conflicts: readonly Conflict[];
+    readonly causes: readonly Cause[];
+  };
+  isEditable(path: Path): boolean;
+  keyedPath(path: Path): Path;
+  listKeys(path: Path): readonly string[];
+}
 
-  constructor(editor: object) {
-    this.#editor = editor as Editor;
+/** What controls and field signals ask of a draft. Paths may name list items by index or by key. */
+export class DraftView {
+  readonly #source: DraftSource;
+
+  constructor(source: DraftSource) {
+    this.#source = source;
   }
 
   value(path: Path): Field {
-    return readPath(this.#editor.state.draft, path);
+    return readPath(this.#source.state().draft, path);
   }
 
   /** The server's value. A keyed item is found by its keys, since it may be at another index there. */
   stored(path: Path): Field {
-    return readPath(this.#editor.state.server, draftAccessOf(this.#editor).keyedPath(path));
+    return readPath(this.#source.state().server, this.#source.keyedPath(path));
+  }
+
+  isChanged(path: Path): boolean {
+    return !equal(this.value(path), this.stored(path));
   }
 
   /** False also inside a list item that is gone, which typing would otherwise bring back half made. */
   isEditable(path: Path): boolean {
     const item = path.slice(0, path.findLastIndex((segment) => typeof segment !== 'string') + 1);
-    return this.#editor.isEditable(path) && this.value(item) !== undefined;
+    return this.#source.isEditable(path) && this.value(item) !== undefined;
   }
 
   /** The keys that the edit policy knows for a list. */
   listKeys(path: Path): readonly string[] {
-    return draftAccessOf(this.#editor).listKeys(path);
+    return this.#source.listKeys(path);
   }
 
   /** The conflicts at, above and below a path. */
   conflicts(path: Path): Conflict[] {
-    return this.#editor.state.conflicts.filter((conflict) =>
-      overlaps(this.#indexed(conflict.path), this.#indexed(path)),
-    );
+    return this.#source
+      .state()
+      .conflicts.filter((conflict) => overlaps(this.indexed(conflict.path), this.indexed(path)));
   }
 
   /** Why the server refused what is at or below a path. */
   causes(path: Path): Cause[] {
-    return this.#editor.state.causes.filter(
-      (cause) => cause.path && startsWith(this.#indexed(cause.path), this.#indexed(path)),
-    );
+    return this.#source
+      .state()
+      .causes.filter((cause) => cause.path && startsWith(this.indexed(cause.path), this.indexed(path)));
   }
 
   /** One spelling for each place in the draft: with indexes, wherever the item is there. */
-  #indexed(path: Path): Path {
-    let parent: unknown = this.#editor.state.draft;
+  indexed(path: Path): Path {
+    let parent: unknown = this.#source.state().draft;
     return path.map((segment) => {
       const index = typeof segment === 'object' && isList(parent) ? indexOfItem(parent, segment) : -1;
       parent = child(parent, segment);
       return index < 0 ? segment : index;
     });
   }
-}
-
-/** What to write for an input's value. One that is left empty adds nothing that the server lacks. */
-export function unlessBlank(value: Field, stored: Field): Field {
-  const blank = value === '' || equal(value, []) || (isPlainMap(value) && equal(value, {}));
-  return value === null || (blank && stored === undefined) ? undefined : value;
 }
 
 /** For each item, the index of the earlier one with its keys, or -1. Without keys, items pair up in order. */
@@ -75,9 +84,4 @@ export function pairByKeys(
   const idOf = (item: unknown): string => JSON.stringify(keys.map((key) => member(item, key) ?? ''));
   const unpaired = new Map(groupBy([...earlier.keys()], (index) => idOf(earlier[index])));
   return items.map((item) => unpaired.get(idOf(item))?.shift() ?? -1);
-}
-
-/** A Date and the like are left whole, for the editor to refuse. */
-export function isPlainMap(value: unknown): value is Record<string, unknown> {
-  return Object.prototype.toString.call(value) === '[object Object]';
 }

@@ -1,7 +1,8 @@
 import { equal } from '../json/equal.js';
 import { type Path, child } from '../json/path.js';
 import { type Field, type Json, isList, isMap, member, setMember } from '../json/value.js';
-import { type DraftView, isPlainMap, pairByKeys, unlessBlank } from './draft-view.js';
+import { isPlainMap, isTextMap, unlessBlank } from './blanks.js';
+import { type DraftView, pairByKeys } from './draft-view.js';
 
 /**
  * The draft's value as a model that a form may own. Signal Forms tracks a list item by a symbol that it writes
@@ -34,7 +35,13 @@ export function toModel(view: DraftView | undefined, path: Path, previous: unkno
 }
 
 /** The value to write for a model that was `shown` and is now `next`. What is unchanged stays as the draft has it. */
-export function fromModel(view: DraftView, path: Path | undefined, shown: unknown, next: unknown): Field {
+export function fromModel(
+  view: DraftView,
+  path: Path | undefined,
+  shown: unknown,
+  next: unknown,
+  empty: unknown,
+): Field {
   if (path && equal(next, shown)) return view.value(path);
   const stored = path && view.stored(path);
   if (isList(next)) {
@@ -44,16 +51,20 @@ export function fromModel(view: DraftView, path: Path | undefined, shown: unknow
       const moved = earlier.indexOf(item);
       const from = moved < 0 && earlier.length === next.length ? index : moved;
       const itemPath = path && from >= 0 ? [...path, from] : undefined;
-      return fromModel(view, itemPath, earlier[from], item) ?? (isMap(item) ? {} : item);
+      return fromModel(view, itemPath, earlier[from], item, child(empty, 0)) ?? (isMap(item) ? {} : item);
     });
     return unlessBlank(items, stored);
   }
   if (!isPlainMap(next)) return unlessBlank(next as Field, stored);
   // A new map without members can mean something, as `emptyDir: {}` does.
   if (shown === undefined && equal(next, {})) return {};
+  const holdsEntries = equal(empty, {}) || isTextMap(path ?? []);
   const map: Record<string, Json> = {};
   for (const key of Object.keys(next)) {
-    const value = fromModel(view, path && [...path, key], member(shown, key), member(next, key));
+    const [was, now, filler] = [member(shown, key), member(next, key), member(empty, key)];
+    // An entry that somebody added stays when it is cleared, or its row would vanish under the caret.
+    const isBlankEntry = holdsEntries && now === '' && filler === undefined;
+    const value = isBlankEntry ? '' : fromModel(view, path && [...path, key], was, now, filler);
     if (value !== undefined) setMember(map, key, value);
   }
   return unlessBlank(map, stored);

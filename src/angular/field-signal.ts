@@ -1,15 +1,22 @@
 import { type Signal, type WritableSignal, computed, linkedSignal, untracked } from '@angular/core';
 import type { Cause } from '../api/error.js';
+import { internalKey, setInternal } from '../api/internals.js';
 import type { Resource } from '../api/kubernetes/object.js';
+import { refuseNearMisses } from '../api/near-miss.js';
 import { checkPath } from '../draft/input.js';
 import type { Conflict } from '../draft/review.js';
 import type { FieldAt, PathOf } from '../draft/typed-path.js';
 import { equal } from '../json/equal.js';
 import type { Path } from '../json/path.js';
 import { type Field, member } from '../json/value.js';
-import { DraftView, isPlainMap } from './draft-view.js';
+import { badInput, badInputMessage } from './bad-input.js';
+import { type Binding, bindingOf } from './binding.js';
+import { AddedEntry, isPlainMap } from './blanks.js';
+import type { DraftView } from './draft-view.js';
+import type { EmptyValue, FilledValue } from './empty-value.js';
 import { fromModel, toModel } from './field-model.js';
 import type { InjectedEditor } from './inject-editor.js';
+import type { InjectedNewObject } from './new-object/injected-new-object.js';
 
 /** One field of a draft. Setting it edits the draft, and it follows the server where there is no edit. */
 export interface FieldSignal<Value> extends WritableSignal<Value> {
@@ -21,7 +28,15 @@ export interface FieldSignal<Value> extends WritableSignal<Value> {
   readonly conflict: Signal<Conflict | undefined>;
   /** Why the last save was refused, for this field and those below it. */
   readonly causes: Signal<readonly Cause[]>;
+  /** Why the text of an `ngModel` input, such as `2-` for a number, has not reached the draft. */
+  readonly inputError: Signal<string | undefined>;
 }
+
+/** Where a field signal says what it stands for. */
+export const FIELD = /* @__PURE__ */ internalKey<{
+  readonly view: Signal<DraftView | undefined>;
+  readonly path: Signal<Path>;
+}>('field');
 
 /** Options of a field signal. */
 export interface FieldSignalOptions<Value> {
@@ -34,61 +49,86 @@ export interface FieldSignalOptions<Value> {
 
 /** A writable signal for a path, for `[(ngModel)]` or as the model of a Signal Form. */
 export function fieldSignal<T extends Resource, const P extends Path>(
-  editor: InjectedEditor<T>,
+  editor: InjectedEditor<T> | InjectedNewObject<T>,
   path: PathOf<T, P> | (() => PathOf<T, P>),
 ): FieldSignal<FieldAt<T, P> | undefined>;
 /** A writable signal for a path, of the type of `empty`. */
 export function fieldSignal<T extends Resource, const P extends Path, Value extends FieldAt<T, P> | null>(
-  editor: InjectedEditor<T>,
+  editor: InjectedEditor<T> | InjectedNewObject<T>,
   path: PathOf<T, P> | (() => PathOf<T, P>),
   options: FieldSignalOptions<Value>,
 ): FieldSignal<Value>;
+/** A writable signal for a path, with only the members of `empty`. Each has its field's type, or that of its filler. */
+export function fieldSignal<
+  T extends Resource,
+  const P extends Path,
+  Empty extends EmptyValue<FieldAt<T, P>>,
+>(
+  editor: InjectedEditor<T> | InjectedNewObject<T>,
+  path: PathOf<T, P> | (() => PathOf<T, P>),
+  options: FieldSignalOptions<Empty>,
+): FieldSignal<FilledValue<FieldAt<T, P>, Empty>>;
 export function fieldSignal(
-  editor: InjectedEditor,
+  editor: object,
   given: Path | (() => Path),
   options?: FieldSignalOptions<unknown>,
 ): FieldSignal<unknown> {
   if (typeof given !== 'function') checkPath(given);
-  const path = computed(typeof given === 'function' ? given : () => given, { equal });
-  // A new view for each state, so that what is derived from it is worked out again.
-  const view = computed(() => {
-    const current = editor.state() && editor.editor();
-    return current && new DraftView(current);
+  refuseNearMisses('the options of fieldSignal()', options, {
+    empty: ['object', 'array', 'string', 'number', 'boolean'],
   });
+  const binding = bindingOf(editor);
+  const path = computed(typeof given === 'function' ? given : () => given, { equal });
+  // A view stays the same object, so each state has to say that what is derived from it is out of date.
+  const view = computed(() => (binding.state() ? binding.view() : undefined), { equal: () => false });
   const model = linkedSignal({
     source: () => ({ view: view(), path: path() }),
     computation: (now, previous): unknown => toModel(now.view, now.path, previous?.value, options?.empty),
   });
+  const inputError = linkedSignal({
+    source: () => [binding.view(), path(), model()],
+    computation: (): string | undefined => undefined,
+  });
 
   const show = model.set.bind(model);
+  const entry = new AddedEntry();
+  const put = (next: unknown, current: DraftView | undefined): void => {
+    // The editor says why it has no draft.
+    if (!current) return binding.set(path(), next);
+    const stays = entry.keepsBlank(path(), current.value(path())) && next === '';
+    const value = stays ? '' : fromModel(current, path(), model(), next, options?.empty);
+    binding.batch(() => write(binding, current, path(), value));
+  };
   const set = (next: unknown): void =>
     untracked(() => {
-      const current = view();
-      if (current) write(editor, current, path(), fromModel(current, path(), model(), next));
-      // The editor says why it has no draft.
-      else editor.set(path(), next);
+      const bad = next === null ? badInput() : undefined;
+      inputError.set(bad && badInputMessage(bad));
+      if (bad) return;
+      put(next, view());
       show(next);
     });
 
-  return Object.assign(model, {
+  const field = Object.assign(model, {
     set,
     update: (change: (value: unknown) => unknown) => set(change(untracked(model))),
     editable: computed(() => view()?.isEditable(path()) ?? false),
-    changed: computed(() => !equal(view()?.value(path()), view()?.stored(path()))),
+    changed: computed(() => view()?.isChanged(path()) ?? false),
     conflict: computed(() => view()?.conflicts(path())[0]),
     causes: computed(() => view()?.causes(path()) ?? [], { equal }),
+    inputError: inputError.asReadonly(),
   });
+  return setInternal(field, FIELD, { view, path });
 }
 
 /** A map that is read-only as a whole, such as `metadata`, is written a member at a time. */
-function write(editor: InjectedEditor, view: DraftView, path: Path, value: Field): void {
+function write(binding: Binding, view: DraftView, path: Path, value: Field): void {
   const held = view.value(path);
   if (equal(value, held)) return;
   if (view.isEditable(path) || !isPlainMap(value ?? held)) {
-    editor.set(path, value ?? null);
+    binding.set(path, value ?? null);
     return;
   }
   for (const key of Object.keys({ ...(held as object), ...(value as object) })) {
-    write(editor, view, [...path, key], member(value, key));
+    write(binding, view, [...path, key], member(value, key));
   }
 }

@@ -21,7 +21,7 @@ export function keepFocus(draft: Signal<unknown>): void {
 }
 
 /** The element that has the focus, inside shadow roots too. */
-function focusedIn(root: DocumentOrShadowRoot): Element | undefined {
+export function focusedIn(root: DocumentOrShadowRoot): Element | undefined {
   const focused = root.activeElement ?? undefined;
   return (focused?.shadowRoot && focusedIn(focused.shadowRoot)) ?? focused;
 }

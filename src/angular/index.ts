@@ -12,5 +12,7 @@ export { type InjectedCollection, injectCollection } from './inject-collection.j
 export { type InjectedEditor, injectEditor } from './inject-editor.js';
 export { type InjectedQuery, injectQuery } from './inject-query.js';
 export { leavePageGuard } from './leave-page.js';
+export { type NewObjectOptions, injectNewObject } from './new-object/inject-new-object.js';
+export type { InjectedNewObject } from './new-object/injected-new-object.js';
 export type { KrmOptions } from './options.js';
 export { type Krm, injectKrm, provideKrm, provideKrmTesting } from './provide-krm.js';

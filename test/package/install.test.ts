@@ -115,6 +115,7 @@ describe.each([
       ['krm-rx/yaml', /Cannot find (package|module) 'yaml'/],
       ['krm-rx/testing/msw', /Cannot find (package|module) 'msw'/],
       ['krm-rx/angular', /Cannot find (package|module) '@angular\/(core|common)/],
+      ['krm-rx/angular/signal-forms', /Cannot find (package|module) '@angular\/(core|forms)/],
     ])('of %s', async (entry, message) => {
       await expect(node(type, load(entry))).rejects.toThrow(message);
     });

@@ -14,8 +14,10 @@ import { checkPath } from '../../draft/input.js';
 import type { PathOf } from '../../draft/typed-path.js';
 import { equal } from '../../json/equal.js';
 import type { Path } from '../../json/path.js';
-import { DraftView } from '../draft-view.js';
+import { type Binding, bindingOf } from '../binding.js';
+import type { DraftView } from '../draft-view.js';
 import type { InjectedEditor } from '../inject-editor.js';
+import type { InjectedNewObject } from '../new-object/injected-new-object.js';
 import type { ControlNode, NodeOf } from './control-node.js';
 import type { BindableArray, BindableControl, BindableGroup } from './controls.js';
 import { rowOptions } from './declarations.js';
@@ -28,26 +30,27 @@ import { ListNode } from './list-node.js';
  * the injection context is destroyed. It returns the control. While the path is `undefined` that is disabled.
  */
 export function bindControl<T extends Resource, const P extends Path, Control extends BindableControl>(
-  editor: InjectedEditor<T>,
+  editor: InjectedEditor<T> | InjectedNewObject<T>,
   path: PathOf<T, P> | (() => PathOf<T, P> | undefined),
   control: Control,
 ): Control;
 export function bindControl(
-  editor: InjectedEditor,
+  editor: object,
   given: Path | (() => Path | undefined),
   control: BindableControl,
 ): BindableControl {
   assertInInjectionContext(bindControl);
   if (typeof given !== 'function') checkPath(given);
   const detector = inject(ChangeDetectorRef, { optional: true });
+  const binding = bindingOf(editor);
   const root = nodes()(control);
   const target = computed(
     () => {
-      const current = editor.editor();
-      const path = current && (typeof given === 'function' ? given() : given);
-      return current && path && { current, path, view: new DraftView(current) };
+      const view = binding.view();
+      const path = view && (typeof given === 'function' ? given() : given);
+      return view && path && { view, path };
     },
-    { equal: (a, b) => a?.current === b?.current && equal(a?.path, b?.path) },
+    { equal: (a, b) => a?.view === b?.view && equal(a?.path, b?.path) },
   );
 
   let shown: { readonly target: ReturnType<typeof target> } | undefined;
@@ -55,7 +58,7 @@ export function bindControl(
     const now = target();
     const anew = !shown || shown.target !== now;
     if (anew) control.markAsUntouched();
-    else if (now) write(editor, now.view, root, now.path);
+    else if (now) write(binding, now.view, root, now.path);
     shown = { target: now };
     root.show({ view: now?.view, anew, claimed: new Set() }, now?.path ?? []);
     // A control's errors and an array's rows are not signals.
@@ -64,24 +67,25 @@ export function bindControl(
   const sync = untilQuiet(() => untracked(exchange));
 
   // Not left to the effect: until that ran, a person could type over a value that they had not been shown.
-  const subscription = merge(editor.state$, control.valueChanges).subscribe(sync);
+  const subscription = merge(binding.changed$, control.valueChanges).subscribe(sync);
   inject(DestroyRef).onDestroy(() => subscription.unsubscribe());
   effect(() => {
     target();
+    binding.state();
     sync();
   });
   return control;
 }
 
 /** A group is written a member at a time, because it may stand for a map that is read-only as a whole. */
-function write(editor: InjectedEditor, view: DraftView, node: ControlNode, path: Path): void {
+function write(binding: Binding, view: DraftView, node: ControlNode, path: Path): void {
   if (node instanceof GroupNode) {
-    for (const [key, member] of node.members) write(editor, view, member, [...path, key]);
+    for (const [key, member] of node.members) write(binding, view, member, [...path, key]);
     return;
   }
   const current = view.value(path);
   const value = node.collect(current, view.stored(path), false);
-  if (!equal(value, current)) editor.set(path, value ?? null);
+  if (!equal(value, current)) binding.set(path, value ?? null);
 }
 
 /** Calls that `work` itself causes do not nest. They make it run once more. */

@@ -45,7 +45,7 @@ export abstract class ControlNode<Control extends BindableControl = BindableCont
   }
 
   protected showDirty({ view }: Round, path: Path): void {
-    const dirty = !equal(view?.value(path), view?.stored(path));
+    const dirty = view?.isChanged(path) ?? false;
     if (dirty === this.control.dirty) return;
     if (dirty) this.control.markAsDirty();
     else this.control.markAsPristine();

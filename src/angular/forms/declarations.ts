@@ -1,3 +1,4 @@
+import { refuseNearMisses } from '../../api/near-miss.js';
 import type { Json } from '../../json/value.js';
 import type { BindableArray, BindableControl } from './controls.js';
 
@@ -25,6 +26,7 @@ export function keyedRows<List extends BindableArray>(
   array: List,
   options: KeyedRowsOptions<List['controls'][number]>,
 ): List {
+  refuseNearMisses('the options of keyedRows()', options, { row: 'function', keys: 'array' });
   rowOptions.set(array, options);
   return array;
 }
@@ -34,6 +36,7 @@ export function converted<Control extends BindableControl>(
   control: Control,
   conversion: Conversion<Control['value']>,
 ): Control {
+  refuseNearMisses('the conversion of converted()', conversion, { format: 'function', parse: 'function' });
   conversions.set(control, conversion);
   return control;
 }

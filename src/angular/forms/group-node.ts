@@ -1,6 +1,6 @@
 import { type Path, child } from '../../json/path.js';
 import { type Field, type Json, isMap, setMember } from '../../json/value.js';
-import { unlessBlank } from '../draft-view.js';
+import { unlessBlank } from '../blanks.js';
 import { ControlNode, type NodeOf, type Round } from './control-node.js';
 import type { BindableGroup } from './controls.js';
 

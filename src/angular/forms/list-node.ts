@@ -1,6 +1,7 @@
 import type { Path } from '../../json/path.js';
 import { type Field, type Json, isList } from '../../json/value.js';
-import { pairByKeys, unlessBlank } from '../draft-view.js';
+import { unlessBlank } from '../blanks.js';
+import { pairByKeys } from '../draft-view.js';
 import { ControlNode, type NodeOf, type Round } from './control-node.js';
 import type { BindableArray, BindableControl } from './controls.js';
 import type { KeyedRowsOptions } from './declarations.js';

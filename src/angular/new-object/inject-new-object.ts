@@ -1,0 +1,160 @@
+import {
+  NgZone,
+  assertInInjectionContext,
+  computed,
+  inject,
+  linkedSignal,
+  signal,
+  untracked,
+} from '@angular/core';
+import { type Observable, Subject, of } from 'rxjs';
+import { KrmError, isKrmError } from '../../api/error.js';
+import { setInternal } from '../../api/internals.js';
+import type { KrmObject, Resource } from '../../api/kubernetes/object.js';
+import type { Scope } from '../../api/kubernetes/scope.js';
+import { refuseNearMisses } from '../../api/near-miss.js';
+import { equal } from '../../json/equal.js';
+import type { Path } from '../../json/path.js';
+import type { Json } from '../../json/value.js';
+import {
+  type CreateOptions,
+  type CreateOutcome,
+  type NewObject,
+  createObject,
+} from '../../objects/create-object.js';
+import { BINDING } from '../binding.js';
+import { DraftView } from '../draft-view.js';
+import { keepFocus } from '../focus.js';
+import type { Login } from '../login.js';
+import { injectLogin, warnWhileUnsaved } from '../provide-krm.js';
+import { workOutsideZone } from '../zone.js';
+import type { InjectedNewObject } from './injected-new-object.js';
+import {
+  type NewDraft,
+  afterSave,
+  blockerOf,
+  causesOf,
+  checkNamed,
+  draftFrom,
+  withField,
+} from './new-draft.js';
+
+/** Options of `injectNewObject`. The defaults are those of `provideKrm`'s `editor`. */
+export type NewObjectOptions = Omit<CreateOptions, 'dryRun'>;
+
+/**
+ * A draft for a form that creates an object in the scope that a reactive function gives. It follows a reactive
+ * template until the first edit, keeps its edits when the scope changes, and ends with its component or identity.
+ *
+ * @example
+ * ```ts
+ * readonly fresh = injectNewObject(this.scope, { apiVersion: 'v1', kind: 'ConfigMap', metadata: {} });
+ * readonly name = bindControl(this.fresh, ['metadata', 'name'], new FormControl(''));
+ * create() {
+ *   this.fresh.save().subscribe(({ type }) => type === 'saved' && this.fresh.discard());
+ * }
+ * ```
+ */
+export function injectNewObject<T extends Resource = KrmObject>(
+  scope: () => Scope | undefined,
+  template: NoInfer<NewObject<T> | (() => NewObject<T>)>,
+  options?: NewObjectOptions,
+): InjectedNewObject<T>;
+export function injectNewObject(
+  scope: () => Scope | undefined,
+  template: object | (() => object),
+  options: NewObjectOptions = {},
+): InjectedNewObject {
+  assertInInjectionContext(injectNewObject);
+  const keys = { fieldManager: 'string', fieldValidation: 'string', timeoutMs: 'number' } as const;
+  refuseNearMisses('the options of injectNewObject()', options, keys);
+  const zone = inject(NgZone);
+  const login = injectLogin();
+
+  const blank = computed(() => draftFrom(typeof template === 'function' ? template() : template), { equal });
+  if (typeof template !== 'function') untracked(blank);
+  const discards = signal(0);
+  /** One filling in of the form. Another identity or a discard starts the next. */
+  const round = computed(() => login() && { discards: discards() });
+  const edited = linkedSignal({ source: round, computation: (): NewDraft | undefined => undefined });
+  const state = computed(() => round() && (edited() ?? blank()));
+  const draft = computed(() => state()?.manifest as NewObject | undefined);
+  const causes = computed(() => causesOf(state() ?? blank()), { equal });
+  const unsaved = computed(() => !equal(edited()?.manifest, edited()?.clean));
+  const blockedBy = computed(() => (login() && scope() ? blockerOf(current()) : 'unavailable'));
+  keepFocus(draft);
+  warnWhileUnsaved(unsaved);
+
+  const changed$ = new Subject<void>();
+  const current = (): NewDraft => state() ?? noDraft();
+  const update = (next: (now: NewDraft) => NewDraft): void =>
+    untracked(() => {
+      edited.set(next(current()));
+      changed$.next();
+    });
+  const set = (path: Path, value: unknown): void => update((now) => withField(now, path, value));
+
+  const save = (): ReturnType<InjectedNewObject['save']> => {
+    const type = blockedBy();
+    if (type) return of({ type });
+    const [began, sent] = [round(), current().manifest];
+    const outcome$ = create(login() as Login, scope() as Scope, sent, options);
+    update((now) => ({ ...now, saving: true }));
+    outcome$.subscribe((outcome) => {
+      if (untracked(round) === began) update((now) => afterSave(now, sent, outcome));
+    });
+    return outcome$;
+  };
+
+  const injected: InjectedNewObject = {
+    draft,
+    causes,
+    outcome: computed(() => state()?.last?.outcome),
+    canSave: computed(() => !blockedBy()),
+    blockedBy,
+    unsaved,
+    set,
+    remove: (path) => set(path, null),
+    discard: () =>
+      untracked(() => {
+        discards.update((count) => count + 1);
+        changed$.next();
+      }),
+    save: () => workOutsideZone(zone, save),
+  };
+  const shown = (): NewDraft => state() ?? blank();
+  const source = {
+    state: () => ({ draft: shown().manifest, server: shown().clean, conflicts: [], causes: causes() }),
+    isEditable: () => true,
+    keyedPath: (path: Path) => path,
+    listKeys: () => [],
+  };
+  const view = computed(() => round() && new DraftView(source));
+  return setInternal(injected, BINDING, { view, state, changed$, set, batch: (work) => work() });
+}
+
+/** What `createObject` throws for may have been typed, such as a namespace, so here it is a refusal. */
+function create(
+  login: Login,
+  scope: Scope,
+  manifest: Json,
+  options: NewObjectOptions,
+): Observable<CreateOutcome> {
+  try {
+    checkNamed(manifest);
+    const { fieldManager, fieldValidation, timeoutMs } = { ...login.editorOptionsOf(scope), ...options };
+    const source = login.sources.sourceFor(scope);
+    return createObject(source, manifest, {
+      fieldManager,
+      fieldValidation,
+      timeoutMs,
+    }) as Observable<CreateOutcome>;
+  } catch (error) {
+    if (!isKrmError(error)) throw error;
+    return of({ type: 'refused', error });
+  }
+}
+
+function noDraft(): never {
+  throw new KrmError('INVALID_ARGUMENT', 'There is no draft to edit: nobody is signed in.');
+}

@@ -1,0 +1,81 @@
+import { type Cause, KrmError } from '../../api/error.js';
+import type { KrmObject } from '../../api/kubernetes/object.js';
+import { checkPath, checkReachable, copyJson } from '../../draft/input.js';
+import { equal } from '../../json/equal.js';
+import { overlay } from '../../json/overlay.js';
+import { type Path, readPath } from '../../json/path.js';
+import { deepFreeze } from '../../json/share.js';
+import { type Json, isMap, member } from '../../json/value.js';
+import type { CreateOutcome } from '../../objects/create-object.js';
+
+/** A person's work on an object that does not exist yet. Nobody else writes to it, so there is nothing to merge. */
+export interface NewDraft {
+  readonly manifest: Json;
+  /** What the manifest is compared with: the template, or what was created last. */
+  readonly clean: Json;
+  readonly saving: boolean;
+  /** The last save that has ended. */
+  readonly last?: { readonly sent: Json; readonly outcome: CreateOutcome } | undefined;
+}
+
+/** A draft without edits. It throws for a template that is no manifest. */
+export function draftFrom(template: unknown): NewDraft {
+  if (!member(template, 'apiVersion') || !member(template, 'kind')) {
+    throw new KrmError('INVALID_ARGUMENT', 'injectNewObject() needs a template with apiVersion and kind.');
+  }
+  const manifest = deepFreeze(copyJson(template, []));
+  return { manifest, clean: manifest, saving: false };
+}
+
+/** Sets a field, or removes it for `null`. */
+export function withField(draft: NewDraft, path: Path, input: unknown): NewDraft {
+  checkPath(path);
+  const value = deepFreeze(copyJson(input, path)) ?? undefined;
+  if (value !== undefined) checkReachable(draft.manifest, path);
+  const manifest = overlay(draft.manifest, [{ path, value }]);
+  if (!isMap(manifest)) throw new KrmError('INVALID_ARGUMENT', 'A new object must be a map.');
+  return { ...draft, manifest: withoutEmptied(manifest, draft.clean, value === undefined ? path : []) };
+}
+
+/** A map that typing brought into being goes with its last member, so that a cleared form is clean. */
+function withoutEmptied(manifest: Json, clean: Json, removed: Path): Json {
+  const parent = removed.slice(0, -1);
+  const isEmptied =
+    typeof parent.at(-1) === 'string' &&
+    [{}, []].some((empty) => equal(readPath(manifest, parent), empty)) &&
+    readPath(clean, parent) === undefined;
+  if (!isEmptied) return manifest;
+  return withoutEmptied(overlay(manifest, [{ path: parent, value: undefined }]) as Json, clean, parent);
+}
+
+/** The draft once a save has ended. Typing during the save stays, as an edit. */
+export function afterSave(draft: NewDraft, sent: Json, outcome: CreateOutcome): NewDraft {
+  return {
+    ...draft,
+    saving: false,
+    clean: outcome.type === 'saved' ? sent : draft.clean,
+    last: { sent, outcome },
+  };
+}
+
+/** Why the last save was refused. A cause goes once its field no longer holds what was refused. */
+export function causesOf({ manifest, saving, last }: NewDraft): readonly Cause[] {
+  if (saving || last?.outcome.type !== 'refused') return [];
+  return last.outcome.error.causes.filter(({ path = [] }) =>
+    equal(readPath(manifest, path), readPath(last.sent, path)),
+  );
+}
+
+/** Why a save would send nothing. */
+export function blockerOf({ manifest, saving, last }: NewDraft): 'busy' | 'unchanged' | undefined {
+  if (saving) return 'busy';
+  // With `generateName`, a second click would make a second object.
+  return last?.outcome.type === 'saved' && equal(manifest, last.sent) ? 'unchanged' : undefined;
+}
+
+/** Throws for a manifest without a name. In a form that is a person's slip, so it has a cause as the server's have. */
+export function checkNamed(manifest: Json): asserts manifest is Json & KrmObject {
+  if (['name', 'generateName'].some((key) => readPath(manifest, ['metadata', key]))) return;
+  const causes = [{ path: ['metadata', 'name'], field: 'metadata.name', message: 'Required value' }];
+  throw new KrmError('INVALID_ARGUMENT', 'Not sent: the object needs a name.', { causes });
+}

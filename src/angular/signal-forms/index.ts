@@ -1,0 +1,1 @@
+export { type KrmFieldError, krmRules } from './krm-rules.js';

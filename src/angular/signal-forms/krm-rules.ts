@@ -1,0 +1,124 @@
+import { type Signal, effect, untracked } from '@angular/core';
+import {
+  type FieldContext,
+  type SchemaPath,
+  applyEach,
+  createManagedMetadataKey,
+  disabled,
+  metadata,
+  schema,
+  validate,
+} from '@angular/forms/signals';
+import { type Cause, KrmError } from '../../api/error.js';
+import { getInternal } from '../../api/internals.js';
+import type { Conflict } from '../../draft/review.js';
+import type { Path } from '../../json/path.js';
+import { isList, isMap, member } from '../../json/value.js';
+import type { DraftView } from '../draft-view.js';
+import { FIELD, type FieldSignal } from '../field-signal.js';
+
+/** The errors that `krmRules` puts on fields, beside those of their validators. */
+export type KrmFieldError =
+  /** Somebody else changed this field. Resolve it with `revert` or `keepLocal` on the conflict's `path`. */
+  | { readonly kind: 'krmConflict'; readonly message: string; readonly conflict: Conflict }
+  /** A reason for which the server refused this field. Editing the field clears it. */
+  | { readonly kind: 'krmRefused'; readonly message: string; readonly cause: Cause };
+
+/** What is used of a `FieldTree`. Angular 21 has `markAsPristine`, though its types leave it out. */
+type Tree = () => { value(): unknown; dirty(): boolean; markAsDirty(): void; markAsPristine(): void };
+
+/**
+ * Ties every field of a Signal Form to the draft behind its model. Conflicts and refusals are errors on their fields,
+ * read-only fields are disabled, and a field is dirty while it differs from the server, so the form is clean after
+ * a save. Call it on the root path of a form whose model is a `fieldSignal`.
+ *
+ * @example
+ * ```ts
+ * readonly spec = fieldSignal(this.editor, ['spec'], { empty: { replicas: null, image: '' } });
+ * readonly fields = form(this.spec, (path) => {
+ *   krmRules(path, this.spec);
+ *   required(path.image);
+ * });
+ * ```
+ */
+export function krmRules<Value>(path: SchemaPath<NoInfer<Value>>, model: FieldSignal<Value>): void;
+export function krmRules(root: SchemaPath<object>, model: FieldSignal<unknown>): void {
+  const field = getInternal(model, FIELD);
+  if (!field)
+    throw new KrmError('INVALID_ARGUMENT', "krmRules() takes the form's model, from fieldSignal().");
+  const pathOf = ({ pathKeys }: Pick<FieldContext<unknown>, 'pathKeys'>): Path => [
+    ...field.path(),
+    ...withIndexes(pathKeys(), untracked(model)),
+  ];
+
+  const rules = (path: SchemaPath<object>): void => {
+    disabled(path, (context) => isReadOnly(field.view(), pathOf(context), context.value()));
+    validate(path, (context) => errorsAt(field.view(), pathOf(context), context.value()));
+    applyEach(path, below);
+  };
+  const below = schema<never>((path) => rules(path as SchemaPath<object>));
+  rules(root);
+
+  // Managed metadata is the one way for a rule to start an effect on its form. From Angular 22 on, the data is
+  // the second argument.
+  const followsDirty = createManagedMetadataKey<unknown, unknown>((...given: unknown[]) => {
+    const tree = given.at(-1) as Signal<Tree>;
+    return effect(() => showDirty(field.view(), field.path(), tree()));
+  });
+  metadata(root, followsDirty, ({ fieldTree }) => fieldTree);
+}
+
+/** A form names list items by text, as it does the keys of a map. */
+function withIndexes(keys: readonly string[], model: unknown): Path {
+  let parent = model;
+  return keys.map((key) => {
+    const segment = isList(parent) ? Number(key) : key;
+    parent = inModel(parent, segment);
+    return segment;
+  });
+}
+
+function inModel(parent: unknown, segment: Path[number]): unknown {
+  if (typeof segment === 'object') return undefined;
+  return typeof segment === 'string' ? member(parent, segment) : isList(parent) ? parent[segment] : undefined;
+}
+
+/** Each member that has a field of its own. */
+function membersOf(value: unknown): (string | number)[] {
+  const segments = isList(value) ? [...value.keys()] : isMap(value) ? Object.keys(value) : [];
+  return segments.filter((segment) => inModel(value, segment) !== undefined);
+}
+
+/** Disabling a map would disable its members. Some of those of a read-only one, such as `metadata`, can be edited. */
+function isReadOnly(view: DraftView | undefined, path: Path, value: unknown): boolean {
+  return !view || (!isMap(value) && !view.isEditable(path));
+}
+
+/** A problem shows on the nearest field that the form has. A conflict over a whole shows on each input within it too. */
+function errorsAt(view: DraftView | undefined, path: Path, value: unknown): KrmFieldError[] {
+  if (!view) return [];
+  const isMine = (other: Path = []): boolean => {
+    if (other.length < path.length) return membersOf(value).length === 0;
+    const next = view.indexed(other)[path.length];
+    return next === undefined || inModel(value, next) === undefined;
+  };
+  const conflicts = view.conflicts(path).filter((conflict) => isMine(conflict.path));
+  const causes = view.causes(path).filter((cause) => isMine(cause.path));
+  return [
+    ...conflicts.map(
+      (conflict) => ({ kind: 'krmConflict', message: 'Changed elsewhere', conflict }) as const,
+    ),
+    ...causes.map((cause) => ({ kind: 'krmRefused', message: cause.message, cause }) as const),
+  ];
+}
+
+function showDirty(view: DraftView | undefined, path: Path, tree: Tree): void {
+  const state = tree();
+  // Typing marks a field dirty, also where it changes nothing.
+  state.dirty();
+  const changed = view?.isChanged(path);
+  untracked(() => (changed ? state.markAsDirty() : state.markAsPristine()));
+  for (const segment of membersOf(state.value())) {
+    showDirty(view, [...path, segment], Reflect.get(tree, segment) as Tree);
+  }
+}
