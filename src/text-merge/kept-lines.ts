@@ -24,7 +24,35 @@ export function keptLines(
   const others = [pairsFromEnd(a, b), swapped(pairsFromStart(b, a)), swapped(pairsFromEnd(b, a))].map(
     (pairs) => new Map(pairs),
   );
-  return new Map(forward.filter(([x, y]) => others.every((other) => other.get(x) === y)));
+  const agreed = forward.filter(([x, y]) => others.every((other) => other.get(x) === y));
+
+  // A brace or a blank line in the middle of a rewritten passage is there by chance, and git passes over it too.
+  const [repeatedInA, repeatedInB] = [repeatedIn(a), repeatedIn(b)];
+  const isSure = ([x, y]: Pairs[number]): boolean =>
+    (x === 0 && y === 0) ||
+    (x === a.length - 1 && y === b.length - 1) ||
+    !(repeatedInA.has(a[x]) || repeatedInB.has(b[y]));
+  return new Map(
+    runsOf(agreed)
+      .filter((run) => run.some(isSure))
+      .flat(),
+  );
+}
+
+function repeatedIn(lines: unknown[]): Set<unknown> {
+  const last = new Map(lines.map((line, at) => [line, at]));
+  return new Set(lines.filter((line, at) => last.get(line) !== at));
+}
+
+/** Groups the lines that have no change between them. */
+function runsOf(pairs: Pairs): Pairs[] {
+  const runs: Pairs[] = [];
+  for (const [x, y] of pairs) {
+    const [lastX, lastY] = runs.at(-1)?.at(-1) ?? [];
+    if (lastX !== x - 1 || lastY !== y - 1) runs.push([]);
+    runs.at(-1)?.push([x, y]);
+  }
+  return runs;
 }
 
 function pairsFromStart(a: unknown[], b: unknown[]): Pairs | undefined {

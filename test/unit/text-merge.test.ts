@@ -43,6 +43,13 @@ describe('two texts', () => {
     ['the same line', 'a\nb\n', 'A\nb\n', 'x\nb\n', undefined],
     ['adjacent lines', 'a\nb\n', 'A\nb\n', 'a\nB\n', undefined],
     ['additions at one place', 'a\n', 'a\nb\n', 'a\nc\n', undefined],
+    [
+      'a line added among the braces of a rewritten passage',
+      'a\n}\n}\nb\n',
+      'A\n}\n}\nB\n',
+      'a\n}\nx\n}\nb\n',
+      undefined,
+    ],
     ['a NUL', 'a\n\0\nc', 'A\n\0\nc', 'a\n\0\nC', undefined],
   ])('with %s', (_, base, mine, theirs, merged) => {
     expect(mergeLines({ base, mine, theirs }, 100)).toBe(merged);
