@@ -15,9 +15,11 @@ export const isWithin = (id: string, outer: string): boolean =>
 export const overlap = (a: string, b: string): boolean =>
   isWithin(stored(a), stored(b)) || isWithin(stored(b), stored(a));
 
-/** A list is written whole, whichever of its fields changed. */
+/** A list or a file is written whole, whichever of its fields changed. */
 export function sharesRegion(a: string, b: string): boolean {
-  return overlap(a, b) || (isWithin(a, 'spec/items') && isWithin(b, 'spec/items'));
+  return (
+    overlap(a, b) || ['spec/items', 'data/file'].some((whole) => isWithin(a, whole) && isWithin(b, whole))
+  );
 }
 
 /** The id that says which of two items comes first, such as `spec/items/log<web`. */

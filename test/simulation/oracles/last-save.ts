@@ -25,6 +25,10 @@ export class LastSave implements Oracle {
     this.#acted = true;
   }
 
+  undone(): void {
+    this.#acted = true;
+  }
+
   shown(): void {
     const { state, writes, verdict } = this.ledger;
     const write = writes.at(-1);

@@ -82,7 +82,8 @@ export class Ledger {
     for (const oracle of this.#oracles) oracle.undoing?.(changed, next);
     for (const [id, value] of changed) {
       const isHeld = this.unsettled().some((write) => write.changes(id));
-      if (value === this.server.get(id) && !isHeld) this.act({ type: 'revert', id });
+      const isInEdit = next.changes.some(({ path }) => isWithin(id, idOf(path)));
+      if (value === this.server.get(id) && !isHeld && !isInEdit) this.act({ type: 'revert', id });
       else this.act({ type: 'type', id, removes: value === undefined, leaves: new Map([[id, value]]) });
     }
     for (const id of wholes) this.act({ type: 'type', id, removes: true, leaves: new Map() });

@@ -1,11 +1,13 @@
 import { asStored, differences, fieldsOf, idOf, isOrder, isWithin, stored } from './fields.js';
-import type { Deed, Ledger, Oracle } from './ledger.js';
+import type { Deed, Leaves, Ledger, Oracle } from './ledger.js';
 import type { Write } from './write.js';
 
 /** Invariant 4: which of the server's values a person has been shown, and so may replace. */
 export class Seen implements Oracle {
   /** Each as `id=value`. */
   readonly #seen = new Set<string>();
+  /** What was seen before the draft was last clean. */
+  readonly #seenEarlier = new Set<string>();
   /** The fields that differ from the server, or did since the draft was last clean. */
   readonly #touched = new Set<string>();
 
@@ -15,6 +17,7 @@ export class Seen implements Oracle {
   shown(previous): void {
     const { server, draft, state } = this.ledger;
     if (state.draft === state.server && this.#touched.size > 0 && this.ledger.unsettled().length === 0) {
+      for (const seen of this.#seen) this.#seenEarlier.add(seen);
       this.#seen.clear();
       this.#touched.clear();
     }
@@ -39,6 +42,13 @@ export class Seen implements Oracle {
     } else if (deed.type !== 'discard') {
       const resolved = deed.type === 'keepLocal' ? state.conflicts.map(({ path }) => idOf(path)) : [];
       for (const id of [deed.id, ...resolved.filter((at) => isWithin(deed.id, at))]) this.#acknowledge(id);
+    }
+  }
+
+  /** An edit that comes back stands on the value that it was first made against. */
+  undone(changed: Leaves): void {
+    for (const seen of this.#seenEarlier) {
+      if ([...changed.keys()].some((id) => seen.startsWith(`${stored(id)}=`))) this.#seen.add(seen);
     }
   }
 

@@ -1,4 +1,4 @@
-import { idOf, isOrder, isWithin, overlap, sharesRegion, stored } from './fields.js';
+import { idOf, isOrder, isWithin, sharesRegion, stored } from './fields.js';
 import type { Deed, Leaves, Ledger, Oracle } from './ledger.js';
 
 /** Undo and redo change only what the person changed, and replace a later value of another's only as a conflict. */
@@ -38,7 +38,7 @@ export class Undoing implements Oracle {
         continue;
       const isHidden = this.ledger
         .unsettled()
-        .some(({ changed }) => changed.some((it) => overlap(it, id) || sharesRegion(it, id)));
+        .some(({ changed }) => changed.some((it) => sharesRegion(it, id)));
       if (conflicts.some(({ path }) => isWithin(id, stored(idOf(path))))) verdict.reach('undo in conflict');
       else if (!isHidden) verdict.fail('undoes', `${replaced} at ${id} was replaced with no conflict`);
     }
