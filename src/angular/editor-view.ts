@@ -1,4 +1,4 @@
-import { EMPTY, type Observable, catchError, defer, map, merge, of, startWith, switchMap, take } from 'rxjs';
+import { EMPTY, type Observable, catchError, defer, filter, map, merge, of, pairwise, startWith, switchMap, take } from 'rxjs';
 import { KrmError, isKrmError } from '../api/error.js';
 import type { Resource } from '../api/kubernetes/object.js';
 import type { Scope } from '../api/kubernetes/scope.js';
@@ -9,6 +9,8 @@ import type { Editors } from '../editor/conditional-editors.js';
 import type { Editor } from '../editor/editor.js';
 import type { EditorOptions } from '../editor/options.js';
 import type { EditorState } from '../editor/state.js';
+import type { DraftPersistence } from '../editor/storage/persist-drafts.js';
+import type { PersistenceState } from '../editor/storage/storage-report.js';
 import type { LiveResourceStore } from '../store/live-resource-store.js';
 import type { ConnectionState } from '../streams/events.js';
 import type { InjectEditorOptions } from './editor-options.js';
@@ -28,6 +30,7 @@ export interface EditorView<T extends Resource> {
   readonly editor?: Editor<T>;
   readonly state?: EditorState<T>;
   readonly unsaved?: boolean;
+  readonly persistence?: PersistenceState | undefined;
 }
 
 /** What an injected editor is opened with. */
@@ -54,7 +57,7 @@ export function editorViews<T extends Resource>(
       draft === 'private'
         ? privateEditors<T>(login.pool, scope, settings)
         : of(login.editorsOf(store, settings));
-    return editors$.pipe(switchMap((editors) => namedViews(store, editors, name, reopen$)));
+    return editors$.pipe(switchMap((editors) => namedViews(store, editors, login.persistenceOf(editors), name, reopen$)));
   };
 
   return login.pool.store$<T>(scope).pipe(
@@ -82,15 +85,21 @@ export function editorViews<T extends Resource>(
 function namedViews<T extends Resource>(
   store: LiveResourceStore<T>,
   editors: Editors<T>,
+  persistence: DraftPersistence | undefined,
   name: string,
   reopen$: Observable<void>,
 ): Observable<EditorView<T>> {
-  return reopen$.pipe(
-    startWith(undefined),
+  const stored$ = persistence?.state$ ?? EMPTY;
+  // The stored draft of an object that has been replaced is restored after the replacement has arrived.
+  const restored$ = stored$.pipe(
+    pairwise(),
+    filter(([before, after]) => after.restored.length > before.restored.length),
+  );
+  return merge(restored$, reopen$, of(undefined)).pipe(
     switchMap(() => lookUp(editors, name)),
     switchMap((found) =>
-      merge(found.status === 'ready' ? found.editor.state$ : EMPTY, store.connection$, editors.unsaved$).pipe(
-        map(() => viewOf(found, store, editors)),
+      merge(found.status === 'ready' ? found.editor.state$ : EMPTY, store.connection$, editors.unsaved$, stored$).pipe(
+        map(() => ({ ...viewOf(found, store, editors), persistence: persistence?.state })),
       ),
     ),
   );

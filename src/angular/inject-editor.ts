@@ -18,6 +18,7 @@ import type { Scope } from '../api/kubernetes/scope.js';
 import type { Editor } from '../editor/editor.js';
 import type { SaveOutcome } from '../editor/outcome.js';
 import type { EditorState } from '../editor/state.js';
+import type { PersistenceState } from '../editor/storage/storage-report.js';
 import { RUN_IN } from '../editor/workflows/editor-holder.js';
 import type { ConnectionState } from '../streams/events.js';
 import { type InjectEditorOptions, checkEditorOptions } from './editor-options.js';
@@ -63,6 +64,8 @@ export interface InjectedEditor<T extends Resource = KrmObject> extends Pick<
   readonly lastSave: Signal<EditorState<T>['lastSave']>;
   /** True while there are edits or an unsettled write. */
   readonly unsaved: Signal<boolean>;
+  /** Whether the draft was restored, and what keeps it from being stored. Absent without `provideKrm`'s `drafts`. */
+  readonly persistence: Signal<PersistenceState | undefined>;
   /** The core's editor, for other functions that build on one. */
   readonly editor: Signal<Editor<T> | undefined>;
   /** Like `state$` and `editor$`, it emits outside the zone and completes on destroy. */
@@ -147,6 +150,7 @@ export function injectEditor<T extends Resource = KrmObject>(
     blockedBy: computed(() => (state() ? state()?.blockedBy : 'unavailable')),
     lastSave: computed(() => state()?.lastSave),
     unsaved,
+    persistence: computed(() => view().persistence),
     editor,
     status$: field$('status'),
     state$: field$('state'),

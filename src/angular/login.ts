@@ -6,6 +6,7 @@ import type { Scope } from '../api/kubernetes/scope.js';
 import type { Editors } from '../editor/conditional-editors.js';
 import type { EditorOptions } from '../editor/options.js';
 import { sharedEditors } from '../editor/shared-editors.js';
+import { type DraftPersistence, type PersistOptions, clearDrafts, persistDrafts } from '../editor/storage/persist-drafts.js';
 import type { JsonMap } from '../json/value.js';
 import { loadSchema } from '../objects/load-schema.js';
 import type { LiveResourceStore } from '../store/live-resource-store.js';
@@ -20,12 +21,15 @@ export class Login {
   readonly #unsaved = signal<readonly Scope[]>([]);
   readonly unsaved: Signal<readonly Scope[]> = this.#unsaved.asReadonly();
   readonly #followed = new WeakSet();
+  readonly #persisted = new WeakMap<object, DraftPersistence>();
   readonly #apis = new Map<string, ResourceSource<Resource>>();
   readonly #schemas = new Map<ResourceSource<Resource>, Observable<JsonMap>>();
 
   constructor(
     readonly sources: Sources,
     readonly options: KrmOptions,
+    /** Where this identity's drafts are stored, if they are. */
+    readonly drafts: PersistOptions | undefined,
   ) {
     this.pool = new StorePool(sources.sourceFor, options);
   }
@@ -56,8 +60,21 @@ export class Login {
   /** The editors that all users of a store share. Their unsaved edits keep the store open. */
   editorsOf<T extends Resource>(store: LiveResourceStore<T>, options: EditorOptions): Editors<T> {
     const editors = sharedEditors(store, options);
-    if (!this.#followed.has(editors)) editors.unsaved$.subscribe(() => this.#unsaved.set(this.pool.unsaved));
+    if (this.#followed.has(editors)) return editors;
+    if (this.drafts) this.#persisted.set(editors, persistDrafts(editors, this.drafts));
+    editors.unsaved$.subscribe(() => this.#unsaved.set(this.pool.unsaved));
     this.#followed.add(editors);
     return editors;
+  }
+
+  /** The link between these editors and the storage, if they have one. */
+  persistenceOf(editors: object): DraftPersistence | undefined {
+    return this.#persisted.get(editors);
+  }
+
+  /** Closes all stores, and removes the stored drafts. */
+  signOut(): void {
+    this.pool.close();
+    if (this.drafts) clearDrafts(this.drafts);
   }
 }

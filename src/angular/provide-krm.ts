@@ -3,6 +3,7 @@ import {
   type EnvironmentProviders,
   InjectionToken,
   NgZone,
+  PLATFORM_ID,
   type Signal,
   assertInInjectionContext,
   computed,
@@ -89,6 +90,8 @@ function followIdentity(options: KrmOptions): Signal<Login | undefined> {
   const zone = inject(NgZone);
   const sourcesFor = injectSources(options);
   const identity = computed(options.identity ?? (() => ''));
+  // A server renders for many people, and must keep nobody's drafts.
+  const drafts = inject(PLATFORM_ID) === 'server' ? undefined : options.drafts;
   const open = new Set<Login>();
 
   const login: Signal<Login | undefined> = computed(() => {
@@ -97,21 +100,23 @@ function followIdentity(options: KrmOptions): Signal<Login | undefined> {
     const made: Login = new Login(
       sourcesFor(who, () => untracked(login) === made),
       options,
+      drafts && { ...drafts, key: JSON.stringify([drafts.key, who]) },
     );
     open.add(made);
     return made;
   });
 
-  const closeAllBut = (current?: Login): void => {
-    for (const other of open) {
-      if (other !== current && open.delete(other)) zone.runOutsideAngular(() => other.pool.close());
-    }
-  };
   effect(() => {
     const current = login();
-    untracked(() => closeAllBut(current));
+    for (const other of open) {
+      if (other !== current && open.delete(other)) untracked(() => zone.runOutsideAngular(() => other.signOut()));
+    }
   });
-  inject(DestroyRef).onDestroy(() => closeAllBut());
+  inject(DestroyRef).onDestroy(() => {
+    const current = untracked(login);
+    // The end of an app or a route is no sign-out, so the stored drafts of whoever is signed in stay.
+    for (const each of open) zone.runOutsideAngular(() => (each === current ? each.pool.close() : each.signOut()));
+  });
   if (options.warnOnUnload ?? true) warnOnUnload(computed(() => Boolean(login()?.unsaved().length)));
   return login;
 }
