@@ -1,4 +1,17 @@
-import { EMPTY, type Observable, catchError, defer, filter, map, merge, of, pairwise, startWith, switchMap, take } from 'rxjs';
+import {
+  EMPTY,
+  type Observable,
+  catchError,
+  defer,
+  filter,
+  map,
+  merge,
+  of,
+  pairwise,
+  startWith,
+  switchMap,
+  take,
+} from 'rxjs';
 import { KrmError, isKrmError } from '../api/error.js';
 import type { Resource } from '../api/kubernetes/object.js';
 import type { Scope } from '../api/kubernetes/scope.js';
@@ -57,7 +70,9 @@ export function editorViews<T extends Resource>(
       draft === 'private'
         ? privateEditors<T>(login.pool, scope, settings)
         : of(login.editorsOf(store, settings));
-    return editors$.pipe(switchMap((editors) => namedViews(store, editors, login.persistenceOf(editors), name, reopen$)));
+    return editors$.pipe(
+      switchMap((editors) => namedViews(store, editors, login.persistenceOf(editors), name, reopen$)),
+    );
   };
 
   return login.pool.store$<T>(scope).pipe(
@@ -98,9 +113,12 @@ function namedViews<T extends Resource>(
   return merge(restored$, reopen$, of(undefined)).pipe(
     switchMap(() => lookUp(editors, name)),
     switchMap((found) =>
-      merge(found.status === 'ready' ? found.editor.state$ : EMPTY, store.connection$, editors.unsaved$, stored$).pipe(
-        map(() => ({ ...viewOf(found, store, editors), persistence: persistence?.state })),
-      ),
+      merge(
+        found.status === 'ready' ? found.editor.state$ : EMPTY,
+        store.connection$,
+        editors.unsaved$,
+        stored$,
+      ).pipe(map(() => ({ ...viewOf(found, store, editors), persistence: persistence?.state }))),
     ),
   );
 }

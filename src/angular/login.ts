@@ -6,7 +6,12 @@ import type { Scope } from '../api/kubernetes/scope.js';
 import type { Editors } from '../editor/conditional-editors.js';
 import type { EditorOptions } from '../editor/options.js';
 import { sharedEditors } from '../editor/shared-editors.js';
-import { type DraftPersistence, type PersistOptions, clearDrafts, persistDrafts } from '../editor/storage/persist-drafts.js';
+import {
+  type DraftPersistence,
+  type PersistOptions,
+  clearDrafts,
+  persistDrafts,
+} from '../editor/storage/persist-drafts.js';
 import type { JsonMap } from '../json/value.js';
 import { loadSchema } from '../objects/load-schema.js';
 import type { LiveResourceStore } from '../store/live-resource-store.js';

@@ -109,13 +109,15 @@ function followIdentity(options: KrmOptions): Signal<Login | undefined> {
   effect(() => {
     const current = login();
     for (const other of open) {
-      if (other !== current && open.delete(other)) untracked(() => zone.runOutsideAngular(() => other.signOut()));
+      if (other !== current && open.delete(other))
+        untracked(() => zone.runOutsideAngular(() => other.signOut()));
     }
   });
   inject(DestroyRef).onDestroy(() => {
     const current = untracked(login);
     // The end of an app or a route is no sign-out, so the stored drafts of whoever is signed in stay.
-    for (const each of open) zone.runOutsideAngular(() => (each === current ? each.pool.close() : each.signOut()));
+    for (const each of open)
+      zone.runOutsideAngular(() => (each === current ? each.pool.close() : each.signOut()));
   });
   if (options.warnOnUnload ?? true) warnOnUnload(computed(() => Boolean(login()?.unsaved().length)));
   return login;

@@ -1,4 +1,5 @@
 import { Observable, type Subscriber } from 'rxjs';
+import { countStream } from './open-streams.js';
 import type { Transport, TransportEvent } from './transport.js';
 
 // A page that has fallen behind is handed megabytes at once. This much is a few milliseconds of work.
@@ -13,10 +14,11 @@ export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
 
 /** A `Transport` on `fetch`. Without an argument it uses the global one, as it is at each request. */
 export function fetchTransport(send: Fetch = (url, init) => fetch(url, init)): Transport {
-  return ({ url, method, headers, body }) =>
+  return ({ kind, url, method, headers, body }) =>
     new Observable<TransportEvent>((subscriber) => {
       const abort = new AbortController();
       let finished = false;
+      if (kind === 'watch') subscriber.add(countStream());
       // A redirect is never followed: it leads to a sign-in page, and a write would be sent there again.
       send(url, { method, headers, body, signal: abort.signal, cache: 'no-store', redirect: 'manual' })
         .then((response) => relay(response, subscriber))

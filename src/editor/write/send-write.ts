@@ -14,6 +14,7 @@ import {
 } from 'rxjs';
 import { KrmError, toKrmError } from '../../api/error.js';
 import { noAnswerWithin } from '../../api/http/http.js';
+import { crowdingHint } from '../../api/http/open-streams.js';
 import { isDenial, isTooLargeToStore } from '../../api/kubernetes/refusals.js';
 import type { SourcePort } from '../../streams/source.js';
 import type { WriteOptions, WriteReceipt } from '../../streams/writes.js';
@@ -53,7 +54,7 @@ export function sendWrite(
 
 function answerTo(receipts$: Observable<WriteReceipt>, timeoutMs: number): Observable<WriteAnswer> {
   let accepted = false;
-  const overdue$ = timer(timeoutMs).pipe(switchMap(() => noAnswerWithin(timeoutMs)));
+  const overdue$ = timer(timeoutMs).pipe(switchMap(() => noAnswerWithin(timeoutMs, crowdingHint())));
   const inTime$ = receipts$.pipe(takeUntil(overdue$));
   return inTime$.pipe(
     tap(() => (accepted = true)),
