@@ -5,7 +5,7 @@ export type EmptyValue<Field> = unknown extends Field
     ? readonly EmptyValue<Item>[]
     : Field extends object
       ? { readonly [Key in keyof Field]?: EmptyValue<Field[Key]> }
-      : Field | null | (Field extends string ? '' : never);
+      : Field | null | (Field extends string ? string : never);
 
 /** The type of a model that has the members of `Empty`, each with the values that its field can have. */
 export type FilledValue<Field, Empty> = unknown extends Field
@@ -18,4 +18,4 @@ export type FilledValue<Field, Empty> = unknown extends Field
       ? string extends keyof Map
         ? Map & Empty
         : { -readonly [Key in keyof Empty]: FilledValue<Map[Key & keyof Map], Empty[Key]> }
-      : NonNullable<Field> | Empty;
+      : NonNullable<Field> | (Empty extends string ? '' : Empty & null);

@@ -92,9 +92,7 @@ export function fieldSignal(
 
   const show = model.set.bind(model);
   const entry = new AddedEntry();
-  const put = (next: unknown, current: DraftView | undefined): void => {
-    // The editor says why it has no draft.
-    if (!current) return binding.set(path(), next);
+  const put = (next: unknown, current: DraftView): void => {
     const stays = entry.keepsBlank(path(), current.value(path())) && next === '';
     const value = stays ? '' : fromModel(current, path(), model(), next, options?.empty);
     binding.batch(() => write(binding, current, path(), value));
@@ -104,7 +102,10 @@ export function fieldSignal(
       const bad = next === null ? badInput() : undefined;
       inputError.set(bad && badInputMessage(bad));
       if (bad) return;
-      put(next, view());
+      const current = view();
+      if (current) put(next, current);
+      // The editor says why it has no draft.
+      else binding.set(path(), next);
       show(next);
     });
 

@@ -23,11 +23,11 @@ const APP = [...CONTAINERS, { name: 'app' }];
 const container = { image: '', env: [{ name: '', value: '' }] };
 const [a, b] = appContainer.env;
 
-function formOn(editor, path, empty, more = (_path) => undefined) {
+function formOn(editor, path, empty, more?) {
   const model = fieldSignal<any, any, any>(editor, path, { empty });
   const fields: any = form(model, (root) => {
     krmRules(root, model);
-    more(root);
+    more?.(root);
   });
   return { editor, fields };
 }

@@ -48,7 +48,7 @@ export function divertRequests(patchBackend: boolean): MonoTypeOperatorFunction<
   });
 }
 
-/** Under `withRequestsMadeViaParent()`, the backend is an ancestor's chain of interceptors, and so may its be. */
+/** Under `withRequestsMadeViaParent()`, the backend is an ancestor's chain of interceptors, at any depth. */
 function injectLastBackend(): HttpBackend {
   const parentOf = (injector: EnvironmentInjector): EnvironmentInjector | null =>
     injector.get(EnvironmentInjector, null, { skipSelf: true });

@@ -1,6 +1,7 @@
 import { type Signal, effect, untracked } from '@angular/core';
 import {
   type FieldContext,
+  type Schema,
   type SchemaPath,
   applyEach,
   createManagedMetadataKey,
@@ -56,7 +57,8 @@ export function krmRules(root: SchemaPath<object>, model: FieldSignal<unknown>):
     validate(path, (context) => errorsAt(field.view(), pathOf(context), context.value()));
     applyEach(path, below);
   };
-  const below = schema<never>((path) => rules(path as SchemaPath<object>));
+  // A rule knows nothing of the members' types, and Angular's types say `never` for those of an `object`.
+  const below = schema<object>(rules) as unknown as Schema<never>;
   rules(root);
 
   // Managed metadata is the one way for a rule to start an effect on its form. From Angular 22 on, the data is

@@ -7,7 +7,9 @@ let open = 0;
 /** Counts a stream that holds an HTTP connection, until the function that this returns is called. */
 export function countStream(): () => void {
   open++;
-  return () => void open--;
+  return () => {
+    open--;
+  };
 }
 
 /** A sentence to add to a timeout's message, where the open streams may be its cause. */
