@@ -8,6 +8,7 @@ import { listKeysAt } from './lists/keyed-paths.js';
 import { isEmpty, partsOf } from './parts.js';
 import type { Place } from './place.js';
 import { mayReplace } from './unsettled-write.js';
+import { removesWithheld } from './withheld.js';
 
 // Documents alone cannot tell typing from its absence. Say `blue` is being saved over `red`, and the draft says
 // `red` again. If that was typed it must outlast the write, and if it was reverted it must not. So typing leaves
@@ -46,7 +47,7 @@ export function isNeeded(draft: Draft, mark: Place): boolean {
   if (mark.order) return isKeyed(mine, mark.order) && (isMoved(draft, mark.path, mark.order) || isHeld());
   // The parts of a map or keyed list have marks of their own.
   if (partsOf(draft, mark.path, theirs, mine)) return theirs === undefined && isEmpty(mine);
-  return !equal(mine, theirs) || isHeld();
+  return !equal(mine, theirs) || isHeld() || removesWithheld(draft, mark);
 }
 
 /** While the server has no such list, the one that it had last shows whether anything was moved. */

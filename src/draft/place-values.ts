@@ -8,6 +8,7 @@ import { gapsTyped, placesTyped } from './marks.js';
 import { type Place, covers, placeId, treeOf } from './place.js';
 import { rebase } from './rebase.js';
 import { isStringData, storedAt, storedPath, textPaths } from './string-data.js';
+import { isWithheld } from './withheld.js';
 
 // The three ways to change a draft. Each alters its documents or marks, and leaves the rest to the rebase.
 
@@ -69,7 +70,8 @@ export function handedOver(draft: Draft, places: readonly Place[]): Draft {
     .filter(({ path }) => wasSent(path))
     .map(({ path }) => ({ path, value: readPath(draft.server, path) }));
   const next = withValues(released(draft, places), overruled);
-  return stored.length === 0 ? next : rebase(marked(next, stored));
+  const shown = stored.filter(({ path }) => !isWithheld(draft, path));
+  return shown.length === 0 ? next : rebase(marked(next, shown));
 }
 
 /** Adds marks, each place once. The next rebase drops those that are not needed. */

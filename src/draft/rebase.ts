@@ -13,6 +13,7 @@ import { inOrderOfTyping } from './order-of-typing.js';
 import { isEmpty, partsOf } from './parts.js';
 import { type Place, type PlaceTree, isItem, treeOf } from './place.js';
 import { againstData } from './string-data.js';
+import { withStandIns } from './withheld.js';
 
 /**
  * Brings a draft in line with its `server`, after that, `mine`, `base` or the marks have changed. A keystroke
@@ -20,11 +21,14 @@ import { againstData } from './string-data.js';
  */
 export function rebase(draft: Draft, region: Path = []): Draft {
   const inRegion = ({ path }: Place): boolean => startsWith(path, region);
-  const [base, mine, theirs] = [draft.base, draft.mine, draft.server].map((root) => readPath(root, region));
+  const server = withStandIns(draft);
+  const [base, mine, theirs] = [draft.base, draft.mine, server].map((root) => readPath(root, region));
   const marks = treeOf(draft.typed.filter(inRegion), region.length);
   const merged = merge(draft, region, { base, mine, theirs }, marks);
 
-  const fresh = editsAt(draft, region, { ...merged, theirs }).map((edit) => againstData(draft.server, edit));
+  const fresh = editsAt(draft, region, { ...merged, theirs })
+    .map((edit) => (server === draft.server ? edit : { ...edit, theirs: readPath(draft.server, edit.path) }))
+    .map((edit) => againstData(draft.server, edit));
   const edits = inOrderOfTyping(draft.edits, inRegion, fresh);
   const next = {
     ...draft,

@@ -156,3 +156,35 @@ test("the 'fields' precondition is refused, since a test would need the withheld
   const { store } = open();
   expect(() => conditionalEditors(store, { precondition: 'fields' })).toThrow('needs a native source');
 });
+
+describe('a removal whose value the gateway starts to withhold', () => {
+  const size = ['spec', 'size'];
+  const spec = { size: 1, colour: 'red' };
+  function withheld() {
+    const rig = projectedRig({ object: widget(1, spec) });
+    rig.editor.remove(size);
+    rig.push({ object: widget(2, { colour: 'red' }), redacted: [{ path: '/spec/size', rev: 1 }] });
+    return rig;
+  }
+
+  test('is a conflict, and can be saved once the value shows again', () => {
+    const { editor, push } = withheld();
+    expect(editor.state.conflicts).toEqual([{ path: size, base: 1, mine: undefined, theirs: undefined }]);
+    expect(editor.state.patch).toBeNull();
+    push({ object: widget(3, spec) });
+    expect(editor.state.conflicts).toEqual([]);
+    expect(editor.state.patch).toEqual({ spec: { size: null } });
+  });
+
+  test('can be reverted', () => {
+    const { editor } = withheld();
+    editor.revert(size);
+    expect(editor.state.draft).toBe(editor.state.server);
+  });
+
+  test('ends when the server has lost the value too', () => {
+    const { editor, push } = withheld();
+    push({ object: widget(3, { colour: 'red' }) });
+    expect(editor.state.changes).toEqual([]);
+  });
+});
