@@ -65,3 +65,14 @@ test('an edit of data that text in stringData overrides does not count as ignore
   answer(200, stored);
   expect(editor.state).toMatchObject({ lastSave: 'stored', changes: [] });
 });
+
+test('a write that was sent twice counts as stored when a colleague has changed its field since', () => {
+  const { editor, push, answer } = openRig(configMap(1, { colour: 'red' }));
+  editor.set(['data', 'colour'], 'blue');
+  editor.save();
+  push(configMap(2, { colour: 'blue' }));
+  push(configMap(3, { colour: 'green' }));
+  answer(409, status(409));
+  answer(200, configMap(3, { colour: 'green' }));
+  expect(editor.state).toMatchObject({ lastSave: 'stored', outcome: { type: 'confirmed' }, changes: [] });
+});

@@ -7,7 +7,7 @@ import { storedPart } from '../../draft/written-fields.js';
 import { equal } from '../../json/equal.js';
 import { type Path, readPath, startsWith } from '../../json/path.js';
 import type { LastSave } from '../outcome.js';
-import type { SessionState } from './session-state.js';
+import { type SessionState, phaseOf } from './session-state.js';
 
 // What a session says about its last write: `lastSave`, `notKept` and `causes`.
 
@@ -23,22 +23,27 @@ export function afterSettling(state: SessionState, notKept: readonly Path[]): Se
 }
 
 /** `lastSave` after a successful read. */
-export function lastSaveShown({
-  draft,
-  lastWrite,
-  lastSave,
-  owesRead,
-  rejection,
-}: SessionState): LastSave | undefined {
+export function lastSaveShown(state: SessionState): LastSave | undefined {
+  const { draft, lastWrite, lastSave, owesRead, rejection } = state;
   if (!lastWrite || !owesRead) return lastSave;
+  if (rejection && state.lastWriteShowed) return 'stored';
   const shown = storedPart(draft, lastWrite, draft.server);
   // After a failed precondition, other values in the written fields are its plain reason.
   return shown === 'unknown' && rejection ? 'not-stored' : shown;
 }
 
 /** `lastSave` when the server says that the object is gone. The first copy of a write sent twice may have landed. */
-export function lastSaveOfGone({ draft, lastWrite }: SessionState): LastSave {
-  return lastWrite && storedPart(draft, lastWrite, draft.server) === 'stored' ? 'stored' : 'not-stored';
+export function lastSaveOfGone({ lastWriteShowed }: SessionState): LastSave {
+  return lastWriteShowed ? 'stored' : 'not-stored';
+}
+
+/** Notes that the server's object holds the last write, since others may change it before the answer comes. */
+export function afterSighting(state: SessionState): SessionState {
+  const { draft, lastWrite, lastWriteShowed, rejection } = state;
+  const isOpen = lastWrite && !lastWriteShowed && (rejection !== undefined || phaseOf(state) === 'writing');
+  return isOpen
+    ? { ...state, lastWriteShowed: storedPart(draft, lastWrite, draft.server) === 'stored' }
+    : state;
 }
 
 /** A write that a read did not find can still land, and `lastSave` then says so. */

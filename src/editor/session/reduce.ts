@@ -10,6 +10,7 @@ import {
   afterAction,
   afterLanding,
   afterSettling,
+  afterSighting,
   lastSaveOfGone,
   lastSaveShown,
   withoutOutdatedReports,
@@ -51,6 +52,7 @@ function reduceProgress(before: SessionState, state: SessionState, event: Sessio
         ...state,
         owesRead,
         lastWrite,
+        lastWriteShowed: false,
         causes: [],
         notKept: [],
         lastSave: owesRead ? 'unknown' : undefined,
@@ -77,7 +79,7 @@ function reduceProgress(before: SessionState, state: SessionState, event: Sessio
       return { ...state, live: false };
 
     case 'object-changed':
-      return afterLanding(before, { ...state, removed: undefined });
+      return afterLanding(before, afterSighting({ ...state, removed: undefined }));
     case 'object-removed': {
       const removed = event.replacedBy ? { replacedBy: event.replacedBy } : {};
       return before.removed ? { ...state, removed } : withoutEcho({ ...state, removed });
@@ -86,7 +88,14 @@ function reduceProgress(before: SessionState, state: SessionState, event: Sessio
       return { ...state, live: event.live };
 
     case 'write-started':
-      return { ...state, lastWrite: event.write, causes: [], notKept: [], lastSave: undefined };
+      return {
+        ...state,
+        lastWrite: event.write,
+        lastWriteShowed: false,
+        causes: [],
+        notKept: [],
+        lastSave: undefined,
+      };
     case 'write-accepted':
       return { ...withoutEcho(state), outcome: { type: 'saved', warnings: event.warnings } };
     case 'write-refused':

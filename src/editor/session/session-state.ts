@@ -28,6 +28,8 @@ export interface SessionState {
 
   /** The latest write, which `causes`, `notKept` and `lastSave` are about. */
   readonly lastWrite?: Submission | undefined;
+  /** The server has held all of its values, at some time before its answer was explained. */
+  readonly lastWriteShowed?: boolean;
   readonly causes: readonly Cause[];
   readonly notKept: readonly Path[];
   readonly lastSave?: LastSave | undefined;

@@ -108,6 +108,9 @@ export class Requests implements Oracle {
       if (isOrder(id) || id.endsWith(']/name')) continue;
       if ([...request.since, ...excused].some((other) => overlap(other, id))) continue;
       const value = wanted.get(stored(id));
+      // A default that the write took out, and that admission put back, has been written.
+      const carries = (it: Write) => it.accepted && it.changes(id) && it.mine.get(id) === value;
+      if (id.endsWith('/pull') && this.ledger.writes.slice(request.after).some(carries)) continue;
       if (value !== server.get(stored(id)) && value !== result.get(stored(id)))
         verdict.fail('truthful', `the outcome is ${outcome.type}, but ${id} is still to be written`);
     }
