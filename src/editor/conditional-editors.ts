@@ -27,7 +27,8 @@ export interface Editors<T = KrmObject> {
   close(): void;
 }
 
-const SESSIONS = /* @__PURE__ */ internalKey<Sessions>('sessions');
+/** Where a set of editors carries its sessions. */
+export const SESSIONS = /* @__PURE__ */ internalKey<Sessions>('sessions');
 
 /** Editors for a store's objects. They save through the store's own source, always under a precondition. */
 export function conditionalEditors<T extends EditableResource = KrmObject>(

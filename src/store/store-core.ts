@@ -11,6 +11,8 @@ import { ObjectTable, type RowChange } from './object-table.js';
 
 /** Told of each change as it is made, before any subscriber of the store hears of it. */
 export interface StoreListener {
+  /** The source has delivered an event, which is about to be applied and may change nothing. */
+  eventCame?(event: StreamEvent): void;
   rowChanged(change: RowChange): void;
   /** The connection or `synced` changed. */
   statusChanged(): void;
@@ -66,6 +68,7 @@ export class StoreCore {
 
   #take(event: StreamEvent): void {
     this.queue.batch(() => {
+      for (const listener of this.listeners) listener.eventCame?.(event);
       try {
         this.#apply(event);
       } catch (error) {

@@ -13,7 +13,7 @@ export const listOf = (items, version = '1') =>
   of(head(), JSON.stringify({ kind: 'List', metadata: { resourceVersion: version }, items }));
 
 /** A live store and an editor for `object`, on a server that the test plays by hand, with no time passing. */
-export function editorRig(object, options = {}) {
+export function editorRig(object, options = {}, wrap = (source) => source) {
   const frames$ = new Subject<string>();
   const requests = [];
   const transport = (request) => {
@@ -23,7 +23,7 @@ export function editorRig(object, options = {}) {
     requests.push({ ...request, json: request.body && JSON.parse(request.body), response$ });
     return response$;
   };
-  const store = new LiveResourceStore<any>(nativeSource({ proxy: '/k8s', scope, transport }));
+  const store = new LiveResourceStore<any>(wrap(nativeSource({ proxy: '/k8s', scope, transport })));
   const editors = conditionalEditors(store, options);
   const editor = editors.open(object);
   return {
