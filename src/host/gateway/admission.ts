@@ -1,16 +1,4 @@
-import {
-  type Observable,
-  catchError,
-  defer,
-  exhaustMap,
-  interval,
-  map,
-  mergeMap,
-  of,
-  tap,
-  throwError,
-  timeout,
-} from 'rxjs';
+import { type Observable, catchError, defer, map, mergeMap, of, throwError, timeout } from 'rxjs';
 import { KrmError } from '../../api/error.js';
 import type { Exchange } from '../shared/exchange.js';
 import type { Caller } from '../shared/guard.js';
@@ -55,21 +43,12 @@ export function admit<I extends Identity>(
   );
 }
 
-/** Repeats an admission, and fails unless it gives the same person the same view. */
-export function recheck<I extends Identity>(
-  admit$: Observable<Grant<I>>,
-  first: Grant<I>,
-  everyMs: number,
-): Observable<Grant<I>> {
-  return interval(everyMs).pipe(
-    exhaustMap(() => admit$),
-    tap(({ identity, actor, view }) => {
-      if (identity.user !== first.identity.user) throw refusal(401, 'Somebody else has signed in.');
-      // A watch of one's own runs with the groups that it started with, which the person may have lost.
-      if (view.projection === first.view.projection && groupsOf(actor) === groupsOf(first.actor)) return;
-      throw new KrmError('INTERNAL', 'Your access has changed. The stream starts again.');
-    }),
-  );
+/** Why a stream cannot go on under a later grant, unless that gives the same person the same view. */
+export function changeOfAccess<I extends Identity>(first: Grant<I>, { identity, actor, view }: Grant<I>): KrmError | undefined {
+  if (identity.user !== first.identity.user) return refusal(401, 'Somebody else has signed in.');
+  // A watch of one's own runs with the groups that it started with, which the person may have lost.
+  if (view.projection === first.view.projection && groupsOf(actor) === groupsOf(first.actor)) return undefined;
+  return new KrmError('INTERNAL', 'Your access has changed. The stream starts again.');
 }
 
 function groupsOf(actor: Actor): string {

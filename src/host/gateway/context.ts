@@ -6,6 +6,7 @@ import { checkHostOptions } from '../shared/options.js';
 import { type Notify, notifier } from './diagnostics.js';
 import { type GatewayOptions, checkGatewayKeys } from './options.js';
 import { type Select, scopePolicy } from './policy.js';
+import { Rechecks } from './rechecks.js';
 import { type SharedWatches, sharedWatches } from './shared-watches.js';
 
 /** One gateway's checked options and its running watches. */
@@ -18,7 +19,7 @@ export interface Context<I extends Identity> {
   readonly shared: SharedWatches | undefined;
   /** True when watches run with other rights than their subscribers', whose access must then be reviewed. */
   readonly asService: boolean;
-  readonly recheckMs: number;
+  readonly rechecks: Rechecks;
   readonly upstreamGraceMs: number;
   readonly maxStallMs: number;
 }
@@ -40,7 +41,7 @@ export function createContext<I extends Identity>(options: GatewayOptions<I, nev
     notify: notifier(options.onEvent, (error) => guard.report(error)),
     shared,
     asService: shared !== undefined && !(options.singleUser === true && options.actAs === 'host'),
-    recheckMs,
+    rechecks: new Rechecks(recheckMs),
     upstreamGraceMs,
     maxStallMs,
   };

@@ -2,7 +2,7 @@ import { Observable, type Subscriber, defer, tap } from 'rxjs';
 import { toKrmError } from '../../api/error.js';
 import type { Exchange } from '../shared/exchange.js';
 import type { Identity } from '../shared/identity.js';
-import { type Grant, admit, recheck } from './admission.js';
+import { type Grant, admit, changeOfAccess } from './admission.js';
 import type { Context } from './context.js';
 import { deliver } from './deliver.js';
 import { openOutlet } from './outlet.js';
@@ -21,12 +21,13 @@ export function serveStream<I extends Identity>(
   exchange: Exchange,
   query: URLSearchParams,
 ): void {
-  const { guard, notify, recheckMs } = context;
+  const { guard, notify, rechecks } = context;
   const outlet = openOutlet(exchange);
   const admit$ = defer(() => admit(context, exchange, query));
 
   // The place is held until the socket has gone, since a subscriber that was cut off may still not read.
-  const holdPlace = ({ identity }: Grant<I>): unknown => outlet.closed$.subscribe(guard.openStream(identity));
+  const holdPlace = ({ identity }: Grant<I>): void =>
+    exchange.gone.addEventListener('abort', guard.openStream(identity));
   const follow = (grant: Grant<I>, session: Subscriber<never>): void => {
     const about = { ...topicOf(grant), user: grant.identity.user };
     let ending: { readonly code: StreamErrorCode } | undefined;
@@ -38,9 +39,12 @@ export function serveStream<I extends Identity>(
     session.add(() => notify({ type: 'stream-closed', ...about, ...ending }));
     // A session can outlive many tokens, so the watch is renewed with the latest.
     let { actor } = grant;
-    session.add(
-      recheck(admit$, grant, recheckMs).subscribe({ next: (latest) => (actor = latest.actor), error }),
-    );
+    const next = (latest: Grant<I>): void => {
+      const change = changeOfAccess(grant, latest);
+      if (change) error(change);
+      else actor = latest.actor;
+    };
+    session.add(rechecks.repeat(admit$, { next, error }));
     session.add(sendUpdates(context, grant, () => actor, outlet).subscribe({ error }));
   };
   const session$ = new Observable<never>((session) => {
