@@ -20,9 +20,8 @@ describe('origins', () => {
     [{ origin: '' }, 403],
     [{ origin: undefined, cookie: 'session=1' }, 403],
     [{ origin: 'https://elsewhere.example', 'x-forwarded-host': 'elsewhere.example' }, 403],
-    [{ origin: 'http://localhost:5173', 'sec-fetch-site': 'same-site' }, 403],
-    [{ origin: 'null', 'sec-fetch-site': 'same-origin' }, 403],
-    [{ origin: 'http://localhost:5173', 'sec-fetch-site': 'same-origin' }, 200],
+    // The page of any site that relays requests to the host is "same-origin" to its browser.
+    [{ origin: 'https://relay.example', 'sec-fetch-site': 'same-origin' }, 403],
     [{ origin: undefined }, 200],
     [{ cookie: 'session=1' }, 200],
     [{ origin: 'https://app.example', host: 'app.example' }, 200],
@@ -42,7 +41,6 @@ describe('origins', () => {
     const host = await proxyRig({ origins: ['https://app.example'] });
     expect((await host.patch(SETTINGS, PATCH, { origin: 'https://app.example' })).status).toBe(200);
     expect((await host.patch(SETTINGS, PATCH)).status).toBe(403);
-    expect((await host.patch(SETTINGS, PATCH, { 'sec-fetch-site': 'same-origin' })).status).toBe(403);
   });
 });
 

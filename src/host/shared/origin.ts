@@ -4,7 +4,7 @@ import { refusal } from './refusal.js';
 
 /**
  * Throws a refusal for a write or an upgrade that another site could have caused. Without `origins`, the
- * page must come from the host that the request names, or the browser must vouch for it.
+ * page must come from the host that the request names.
  */
 export function checkOrigin(exchange: Exchange, origins?: readonly string[]): void {
   const origin = exchange.header('origin');
@@ -20,8 +20,6 @@ export function checkOrigin(exchange: Exchange, origins?: readonly string[]): vo
 }
 
 function isOwnOrigin(exchange: Exchange, origin: string): boolean {
-  // Only the browser can set this, and it stays true behind a proxy that rewrites Host, as Vite's does.
-  if (exchange.header('sec-fetch-site') === 'same-origin' && origin !== 'null') return true;
   const host = exchange.host.toLowerCase();
   // A plain socket may lie behind a proxy that ends TLS, so only an encrypted one settles the scheme.
   return origin === `https://${host}` || (origin === `http://${host}` && !exchange.encrypted);
