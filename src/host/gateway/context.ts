@@ -4,7 +4,7 @@ import type { ActAs, Identity } from '../shared/identity.js';
 import { checkTypes } from '../shared/option-checks.js';
 import { checkHostOptions } from '../shared/options.js';
 import { type Notify, notifier } from './diagnostics.js';
-import { type GatewayOptions, checkGatewayKeys } from './options.js';
+import { type AnyGatewayOptions, checkGatewayKeys } from './options.js';
 import { type Select, scopePolicy } from './policy.js';
 import { Rechecks } from './rechecks.js';
 import { type SharedWatches, sharedWatches } from './shared-watches.js';
@@ -25,7 +25,7 @@ export interface Context<I extends Identity> {
 }
 
 /** Checks a gateway's options and fills in their defaults. */
-export function createContext<I extends Identity>(options: GatewayOptions<I, never>): Context<I> {
+export function createContext<I extends Identity>(options: AnyGatewayOptions<I>): Context<I> {
   checkGatewayKeys(options);
   checkHostOptions(options);
   const guard = createGuard(options);

@@ -1,8 +1,11 @@
+import type { IncomingMessage } from 'node:http';
 import { type FetchHandler, fetchHandler } from '../adapters/fetch.js';
 import { nodeHandler } from '../adapters/node.js';
 import { type UpgradeHandler, upgradeHandler } from '../adapters/upgrade.js';
 import type { Identity } from '../shared/identity.js';
+import type { LazyUpstream } from '../shared/lazy-upstream.js';
 import type { HostHandler } from '../shared/options.js';
+import type { Upstream } from '../shared/upstream.js';
 import type { GatewayOptions } from './options.js';
 import { gatewayService } from './service.js';
 
@@ -16,7 +19,7 @@ export interface Gateway extends HostHandler {
  * A handler that streams projected resources as server-sent events and, with `editing`, reads and saves them.
  * It speaks version 1 of the KRM resource stream protocol.
  */
-export function createGateway<I extends Identity = Identity>(options: GatewayOptions<I>): Gateway {
+export function createGateway<I extends Identity = Identity>(options: GatewayOptions<I, IncomingMessage, Upstream | LazyUpstream>): Gateway {
   const service = gatewayService(options);
   return Object.assign(nodeHandler(service), { upgrade: upgradeHandler(service) });
 }
@@ -37,7 +40,7 @@ export function createGateway<I extends Identity = Identity>(options: GatewayOpt
  * ```
  */
 export function createFetchGateway<I extends Identity = Identity>(
-  options: GatewayOptions<I, Request>,
+  options: GatewayOptions<I, Request, Upstream | LazyUpstream>,
 ): FetchHandler {
   return fetchHandler(gatewayService(options));
 }

@@ -36,15 +36,18 @@ export type PickProjection<I extends Identity = Identity> = (request: {
   readonly target: string;
 }) => Projection | Promise<Projection>;
 
-/** Options of a gateway. `R` is the request that `authenticate` gets. */
-export interface GatewayOptions<I extends Identity = Identity, R = IncomingMessage> extends HostOptions<
+/**
+ * Options of a gateway. `R` is the request that `authenticate` gets. `U` is the type of `upstream` and of each target:
+ * the factories take either, and a variable that holds a function there names `LazyUpstream`.
+ */
+export interface GatewayOptions<I extends Identity = Identity, R = IncomingMessage, U extends Upstream | LazyUpstream = Upstream> extends HostOptions<
   I,
   R
 > {
   /** The cluster for requests that name no target, or a function that gives it at the first of them. */
-  readonly upstream?: Upstream | LazyUpstream | undefined;
+  readonly upstream?: U | undefined;
   /** Clusters by the name that a request gives as its `target`. */
-  readonly targets?: Readonly<Record<string, Upstream | LazyUpstream>> | undefined;
+  readonly targets?: Readonly<Record<string, U>> | undefined;
   /** What may be asked for. `'any'` allows every resource, namespace and selector. */
   readonly resources: readonly GatewayResource[] | 'any';
   /** The view, or a function that picks it. Default `krm-full/v1`. */
@@ -69,6 +72,9 @@ export interface GatewayOptions<I extends Identity = Identity, R = IncomingMessa
   readonly writeOnlySecrets?: boolean | undefined;
 }
 
+/** The options of a gateway for any kind of server and upstream. */
+export type AnyGatewayOptions<I extends Identity = Identity> = GatewayOptions<I, never, Upstream | LazyUpstream>;
+
 const KEYS: KnownKeys<GatewayOptions> = {
   ...HOST_KEYS,
   upstream: ['object', 'function'],
@@ -87,7 +93,7 @@ const KEYS: KnownKeys<GatewayOptions> = {
 };
 
 /** Throws for a key that is misspelt or misplaced, since what it was meant to withhold would be served. */
-export function checkGatewayKeys<I extends Identity>(options: GatewayOptions<I, never>): void {
+export function checkGatewayKeys<I extends Identity>(options: AnyGatewayOptions<I>): void {
   refuseNearMisses("the gateway's options", options, KEYS);
   if ((options as { writeOnly?: unknown } | undefined)?.writeOnly === true) {
     throw invalidOption(

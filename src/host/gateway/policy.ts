@@ -4,7 +4,7 @@ import type { Identity } from '../shared/identity.js';
 import { upstreamFrom } from '../shared/lazy-upstream.js';
 import { checkResourceFields, checkTypes, invalidOption } from '../shared/option-checks.js';
 import { refusal } from '../shared/refusal.js';
-import type { GatewayOptions, GatewayResource } from './options.js';
+import type { AnyGatewayOptions, GatewayResource } from './options.js';
 import { parseQuery } from './scope-query.js';
 import { type Target, createTarget } from './target.js';
 import { type View, checkProjection, mayOverlap, parseRedactions, viewOf } from './view.js';
@@ -34,7 +34,7 @@ const RULE_FIELDS = [
 ] satisfies (keyof GatewayResource)[];
 
 /** Binds the host's targets, resources and projection, or throws for ones that it cannot have meant. */
-export function scopePolicy<I extends Identity>(options: GatewayOptions<I, never>): Select<I> {
+export function scopePolicy<I extends Identity>(options: AnyGatewayOptions<I>): Select<I> {
   const { resources, projection = 'krm-full/v1' } = options;
   const targets = targetsOf(options);
   if (resources !== 'any') checkResources(resources, options.editing === true);
@@ -118,7 +118,7 @@ function checkWriteOnly(rule: GatewayResource, editing: boolean): void {
   );
 }
 
-function targetsOf({ upstream, targets }: Pick<GatewayOptions, 'upstream' | 'targets'>): Map<string, Target> {
+function targetsOf({ upstream, targets }: Pick<AnyGatewayOptions, 'upstream' | 'targets'>): Map<string, Target> {
   const all = Object.entries({ ...targets, ...(upstream && { '': upstream }) });
   const missing = (): never => {
     throw invalidOption(

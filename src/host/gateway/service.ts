@@ -4,12 +4,12 @@ import { type Address, type Service, mountAt } from '../shared/mount.js';
 import { refusal, refusalResponse } from '../shared/refusal.js';
 import { createContext } from './context.js';
 import { serveRead, serveSave } from './editing.js';
-import type { GatewayOptions } from './options.js';
+import type { AnyGatewayOptions } from './options.js';
 import { ClusterRefusal } from './safe-status.js';
 import { serveStream } from './stream.js';
 
 /** The gateway's endpoints, for any kind of server. */
-export function gatewayService<I extends Identity>(options: GatewayOptions<I, never>): Service {
+export function gatewayService<I extends Identity>(options: AnyGatewayOptions<I>): Service {
   const context = createContext(options);
 
   async function serveObject(exchange: Exchange, query: URLSearchParams): Promise<Reply> {

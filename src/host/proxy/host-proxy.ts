@@ -1,8 +1,11 @@
+import type { IncomingMessage } from 'node:http';
 import { type FetchHandler, fetchHandler } from '../adapters/fetch.js';
 import { nodeHandler } from '../adapters/node.js';
 import { type UpgradeHandler, upgradeHandler } from '../adapters/upgrade.js';
 import type { Identity } from '../shared/identity.js';
+import type { LazyUpstream } from '../shared/lazy-upstream.js';
 import type { HostHandler } from '../shared/options.js';
+import type { Upstream } from '../shared/upstream.js';
 import type { HostProxyOptions } from './options.js';
 import { proxyService } from './service.js';
 
@@ -13,7 +16,7 @@ export interface HostProxy extends HostHandler {
 }
 
 /** A handler that forwards the Kubernetes API as the signed-in person, and only writes that are safe. */
-export function createHostProxy<I extends Identity = Identity>(options: HostProxyOptions<I>): HostProxy {
+export function createHostProxy<I extends Identity = Identity>(options: HostProxyOptions<I, IncomingMessage, Upstream | LazyUpstream>): HostProxy {
   const service = proxyService(options);
   return Object.assign(nodeHandler(service), { upgrade: upgradeHandler(service) });
 }
@@ -33,7 +36,7 @@ export function createHostProxy<I extends Identity = Identity>(options: HostProx
  * ```
  */
 export function createFetchProxy<I extends Identity = Identity>(
-  options: HostProxyOptions<I, Request>,
+  options: HostProxyOptions<I, Request, Upstream | LazyUpstream>,
 ): FetchHandler {
   return fetchHandler(proxyService(options));
 }

@@ -18,13 +18,16 @@ export interface ProxiedResource {
   readonly resource: string;
 }
 
-/** How a proxy is set up. `R` is the request that `authenticate` gets. */
-export interface HostProxyOptions<I extends Identity = Identity, R = IncomingMessage> extends HostOptions<
+/**
+ * How a proxy is set up. `R` is the request that `authenticate` gets. `U` is the type of `upstream`: the factories
+ * take either, and a variable whose `upstream` is a function names `LazyUpstream` there.
+ */
+export interface HostProxyOptions<I extends Identity = Identity, R = IncomingMessage, U extends Upstream | LazyUpstream = Upstream> extends HostOptions<
   I,
   R
 > {
   /** The cluster, or a function that gives it at the first request. */
-  readonly upstream: Upstream | LazyUpstream;
+  readonly upstream: U;
   /** Where the proxy serves, as the browser writes it. `/k8s` by default. */
   readonly path?: string | undefined;
   /** The only resources to forward. By default, all but Secrets. */
@@ -48,6 +51,9 @@ export interface HostProxyOptions<I extends Identity = Identity, R = IncomingMes
   readonly maxWatchMs?: number | undefined;
 }
 
+/** The options of a proxy for any kind of server and upstream. */
+export type AnyProxyOptions<I extends Identity> = HostProxyOptions<I, never, Upstream | LazyUpstream>;
+
 /** The proxy's own options, checked. */
 export type ProxySettings = Omit<HostProxyOptions, keyof HostOptions | 'upstream'> & {
   readonly upstream: Upstream;
@@ -68,7 +74,7 @@ const KEYS: KnownKeys<HostProxyOptions> = {
 };
 
 /** Throws for options with which a proxy must not start. */
-export function checkProxyOptions<I extends Identity>(options: HostProxyOptions<I, never>): ProxySettings {
+export function checkProxyOptions<I extends Identity>(options: AnyProxyOptions<I>): ProxySettings {
   refuseNearMisses("the proxy's options", options, KEYS);
   checkHostOptions(options);
   if ('redact' in options && Array.isArray(options.redact)) {

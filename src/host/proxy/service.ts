@@ -6,7 +6,7 @@ import { type Address, type Service, mountAt } from '../shared/mount.js';
 import { refusal } from '../shared/refusal.js';
 import { type UpstreamResponse, sendUpstream } from '../shared/upstream.js';
 import { performWrite } from '../shared/write.js';
-import { type HostProxyOptions, checkListed, checkProxyOptions } from './options.js';
+import { type AnyProxyOptions, checkListed, checkProxyOptions } from './options.js';
 import { relay, requestHeaders } from './relay.js';
 import { type ReadRoute, type Route, type WatchRoute, isLog, parseRoute, upstreamPath } from './route.js';
 import { answerSelfReview, isSelfReview } from './self-review.js';
@@ -16,7 +16,7 @@ import { writePlan } from './write-plan.js';
 const GRACE_MS = 1000;
 
 /** The proxy's rules, for any kind of server. */
-export function proxyService<I extends Identity>(given: HostProxyOptions<I, never>): Service {
+export function proxyService<I extends Identity>(given: AnyProxyOptions<I>): Service {
   const options = checkProxyOptions(given);
   const guard = createGuard(given);
   const { upstream, resources, allowDiscovery = true, maxWatchMs = 300_000 } = options;
