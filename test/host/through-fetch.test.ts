@@ -16,3 +16,6 @@ describe('writes', async () => void (await import('./writes.test.js')));
 describe("the gateway's client", async () => void (await import('../gateway/client.test.js')));
 describe("the gateway's editing", async () => void (await import('../gateway/editing.test.js')));
 describe("the gateway's streams", async () => void (await import('../gateway/stream.test.js')));
+describe('many subscribers', async () => void (await import('../gateway/many-subscribers.test.js')));
+describe("the cluster's refusals", async () => void (await import('../gateway/refusals.test.js')));
+describe('write-only Secrets', async () => void (await import('../gateway/write-only.test.js')));

@@ -44,10 +44,14 @@ export function admit<I extends Identity>(
 }
 
 /** Why a stream cannot go on under a later grant, unless that gives the same person the same view. */
-export function changeOfAccess<I extends Identity>(first: Grant<I>, { identity, actor, view }: Grant<I>): KrmError | undefined {
+export function changeOfAccess<I extends Identity>(
+  first: Grant<I>,
+  { identity, actor, view }: Grant<I>,
+): KrmError | undefined {
   if (identity.user !== first.identity.user) return refusal(401, 'Somebody else has signed in.');
   // A watch of one's own runs with the groups that it started with, which the person may have lost.
-  if (view.projection === first.view.projection && groupsOf(actor) === groupsOf(first.actor)) return undefined;
+  if (view.projection === first.view.projection && groupsOf(actor) === groupsOf(first.actor))
+    return undefined;
   return new KrmError('INTERNAL', 'Your access has changed. The stream starts again.');
 }
 

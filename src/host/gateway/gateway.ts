@@ -19,7 +19,9 @@ export interface Gateway extends HostHandler {
  * A handler that streams projected resources as server-sent events and, with `editing`, reads and saves them.
  * It speaks version 1 of the KRM resource stream protocol.
  */
-export function createGateway<I extends Identity = Identity>(options: GatewayOptions<I, IncomingMessage, Upstream | LazyUpstream>): Gateway {
+export function createGateway<I extends Identity = Identity>(
+  options: GatewayOptions<I, IncomingMessage, Upstream | LazyUpstream>,
+): Gateway {
   const service = gatewayService(options);
   return Object.assign(nodeHandler(service), { upgrade: upgradeHandler(service) });
 }

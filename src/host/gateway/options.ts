@@ -40,10 +40,11 @@ export type PickProjection<I extends Identity = Identity> = (request: {
  * Options of a gateway. `R` is the request that `authenticate` gets. `U` is the type of `upstream` and of each target:
  * the factories take either, and a variable that holds a function there names `LazyUpstream`.
  */
-export interface GatewayOptions<I extends Identity = Identity, R = IncomingMessage, U extends Upstream | LazyUpstream = Upstream> extends HostOptions<
-  I,
-  R
-> {
+export interface GatewayOptions<
+  I extends Identity = Identity,
+  R = IncomingMessage,
+  U extends Upstream | LazyUpstream = Upstream,
+> extends HostOptions<I, R> {
   /** The cluster for requests that name no target, or a function that gives it at the first of them. */
   readonly upstream?: U | undefined;
   /** Clusters by the name that a request gives as its `target`. */
@@ -73,7 +74,11 @@ export interface GatewayOptions<I extends Identity = Identity, R = IncomingMessa
 }
 
 /** The options of a gateway for any kind of server and upstream. */
-export type AnyGatewayOptions<I extends Identity = Identity> = GatewayOptions<I, never, Upstream | LazyUpstream>;
+export type AnyGatewayOptions<I extends Identity = Identity> = GatewayOptions<
+  I,
+  never,
+  Upstream | LazyUpstream
+>;
 
 const KEYS: KnownKeys<GatewayOptions> = {
   ...HOST_KEYS,

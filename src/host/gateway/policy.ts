@@ -118,7 +118,10 @@ function checkWriteOnly(rule: GatewayResource, editing: boolean): void {
   );
 }
 
-function targetsOf({ upstream, targets }: Pick<AnyGatewayOptions, 'upstream' | 'targets'>): Map<string, Target> {
+function targetsOf({
+  upstream,
+  targets,
+}: Pick<AnyGatewayOptions, 'upstream' | 'targets'>): Map<string, Target> {
   const all = Object.entries({ ...targets, ...(upstream && { '': upstream }) });
   const missing = (): never => {
     throw invalidOption(

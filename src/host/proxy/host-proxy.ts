@@ -16,7 +16,9 @@ export interface HostProxy extends HostHandler {
 }
 
 /** A handler that forwards the Kubernetes API as the signed-in person, and only writes that are safe. */
-export function createHostProxy<I extends Identity = Identity>(options: HostProxyOptions<I, IncomingMessage, Upstream | LazyUpstream>): HostProxy {
+export function createHostProxy<I extends Identity = Identity>(
+  options: HostProxyOptions<I, IncomingMessage, Upstream | LazyUpstream>,
+): HostProxy {
   const service = proxyService(options);
   return Object.assign(nodeHandler(service), { upgrade: upgradeHandler(service) });
 }

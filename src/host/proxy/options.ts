@@ -22,10 +22,11 @@ export interface ProxiedResource {
  * How a proxy is set up. `R` is the request that `authenticate` gets. `U` is the type of `upstream`: the factories
  * take either, and a variable whose `upstream` is a function names `LazyUpstream` there.
  */
-export interface HostProxyOptions<I extends Identity = Identity, R = IncomingMessage, U extends Upstream | LazyUpstream = Upstream> extends HostOptions<
-  I,
-  R
-> {
+export interface HostProxyOptions<
+  I extends Identity = Identity,
+  R = IncomingMessage,
+  U extends Upstream | LazyUpstream = Upstream,
+> extends HostOptions<I, R> {
   /** The cluster, or a function that gives it at the first request. */
   readonly upstream: U;
   /** Where the proxy serves, as the browser writes it. `/k8s` by default. */
