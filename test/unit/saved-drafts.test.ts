@@ -11,6 +11,20 @@ const [a, b, c] = ['a', 'b', 'c'].map((name) => ({ name, image: `${name}:1` }));
 const red = configMap(1, { colour: 'red', size: 'S' });
 const shown = ({ state: { draft, changes, conflicts, patch } }) => ({ draft, changes, conflicts, patch });
 
+  const item = fc.record({ name: fc.constantFrom('a', 'b', 'c'), image: fc.constantFrom('1', '2') });
+  const items = fc.oneof(
+    { weight: 5, arbitrary: fc.uniqueArray(item, { selector: ({ name }) => name }) },
+    { weight: 1, arbitrary: fc.array(item, { maxLength: 3 }) },
+  );
+  const limits = fc.dictionary(fc.constantFrom('cpu', 'memory'), fc.constantFrom('1', '2'));
+  const spec = fc.record({ containers: items, limits }, { requiredKeys: [] });
+const stepsOf = (maxLength) => fc.array(fc.tuple(fc.boolean(), spec), { maxLength });
+
+/** Each step is a spec that the person types, or that the server sends. */
+function play({ editor, push }, steps) {
+  steps.forEach(([isMine, next], at) => (isMine ? editor.set(['spec'], next) : push(widget(at + 2, next))));
+}
+
 /** A new page on `object`, with the draft of `editor`. */
 function reloaded(editor, object, options = {}) {
   const rig = openRig(object, { policy: keyedPolicy, ...options });
@@ -44,30 +58,16 @@ test("a colleague's value is a conflict after a reload", () => {
 });
 
 test('a restored draft shows what one that stayed open shows', () => {
-  const item = fc.record({ name: fc.constantFrom('a', 'b', 'c'), image: fc.constantFrom('1', '2') });
-  const items = fc.oneof(
-    { weight: 5, arbitrary: fc.uniqueArray(item, { selector: ({ name }) => name }) },
-    { weight: 1, arbitrary: fc.array(item, { maxLength: 3 }) },
-  );
-  const limits = fc.dictionary(fc.constantFrom('cpu', 'memory'), fc.constantFrom('1', '2'));
-  const spec = fc.record({ containers: items, limits }, { requiredKeys: [] });
   fc.assert(
-    fc.property(
-      spec,
-      fc.array(fc.tuple(fc.boolean(), spec), { maxLength: 4 }),
-      spec,
-      (first, steps, last) => {
-        const { editor, push, store } = openRig(widget(1, first), { policy: keyedPolicy });
-        steps.forEach(([isMine, next], at) =>
-          isMine ? editor.set(['spec'], next) : push(widget(at + 2, next)),
-        );
-        fc.pre(editor.state.changes.length > 0);
-        const next = reloaded(editor, widget(9, last));
-        push(widget(9, last));
-        expect(shown(next.editor)).toEqual(shown(editor));
-        for (const open of [store, next.store]) open.close();
-      },
-    ),
+    fc.property(spec, stepsOf(4), spec, (first, steps, last) => {
+      const rig = openRig(widget(1, first), { policy: keyedPolicy });
+      play(rig, steps);
+      fc.pre(rig.editor.state.changes.length > 0);
+      const next = reloaded(rig.editor, widget(9, last));
+      rig.push(widget(9, last));
+      expect(shown(next.editor)).toEqual(shown(rig.editor));
+      for (const { store } of [rig, next]) store.close();
+    }),
     { numRuns: Number(process.env.RUNS ?? 200) },
   );
 });
@@ -82,6 +82,29 @@ test('an edited item that has been removed meanwhile comes back whole, as a conf
   ]);
 });
 
+test('a reorder comes back on a page that has learnt the keys of its list', () => {
+  const { editor } = openRig(widget(1, { containers: [a, b] }));
+  editor.set(list, [b, a]);
+  const next = reloaded(editor, widget(2, { containers: [a, b] }));
+  expect(next.editor.state).toMatchObject({ patch: { spec: { containers: [b, a] } }, conflicts: [] });
+});
+
+test('the order of the members in a saved draft does not matter', () => {
+  const named = (version, name) =>
+    widget(version, { containers: [{ name: 'a', ports: [{ port: 80, protocol: 'TCP', name }] }] });
+  const path = [...list, 0, 'ports', 0, 'name'];
+  const { editor } = openRig(named(1, 'http'), { policy: keyedPolicy });
+  editor.set(path, 'web');
+  editor.save();
+  editor.set(path, 'http');
+  const reversed = JSON.parse(JSON.stringify(exportDraft(editor)), (_, value) =>
+    value?.constructor === Object ? Object.fromEntries(Object.entries(value).reverse()) : value,
+  );
+  const next = openRig(named(2, 'web'), { policy: keyedPolicy });
+  restoreDraft(next.editor, reversed);
+  expect(next.editor.state.conflicts).toMatchObject([{ mine: 'http', theirs: 'web' }]);
+});
+
 describe('a write', () => {
   test('that was in flight owes a read, which tells what became of it', () => {
     const { editor } = openRig(red);
@@ -93,6 +116,28 @@ describe('a write', () => {
     next.answer(200, configMap(2, { colour: 'blue' }));
     expect(next.requests.map(({ kind }) => kind)).toEqual(['read']);
     expect(next.editor.state).toMatchObject({ phase: 'idle', lastSave: 'stored', changes: [] });
+  });
+
+  test.each(['version', 'fields'])('under a %s precondition ends as on a page that stayed', (precondition) => {
+    const options = { policy: keyedPolicy, precondition, autoConfirm: false };
+    const runs = fc.tuple(spec, spec, fc.boolean(), stepsOf(2), fc.option(spec, { freq: 2 }));
+    fc.assert(
+      fc.property(runs, ([first, sent, isAccepted, steps, other]) => {
+        const rig = openRig(widget(1, first), options);
+        rig.editor.set(['spec'], sent);
+        fc.pre(rig.editor.state.changes.length > 0);
+        rig.editor.save();
+        rig.answer(isAccepted ? 200 : 504, widget(9, sent));
+        play(rig, steps);
+        const last = widget(9, other ?? sent);
+        const next = reloaded(rig.editor, last, options);
+        rig.push(last);
+        expect(shown(next.editor)).toEqual(shown(rig.editor));
+        expect(next.editor.state.phase).toBe(rig.editor.state.phase);
+        for (const { store } of [rig, next]) store.close();
+      }),
+      { numRuns: Number(process.env.RUNS ?? 50) },
+    );
   });
 
   test('that lands after the reload does not undo what was typed back', () => {

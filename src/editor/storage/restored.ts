@@ -2,13 +2,16 @@ import type { KrmObject } from '../../api/kubernetes/object.js';
 import type { Draft } from '../../draft/draft.js';
 import { editsBetween } from '../../draft/edits.js';
 import { followServer } from '../../draft/follow-server.js';
+import { listKeysAt, selectorOf } from '../../draft/lists/keyed-paths.js';
 import { marked } from '../../draft/place-values.js';
+import type { Place } from '../../draft/place.js';
 import { rebase } from '../../draft/rebase.js';
 import { type UnsettledWrite, withStatus } from '../../draft/unsettled-write.js';
+import { equal } from '../../json/equal.js';
 import { overlay } from '../../json/overlay.js';
-import type { Keys } from '../../json/path.js';
+import { type Keys, type Path, readPath } from '../../json/path.js';
 import { deepFreeze } from '../../json/share.js';
-import type { Json } from '../../json/value.js';
+import { type Json, isList } from '../../json/value.js';
 import { submissionOf } from '../session/write-of.js';
 import type { SavedDraft } from './saved-draft.js';
 
@@ -32,8 +35,26 @@ export function withSaved(draft: Draft, saved: SavedDraft): Draft {
     // The rebase takes only the order of typing from these.
     edits: [...draft.edits, ...fields.map(({ path }) => ({ path, base: null, mine: null, theirs: null }))],
   };
-  const marks = saved.typed.map(({ path, order }) => ({ path, order }));
+  const marks = saved.typed.flatMap((mark) => marksFor(earlier, mark));
   return followServer(rebase(marked(earlier, marks)), draft);
+}
+
+/** A saved mark in the terms of this page's policy, which may know the keys of a list that was one value then. */
+function marksFor(draft: Draft, mark: Place): Place[] {
+  const path = withKeysInOrder(draft, mark.path);
+  const [base, mine] = [readPath(draft.base, path), readPath(draft.mine, path)];
+  const inside = !mark.order && isList(mine) ? editsBetween(draft, path, base, mine) : [];
+  const reorders = inside.filter(({ order }) => order);
+  return [{ ...mark, path }, ...reorders].map(({ path, order }) => ({ path, order }));
+}
+
+/** A draft tells items apart by their keys in the policy's order, and a database may sort the members of JSON. */
+function withKeysInOrder(draft: Draft, path: Path): Path {
+  return path.reduce<Path>((parent, segment) => {
+    if (typeof segment !== 'object') return [...parent, segment];
+    const selector = selectorOf(segment, listKeysAt(draft, parent));
+    return [...parent, equal(selector, segment) ? selector : segment];
+  }, []);
 }
 
 /** What is known of an object that has gone: its identity and its edited fields. */
