@@ -110,6 +110,17 @@ test('the draft of an object that has been replaced is a recovery copy, also aft
   expect([editors.unsaved, storage.length]).toEqual([[], 0]);
 });
 
+test('editors that are linked to the storage again do not take their own item for an earlier draft', () => {
+  const { editor, editors, drafts } = tab();
+  editor.set(colour, 'blue');
+  drafts.close();
+  editor.set(colour, 'pink');
+  const again = persistDrafts(editors, { storage, key: 'ada' });
+  expect([again.state, storedValues()]).toEqual([{ restored: [], problems: [] }, ['pink']]);
+  editor.discard();
+  expect(storage.length).toBe(0);
+});
+
 test('another key or scope neither gets a draft nor touches it', () => {
   crashedWithBlue();
   const other = new LiveResourceStore(
@@ -187,6 +198,17 @@ describe('of two tabs', () => {
   const tellOfRemoval = (key) =>
     page.dispatchEvent(Object.assign(new Event('storage'), { key, newValue: null }));
 
+  /** Opens a second tab while the first has a draft, with the events that a browser would send them. */
+  function secondTab() {
+    const first = tab();
+    first.editor.set(colour, 'blue');
+    const key = storage.key(0);
+    const second = tab();
+    tellOfRemoval(key);
+    page.dispatchEvent(Object.assign(new Event('storage'), { key, newValue: storage.getItem(key) }));
+    return { first, second };
+  }
+
   test('each keeps its own draft of one object, and gets it back after a reload', () => {
     const [first, second] = [tab(), tab()];
     first.editor.set(colour, 'blue');
@@ -207,6 +229,35 @@ describe('of two tabs', () => {
     const second = tab();
     tellOfRemoval(name);
     second.editor.discard();
+    expect(storedValues()).toEqual(['blue']);
+  });
+
+  test('a copy that nobody has touched does not bring back what the first has discarded', () => {
+    const { first, second } = secondTab();
+    expect([second.editor.state.draft.data.colour, storedValues()]).toEqual(['blue', ['blue']]);
+    first.editor.discard();
+    second.push(configMap(2, { colour: 'green' }));
+    second.store.close();
+    expect(storage.length).toBe(0);
+  });
+
+  test.each([
+    ['edited', (editor) => editor.set(['data', 'size'], 'L')],
+    ['saved', (editor) => editor.save()],
+  ])('a copy is stored once it is %s', (_, touch) => {
+    const { first, second } = secondTab();
+    touch(second.editor);
+    first.editor.discard();
+    expect(storedValues()).toEqual(['blue']);
+  });
+
+  test('a new one does not expire the draft of one that is still open', () => {
+    tab(red, { maxAgeMs: 1000 }).editor.set(colour, 'blue');
+    const name = storage.key(0);
+    vi.advanceTimersByTime(1000);
+    tab(red, { maxAgeMs: 1000 });
+    expect(storage.length).toBe(0);
+    tellOfRemoval(name);
     expect(storedValues()).toEqual(['blue']);
   });
 

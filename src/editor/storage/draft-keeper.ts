@@ -1,89 +1,149 @@
 import { asyncScheduler } from 'rxjs';
 import type { Scope } from '../../api/kubernetes/scope.js';
 import { equal } from '../../json/equal.js';
+import type { Transition } from '../session/events.js';
 import type { SessionState } from '../session/session-state.js';
 import { savedOf } from './export-draft.js';
 import type { SavedDraft } from './saved-draft.js';
-import { type Shelf, uidIn } from './shelf.js';
+import { type Item, type Shelf, isExpired, uidIn } from './shelf.js';
 import { type DraftProblem, type StorageReport, storageProblem } from './storage-report.js';
 
-/** Keeps one page's items in step with its drafts. */
+/** What a `DraftKeeper` works with. */
+interface Parts {
+  readonly shelf: Shelf;
+  readonly scope: Scope;
+  /** Tells this page's items from those of others. */
+  readonly page: string;
+  readonly maxAgeMs: number;
+  readonly report: StorageReport;
+}
+
+/** A restored draft that nobody has edited or saved on this page. */
+interface Copy {
+  /** The items that it came from. */
+  readonly sources: readonly string[];
+  /** The tab that wrote one of them is still open. */
+  hasOwner: boolean;
+}
+
+/** Keeps one page's items in step with its drafts. Its maps are by UID. */
 export class DraftKeeper {
-  readonly #shelf: Shelf;
-  readonly #scope: Scope;
-  readonly #report: StorageReport;
-  readonly #page = Math.random().toString(36).slice(2);
-  /** What this page's items hold, by UID. */
-  readonly #stored = new Map<string, SavedDraft>();
+  readonly #parts: Parts;
+  /** This page's items. */
+  readonly #stored = new Map<string, Item>();
   /** The items that drafts were restored from. They go only once this page's own item is safe. */
   readonly #adopted = new Map<string, readonly string[]>();
+  readonly #copies = new Map<string, Copy>();
 
-  constructor(shelf: Shelf, scope: Scope, report: StorageReport) {
-    this.#shelf = shelf;
-    this.#scope = scope;
-    this.#report = report;
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  /** True for the name of one of this page's items. */
+  owns(name: string): boolean {
+    return name === this.#nameOf(uidIn(name) ?? '');
+  }
+
+  follow({ event, after }: Transition): void {
+    if (event.type === 'edited' || event.type === 'write-started') this.#copies.delete(uidOf(after));
+    this.keep(after);
   }
 
   /** Stores a session's draft, or removes its item if there is nothing to keep. */
   keep(state: SessionState): void {
-    const { uid } = state.draft.server.metadata;
-    const draft = savedOf(state);
+    const { shelf, report } = this.#parts;
+    const [uid, draft] = [uidOf(state), savedOf(state)];
     const obstacles: DraftProblem[] = draft?.omitted.length
       ? [{ type: 'omitted', uid, paths: draft.omitted }]
       : [];
+    const wanted = this.#copies.get(uid)?.hasOwner ? undefined : draft;
     try {
-      if (!equal(draft, this.#stored.get(uid))) this.#put(uid, draft);
-      for (const name of this.#adopted.get(uid) ?? []) this.#shelf.remove(name);
+      if (!equal(wanted, this.#stored.get(uid)?.draft)) this.#put(uid, wanted);
+      for (const name of this.#adopted.get(uid) ?? []) shelf.remove(name);
       this.#adopted.delete(uid);
     } catch (error) {
       obstacles.push(storageProblem(error, uid));
     }
-    this.#report.setObstacles(uid, obstacles);
-    if (!draft) this.#report.setRestored(uid, false);
+    report.setObstacles(uid, obstacles);
+    if (!draft) report.setRestored(uid, false);
   }
 
-  /** Takes over the items that a session's draft came from, so that it does not return once it is discarded. */
-  adopt(state: SessionState, names: readonly string[]): void {
-    this.#adopted.set(state.draft.server.metadata.uid, names);
+  /**
+   * Takes over the items that a session's draft came from, so that it does not return once it is discarded.
+   * `isCopy` says that the session held no work of its own before.
+   */
+  adopt(state: SessionState, sources: readonly string[], isCopy: boolean): void {
+    this.#adopted.set(uidOf(state), sources);
+    if (isCopy) this.#copies.set(uidOf(state), { sources, hasOwner: false });
     this.keep(state);
   }
 
   /**
-   * A new tab cannot tell this page from one that has been reloaded, and takes its item over. It is then written
-   * again. An item that has gone with no other in its place was cleared on purpose, as at a sign-out.
+   * A new tab cannot tell this page from one that has gone, and takes its item over, or removes it as too old. It
+   * is then written again. Any other item that has gone was cleared on purpose, as at a sign-out.
    */
   removedElsewhere(name: string): void {
-    const uid = uidIn(name);
-    if (uid === undefined || name !== this.#nameOf(uid)) return;
-    this.#rewrite(uid, () => this.#shelf.names(this.#scope).some((other) => uidIn(other) === uid));
+    const { shelf, scope, maxAgeMs } = this.#parts;
+    const item = this.#stored.get(uidIn(name) ?? '');
+    if (item?.name !== name) return;
+    const isTakenOver = (): boolean => shelf.names(scope).some((other) => uidIn(other) === uidIn(name));
+    this.#reporting(item, () => {
+      if (isExpired(item, maxAgeMs) || isTakenOver()) this.#renew(item);
+    });
+  }
+
+  /**
+   * An item that this page took over is back, so its tab is open, and the draft is that tab's to keep. Were the copy
+   * here stored too, it would return long after the person has finished or discarded the draft there.
+   */
+  writtenElsewhere(name: string): void {
+    const uid = uidIn(name) ?? '';
+    const [copy, item] = [this.#copies.get(uid), this.#stored.get(uid)];
+    if (!copy?.sources.includes(name)) return;
+    copy.hasOwner = true;
+    this.#adopted.delete(uid);
+    if (item) this.#reporting(item, () => this.#put(uid, undefined));
   }
 
   /** Makes this page's items the newest, so that after a reload it gets its own drafts and not another tab's. */
   leave(): void {
-    for (const uid of this.#stored.keys()) this.#rewrite(uid, () => this.#shelf.has(this.#nameOf(uid)));
+    for (const item of this.#stored.values()) {
+      this.#reporting(item, () => {
+        if (this.#parts.shelf.has(item.name)) this.#renew(item);
+      });
+    }
   }
 
-  #rewrite(uid: string, isWanted: () => boolean): void {
-    const draft = this.#stored.get(uid);
+  #reporting({ draft }: Item, useStorage: () => void): void {
     try {
-      if (draft && isWanted()) this.#put(uid, draft);
+      useStorage();
     } catch (error) {
-      this.#report.add(storageProblem(error, uid));
+      this.#parts.report.add(storageProblem(error, draft.object.uid));
     }
+  }
+
+  #renew({ draft }: Item): void {
+    this.#put(draft.object.uid, draft);
   }
 
   #put(uid: string, draft: SavedDraft | undefined): void {
     const name = this.#nameOf(uid);
     if (draft) {
-      this.#shelf.write({ name, draft, savedAt: asyncScheduler.now() });
-      this.#stored.set(uid, draft);
+      const item = { name, draft, savedAt: asyncScheduler.now() };
+      this.#parts.shelf.write(item);
+      this.#stored.set(uid, item);
     } else {
-      this.#shelf.remove(name);
+      this.#parts.shelf.remove(name);
       this.#stored.delete(uid);
     }
   }
 
   #nameOf(uid: string): string {
-    return this.#shelf.nameOf(this.#scope, uid, this.#page);
+    const { shelf, scope, page } = this.#parts;
+    return shelf.nameOf(scope, uid, page);
   }
+}
+
+function uidOf({ draft }: SessionState): string {
+  return draft.server.metadata.uid;
 }

@@ -1,12 +1,12 @@
-import { asyncScheduler } from 'rxjs';
 import { equal } from '../../json/equal.js';
 import type { RowChange } from '../../store/object-table.js';
 import type { StoreListener } from '../../store/store-core.js';
+import { isUnsaved } from '../session/session-state.js';
 import type { Sessions } from '../sessions.js';
 import type { DraftKeeper } from './draft-keeper.js';
 import { restoreInto } from './restore-draft.js';
 import { remainsOf } from './restored.js';
-import { type Item, type Shelf, uidIn } from './shelf.js';
+import { type Item, type Shelf, isExpired, uidIn } from './shelf.js';
 import { type StorageReport, storageProblem } from './storage-report.js';
 
 /** What a `DraftRestorer` works with. */
@@ -29,14 +29,17 @@ export class DraftRestorer implements StoreListener {
 
   /** Finds the items of the store's scope. Old ones go whatever their scope, which may never be opened again. */
   start(maxAgeMs: number): void {
-    const { sessions, shelf, report } = this.#parts;
+    const { sessions, shelf, keeper, report } = this.#parts;
     this.#reporting(() => {
       const inScope = new Set(shelf.names(sessions.core.scope));
       for (const name of shelf.names()) {
         const [item, uid] = [shelf.read(name), uidIn(name)];
         if (typeof item === 'string') {
           if (inScope.has(name)) report.add({ type: item, ...(uid && { uid }) });
-        } else if (item && uid && asyncScheduler.now() - item.savedAt > maxAgeMs) {
+        } else if (keeper.owns(name)) {
+          // An earlier persistDrafts() of these very editors left it. They hold whatever has become of it since.
+          shelf.remove(name);
+        } else if (item && uid && isExpired(item, maxAgeMs)) {
           shelf.remove(name);
           report.add({ type: 'expired', uid });
         } else if (uid && inScope.has(name)) {
@@ -68,6 +71,7 @@ export class DraftRestorer implements StoreListener {
 
     const { draft } = newest;
     const session = sessions.open(sessions.core.table.rows.get(uid)?.object ?? remainsOf(draft));
+    const isCopy = !isUnsaved(session.current);
     const { type } = restoreInto(session, draft);
     const copies = items.filter((item) => type === 'restored' && equal(item.draft.fields, draft.fields));
     if (copies.length < items.length) report.add({ type: 'waiting', uid });
@@ -77,6 +81,7 @@ export class DraftRestorer implements StoreListener {
     keeper.adopt(
       session.current,
       copies.map(({ name }) => name),
+      isCopy,
     );
   }
 

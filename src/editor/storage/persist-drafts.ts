@@ -2,6 +2,7 @@ import { EMPTY, type Observable, Subscription, fromEvent } from 'rxjs';
 import { KrmError } from '../../api/error.js';
 import { refuseNearMisses } from '../../api/near-miss.js';
 import { type Editors, sessionsOf } from '../conditional-editors.js';
+import type { Sessions } from '../sessions.js';
 import { DraftKeeper } from './draft-keeper.js';
 import { DraftRestorer } from './draft-restorer.js';
 import { type DraftLocation, Shelf } from './shelf.js';
@@ -24,6 +25,9 @@ export interface DraftPersistence {
 }
 
 const WEEK_MS = 604_800_000;
+
+// A set of editors keeps its name for its items, however often it is linked to a storage.
+const pages = /* @__PURE__ */ new WeakMap<Sessions, string>();
 
 /**
  * Keeps the drafts of a set of editors in Web Storage, and restores those that an earlier page left there for the
@@ -55,7 +59,9 @@ export function persistDrafts<T>(editors: Editors<T>, options: PersistOptions): 
 
   const { core } = sessions;
   const report = new StorageReport(core.queue);
-  const keeper = new DraftKeeper(shelf, core.scope, report);
+  const page = pages.get(sessions) ?? Math.random().toString(36).slice(2);
+  pages.set(sessions, page);
+  const keeper = new DraftKeeper({ shelf, scope: core.scope, page, maxAgeMs, report });
   const restorer = new DraftRestorer({ sessions, shelf, keeper, report });
   const running = new Subscription(() => {
     core.listeners.delete(restorer);
@@ -66,7 +72,7 @@ export function persistDrafts<T>(editors: Editors<T>, options: PersistOptions): 
   core.queue.batch(() => {
     running.add(
       sessions.transitions$.subscribe({
-        next: ({ after }) => keeper.keep(after),
+        next: (transition) => keeper.follow(transition),
         complete: () => running.unsubscribe(),
       }),
     );
@@ -74,7 +80,9 @@ export function persistDrafts<T>(editors: Editors<T>, options: PersistOptions): 
     running.add(pageEvents('pagehide').subscribe(() => keeper.leave()));
     running.add(
       pageEvents('storage').subscribe(({ key, newValue }) => {
-        if (key !== null && newValue === null) keeper.removedElsewhere(key);
+        if (key === null) return;
+        if (newValue === null) keeper.removedElsewhere(key);
+        else keeper.writtenElsewhere(key);
       }),
     );
     core.listeners.add(restorer);

@@ -1,3 +1,4 @@
+import { asyncScheduler } from 'rxjs';
 import { KrmError } from '../../api/error.js';
 import type { Scope } from '../../api/kubernetes/scope.js';
 import { member } from '../../json/value.js';
@@ -80,6 +81,11 @@ export class Shelf {
   remove(name: string): void {
     this.#storage().removeItem(name);
   }
+}
+
+/** True when no page has stored an item for longer than `maxAgeMs`. */
+export function isExpired({ savedAt }: Item, maxAgeMs: number): boolean {
+  return asyncScheduler.now() - savedAt > maxAgeMs;
 }
 
 /** The UID in an item's name. */
