@@ -238,6 +238,15 @@ describe('one step', () => {
     expect([editor.state.changes, history.state.canUndo]).toEqual([[], false]);
   });
 
+  test('is never typing together with its deletion, so that undo stays in that field', () => {
+    const { editor, history } = red({});
+    editor.set(['data', 'size'], 'L');
+    editor.set(colour, 'reddish');
+    editor.set(colour, 'red');
+    history.undo();
+    expect(editor.state.draft.data).toEqual({ colour: 'reddish', size: 'L' });
+  });
+
   test('is never typing together with its revert', () => {
     const { editor, history } = red({});
     editor.set(colour, 'blue');

@@ -46,11 +46,10 @@ export function joined(draft: Draft, first: Step, next: Step): Step | undefined 
     readPath(mine, path) ?? null,
   ];
   if (!equal(fieldIn(first.after, earlier), fieldIn(next.before, later))) return undefined;
-  return {
-    ...next,
-    tickets: first.tickets,
-    before: overlay(next.before, [{ path: later, value: readPath(first.before, earlier) }]),
-  };
+  const value = readPath(first.before, earlier);
+  // Joined, typing and its deletion would be a step of nothing, and undo would take back the one before it.
+  if (equal(value, readPath(next.after, later))) return undefined;
+  return { ...next, tickets: first.tickets, before: overlay(next.before, [{ path: later, value }]) };
 }
 
 /** The path of the one text or number in which two values differ. List items count by position. */
