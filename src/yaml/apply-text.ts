@@ -1,7 +1,7 @@
 import type { KrmObject } from '../api/kubernetes/object.js';
 import { type Edit, clashes, placementOf } from '../draft/edits.js';
 import { agree, covers, placeId, touches, treeOf } from '../draft/place.js';
-import { storedAt, storedValue } from '../draft/string-data.js';
+import { isStringData, storedAt, storedPath, storedValue } from '../draft/string-data.js';
 import type { DraftAccess } from '../editor/draft-access.js';
 import { equal } from '../json/equal.js';
 import { groupBy } from '../json/group-by.js';
@@ -47,6 +47,7 @@ export function applyChanges(
     draft.setFields(fieldsOf(changes, held));
     if (printed.server !== server)
       draft.setBases(basesAsPrinted(draft.current().edits, earlier, held, printed));
+    draft.setBases(basesOfMovedTexts(draft, earlier));
   });
   return outdated;
 }
@@ -76,6 +77,17 @@ function basesAsPrinted(
       (wasEdited.has(placeId(edit)) && typeof theirs !== 'object');
     return untouched || wasSeen || clashes(edit) ? [] : { path, order, value: storedAt(server, path) };
   });
+}
+
+/** A Secret's value that goes from `stringData` to `data`, as when `12` gets its quotes, takes its conflict along. */
+function basesOfMovedTexts(draft: DraftAccess, earlier: readonly Edit[]): Placement[] {
+  const { server, mine } = draft.current();
+  return earlier
+    .filter(
+      (edit) => isStringData(server, edit.path) && clashes(edit) && readPath(mine, edit.path) === undefined,
+    )
+    .map(({ path, base }) => ({ path: storedPath(server, path), value: base }))
+    .filter(({ path }) => !equal(readPath(mine, path), readPath(server, path)));
 }
 
 /** Changes inside an item or a map that the draft no longer has become a change of that whole. */

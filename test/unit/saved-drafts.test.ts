@@ -11,13 +11,13 @@ const [a, b, c] = ['a', 'b', 'c'].map((name) => ({ name, image: `${name}:1` }));
 const red = configMap(1, { colour: 'red', size: 'S' });
 const shown = ({ state: { draft, changes, conflicts, patch } }) => ({ draft, changes, conflicts, patch });
 
-  const item = fc.record({ name: fc.constantFrom('a', 'b', 'c'), image: fc.constantFrom('1', '2') });
-  const items = fc.oneof(
-    { weight: 5, arbitrary: fc.uniqueArray(item, { selector: ({ name }) => name }) },
-    { weight: 1, arbitrary: fc.array(item, { maxLength: 3 }) },
-  );
-  const limits = fc.dictionary(fc.constantFrom('cpu', 'memory'), fc.constantFrom('1', '2'));
-  const spec = fc.record({ containers: items, limits }, { requiredKeys: [] });
+const item = fc.record({ name: fc.constantFrom('a', 'b', 'c'), image: fc.constantFrom('1', '2') });
+const items = fc.oneof(
+  { weight: 5, arbitrary: fc.uniqueArray(item, { selector: ({ name }) => name }) },
+  { weight: 1, arbitrary: fc.array(item, { maxLength: 3 }) },
+);
+const limits = fc.dictionary(fc.constantFrom('cpu', 'memory'), fc.constantFrom('1', '2'));
+const spec = fc.record({ containers: items, limits }, { requiredKeys: [] });
 const stepsOf = (maxLength) => fc.array(fc.tuple(fc.boolean(), spec), { maxLength });
 
 /** Each step is a spec that the person types, or that the server sends. */
@@ -118,27 +118,30 @@ describe('a write', () => {
     expect(next.editor.state).toMatchObject({ phase: 'idle', lastSave: 'stored', changes: [] });
   });
 
-  test.each(['version', 'fields'])('under a %s precondition ends as on a page that stayed', (precondition) => {
-    const options = { policy: keyedPolicy, precondition, autoConfirm: false };
-    const runs = fc.tuple(spec, spec, fc.boolean(), stepsOf(2), fc.option(spec, { freq: 2 }));
-    fc.assert(
-      fc.property(runs, ([first, sent, isAccepted, steps, other]) => {
-        const rig = openRig(widget(1, first), options);
-        rig.editor.set(['spec'], sent);
-        fc.pre(rig.editor.state.changes.length > 0);
-        rig.editor.save();
-        rig.answer(isAccepted ? 200 : 504, widget(9, sent));
-        play(rig, steps);
-        const last = widget(9, other ?? sent);
-        const next = reloaded(rig.editor, last, options);
-        rig.push(last);
-        expect(shown(next.editor)).toEqual(shown(rig.editor));
-        expect(next.editor.state.phase).toBe(rig.editor.state.phase);
-        for (const { store } of [rig, next]) store.close();
-      }),
-      { numRuns: Number(process.env.RUNS ?? 50) },
-    );
-  });
+  test.each(['version', 'fields'])(
+    'under a %s precondition ends as on a page that stayed',
+    (precondition) => {
+      const options = { policy: keyedPolicy, precondition, autoConfirm: false };
+      const runs = fc.tuple(spec, spec, fc.boolean(), stepsOf(2), fc.option(spec, { freq: 2 }));
+      fc.assert(
+        fc.property(runs, ([first, sent, isAccepted, steps, other]) => {
+          const rig = openRig(widget(1, first), options);
+          rig.editor.set(['spec'], sent);
+          fc.pre(rig.editor.state.changes.length > 0);
+          rig.editor.save();
+          rig.answer(isAccepted ? 200 : 504, widget(9, sent));
+          play(rig, steps);
+          const last = widget(9, other ?? sent);
+          const next = reloaded(rig.editor, last, options);
+          rig.push(last);
+          expect(shown(next.editor)).toEqual(shown(rig.editor));
+          expect(next.editor.state.phase).toBe(rig.editor.state.phase);
+          for (const { store } of [rig, next]) store.close();
+        }),
+        { numRuns: Number(process.env.RUNS ?? 50) },
+      );
+    },
+  );
 
   test('that lands after the reload does not undo what was typed back', () => {
     const { editor } = openRig(red);

@@ -69,6 +69,16 @@ test('a number on the way to a text leaves nothing behind', () => {
   expect(editor.state.patch).toEqual({ data: { user: base64('12a') } });
 });
 
+test('a number in conflict stays in conflict when it becomes a text', () => {
+  const { editor, type, push } = open(stored(1), {}, options);
+  type('süß', '12');
+  push(stored(2, { user: base64('theirs') }));
+  type('user: 12', 'user: "12"');
+  expect(editor.state.conflicts).toEqual([
+    { path: ['data', 'user'], base: base64('süß'), mine: base64('12'), theirs: base64('theirs') },
+  ]);
+});
+
 test('a redacted key is a problem on its line', () => {
   const { editor, view, type } = withView(projectedRig(projectedSecret(1, { token: 1 })), options);
   type('u1\n', 'u1\nstringData:\n  token: hunter2\n');
