@@ -22,6 +22,12 @@ describe('origins', () => {
     [{ origin: 'https://elsewhere.example', 'x-forwarded-host': 'elsewhere.example' }, 403],
     // The page of any site that relays requests to the host is "same-origin" to its browser.
     [{ origin: 'https://relay.example', 'sec-fetch-site': 'same-origin' }, 403],
+    [{ origin: 'https://localhost.relay.example', 'sec-fetch-site': 'same-origin' }, 403],
+    [{ origin: 'null', 'sec-fetch-site': 'same-origin' }, 403],
+    [{ origin: 'http://localhost:5173', 'sec-fetch-site': 'same-site' }, 403],
+    [{ origin: 'http://localhost:5173', 'sec-fetch-site': 'same-origin' }, 200],
+    [{ origin: 'http://127.0.0.1:5173', 'sec-fetch-site': 'same-origin' }, 200],
+    [{ origin: 'https://[::1]', 'sec-fetch-site': 'same-origin' }, 200],
     [{ origin: undefined }, 200],
     [{ cookie: 'session=1' }, 200],
     [{ origin: 'https://app.example', host: 'app.example' }, 200],
@@ -41,6 +47,7 @@ describe('origins', () => {
     const host = await proxyRig({ origins: ['https://app.example'] });
     expect((await host.patch(SETTINGS, PATCH, { origin: 'https://app.example' })).status).toBe(200);
     expect((await host.patch(SETTINGS, PATCH)).status).toBe(403);
+    expect((await host.patch(SETTINGS, PATCH, { 'sec-fetch-site': 'same-origin' })).status).toBe(403);
   });
 });
 

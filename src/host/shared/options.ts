@@ -71,7 +71,10 @@ export interface HostOptions<I extends Identity = Identity, R = IncomingMessage>
   readonly actAs: ActAs;
   /** Accepts `system:` users and the group `system:masters` from `authenticate`. */
   readonly allowSystemIdentities?: boolean | undefined;
-  /** The only origins whose pages may write. By default, the one that the `Host` header names. */
+  /**
+   * The only origins whose pages may write. By default, the one that the `Host` header names, and a page on
+   * localhost whose own development server relays the request.
+   */
   readonly origins?: readonly string[] | undefined;
   /** How many streams one user may hold open on this handler. 100 by default. */
   readonly maxStreamsPerIdentity?: number | undefined;

@@ -2,9 +2,11 @@ import type { Exchange } from './exchange.js';
 import { invalidOption } from './option-checks.js';
 import { refusal } from './refusal.js';
 
+const LOOPBACK = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/;
+
 /**
  * Throws a refusal for a write or an upgrade that another site could have caused. Without `origins`, the
- * page must come from the host that the request names.
+ * page must come from the host that the request names, or from a development server that relays to it.
  */
 export function checkOrigin(exchange: Exchange, origins?: readonly string[]): void {
   const origin = exchange.header('origin');
@@ -20,6 +22,8 @@ export function checkOrigin(exchange: Exchange, origins?: readonly string[]): vo
 }
 
 function isOwnOrigin(exchange: Exchange, origin: string): boolean {
+  // Vite's proxy rewrites Host. Any site that relays is "same-origin" to its browser, so only a local one counts.
+  if (exchange.header('sec-fetch-site') === 'same-origin' && LOOPBACK.test(origin)) return true;
   const host = exchange.host.toLowerCase();
   // A plain socket may lie behind a proxy that ends TLS, so only an encrypted one settles the scheme.
   return origin === `https://${host}` || (origin === `http://${host}` && !exchange.encrypted);
