@@ -29,7 +29,10 @@ export function finish(form: Form, wait: (forMs: number) => void): void {
   };
   if (form.autosaving) {
     if (form.ledger.writes.length > 0) verdict.reach('left to autosave');
-    persist('autosaves', () => unsaved().length === 0 || isRefusedForGood(form));
+    persist(
+      'autosaves',
+      () => unsaved().every(({ path }) => wasIgnored(form, idOf(path))) || isRefusedForGood(form),
+    );
   }
   persist('finishes', () => form.state.phase === 'idle' && unsaved().length === 0);
 }
@@ -40,4 +43,9 @@ function isRefusedForGood({ ledger: { writes } }: Form): boolean {
   if (!last || last.editedSince) return false;
   if (last.heard === 403) return before?.heard === 403;
   return last.heard === 401 || (last.heard === 422 && last.invalid);
+}
+
+/** The server has accepted this very draft and ignored the field. A later save by hand clears only the report. */
+function wasIgnored({ ledger: { writes } }: Form, id: string): boolean {
+  return id.endsWith('/locked') && writes.some((it) => it.heard === 200 && !it.editedSince && it.changes(id));
 }

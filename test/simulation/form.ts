@@ -143,6 +143,9 @@ export class Form {
     this.#unloaded = undefined;
     const editor = client.editors.get(uid);
     if (!editor) return this.#expired();
+    // Nothing is stored of an object that had left with no typing, so its draft is gone, as when it expires.
+    if (this.state.removed && this.state.changes.length === 0 && editor.state.phase === 'idle')
+      client.wire.forget(uid);
     this.editor = editor;
     this.ledger.reload();
     this.look();

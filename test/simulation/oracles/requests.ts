@@ -1,4 +1,14 @@
-import { asStored, differences, fieldsOf, idOf, isOrder, isWithin, overlap, stored } from './fields.js';
+import {
+  asStored,
+  differences,
+  fieldsOf,
+  idOf,
+  isOrder,
+  isWithin,
+  overlap,
+  sharesRegion,
+  stored,
+} from './fields.js';
 import type { Deed, Leaves, Ledger, Oracle } from './ledger.js';
 import type { Write } from './write.js';
 
@@ -10,8 +20,12 @@ export interface Request {
   readonly asked: readonly string[];
   /** The fields that the person has acted on since it stopped taking in their typing. */
   readonly since: Set<string>;
+  /** The conflicts that they have resolved for their own value since the call. */
+  readonly kept: string[];
   /** How many writes had been sent before. */
   readonly after: number;
+  /** Those of them whose result had not been shown. */
+  readonly during: readonly Write[];
   takesTyping: boolean;
 }
 
@@ -27,7 +41,15 @@ export class Requests implements Oracle {
   open(by: 'commit' | 'autosave'): Request {
     const { writes, server, draft } = this.ledger;
     const [asked, takesTyping] = [differences(server, draft), by === 'autosave'];
-    const request = { values: new Map(), asked, since: new Set<string>(), after: writes.length, takesTyping };
+    const request = {
+      values: new Map(),
+      asked,
+      since: new Set<string>(),
+      kept: [],
+      during: this.ledger.unsettled(),
+      after: writes.length,
+      takesTyping,
+    };
     for (const id of [...asked, ...this.#typed]) allow(request, id, draft.get(id));
     this.#open.add(request);
     return request;
@@ -49,7 +71,11 @@ export class Requests implements Oracle {
   }
 
   acted(deed: Deed): void {
-    if (deed.type === 'keepLocal') return;
+    if (deed.type === 'keepLocal') {
+      const conflicts: string[] = this.ledger.state.conflicts.map(({ path }) => idOf(path));
+      for (const { kept } of this.#open) kept.push(...conflicts.filter((id) => overlap(id, deed.id)));
+      return;
+    }
     if (deed.type === 'type') for (const leaf of deed.leaves.keys()) this.#typed.add(leaf);
     for (const request of this.#open) {
       const ids = deed.type === 'type' ? [...deed.leaves.keys()] : [...request.values.keys()];
@@ -108,12 +134,25 @@ export class Requests implements Oracle {
       if (isOrder(id) || id.endsWith(']/name')) continue;
       if ([...request.since, ...excused].some((other) => overlap(other, id))) continue;
       const value = wanted.get(stored(id));
-      // A default that the write took out, and that admission put back, has been written.
-      const carries = (it: Write) => it.accepted && it.changes(id) && it.mine.get(id) === value;
-      if (id.endsWith('/pull') && this.ledger.writes.slice(request.after).some(carries)) continue;
+      if (this.#belongsToLaterTyping(request, id, value)) continue;
       if (value !== server.get(stored(id)) && value !== result.get(stored(id)))
         verdict.fail('truthful', `the outcome is ${outcome.type}, but ${id} is still to be written`);
     }
+  }
+
+  /**
+   * Typing into a list or a file makes a new value of all of it. That holds a field for itself once the field has
+   * been written, which admission may have changed, or once the person has kept it in a conflict.
+   */
+  #belongsToLaterTyping(
+    { since, kept, after, during }: Request,
+    id: string,
+    value: string | undefined,
+  ): boolean {
+    const carries = (write: Write) => write.accepted && write.changes(id) && write.mine.get(id) === value;
+    if ([...during, ...this.ledger.writes.slice(after)].some(carries))
+      return [...since].some((it) => sharesRegion(it, id));
+    return kept.some((whole) => isWithin(id, whole) && [...since].some((it) => isWithin(it, whole)));
   }
 
   /** Once every call has ended: each write that was accepted, or may have been, has been reported so. */

@@ -1,5 +1,5 @@
 import type { Form } from '../form.js';
-import { differences, fieldsOf, idOf, isOrder, isWithin, itemsOf, ordinal } from './fields.js';
+import { differences, fieldsOf, idOf, isOrder, isWithin, itemsOf, ordinal, overlap } from './fields.js';
 import { LATE_LANDING_MS, type Write } from './write.js';
 
 const settled = new WeakSet<Write>();
@@ -92,7 +92,16 @@ function checkEcho({ state, client, ledger }: Form): void {
   settled.add(write);
   if (!write.editedSince) {
     const notKept = state.notKept.map(idOf);
-    const dirty = state.changes.find(({ path }) => !notKept.includes(idOf(path)));
+    // By invariant 3, what an earlier write has undone since is to be saved again.
+    const isUndone = (id: string) =>
+      ledger.writes.some(
+        ({ landed, changed }) =>
+          landed &&
+          write.landed &&
+          landed.version > write.landed.version &&
+          changed.some((it) => overlap(it, id)),
+      );
+    const dirty = state.changes.find(({ path }) => !notKept.includes(idOf(path)) && !isUndone(idOf(path)));
     if (dirty) untrue(`${idOf(dirty.path)} was saved, and is still a change`);
   } else if (client.setup.lateTyping === 'keep' && write.landed?.version === ordinal(state.server)) {
     const own = state.conflicts.find(({ path, theirs }) => write.changes(idOf(path)) && theirs !== undefined);
