@@ -8,7 +8,7 @@ import { type Edit, clashes } from './edits.js';
 import { cannotSet, checkPath, checkReachable, copyJson } from './input.js';
 import { keyedPath } from './lists/keyed-paths.js';
 import { released, withBases, withValues } from './place-values.js';
-import { touches, treeOf } from './place.js';
+import { type Place, placeId, touches, treeOf } from './place.js';
 import { whyReadOnly } from './policy/protection.js';
 import { isWithin, keepingReplacements, uncontested } from './replacements.js';
 
@@ -67,13 +67,17 @@ function revertEdits(draft: Draft, path: Path): Draft {
   return { ...next, typed: next.typed.filter((mark) => !startsWith(mark.path, path)) };
 }
 
-/** Takes the server's current value as seen, so that the edits which touch a path no longer conflict with it. */
-export function keepLocalField(draft: Draft, given: Path): Draft {
+/**
+ * Takes the server's current value as seen, so that the edits which touch a path no longer conflict with it. That
+ * goes only for the conflicts that are `shown`: one that hides behind a write has not been seen.
+ */
+export function keepLocalField(draft: Draft, given: Path, shown: readonly Place[]): Draft {
   checkPath(given);
-  const kept = treeOf([{ path: keyedPath(draft, given) }]);
+  const [kept, seen] = [treeOf([{ path: keyedPath(draft, given) }]), new Set(shown.map(placeId))];
+  const isSeen = ({ path }: Place): boolean => seen.has(placeId({ path }));
   return withoutClashes(
-    uncontested(draft, (replacement) => isWithin(replacement, given)),
-    draft.edits.filter((edit) => touches(kept, edit)),
+    uncontested(draft, (replacement) => isWithin(replacement, given) && isSeen(replacement.asked)),
+    draft.edits.filter((edit) => touches(kept, edit) && isSeen(edit)),
   );
 }
 

@@ -12,18 +12,17 @@ import { keepingReplacements, uncontested } from './replacements.js';
 // A commit that has to wait keeps a copy of the draft as it was at the call: what it was asked to save. Later
 // typing stays out of that copy, and what the person gives up leaves it for good.
 
-/** What is left of `asked` when the person reverts a path of `draft`. */
-export function withdrawn(asked: Draft, draft: Draft, path: Path): Draft {
+/** What is left of `asked` when the person reverts a path of `draft`, which gives `after`. */
+export function withdrawn(asked: Draft, draft: Draft, after: Draft, path: Path): Draft {
   const whole = wholeAround(asked, path);
   if (!whole || equal(whole.mine, readPath(draft.mine, whole.path))) return revertField(asked, path);
   // The whole has been typed into since the call, so an index may mean another item here.
   if (path.some((segment) => typeof segment === 'number')) return released(asked, [whole]);
-  // One field of a removed item would bring it back half made.
+  // A removed item comes back whole, but for the fields that the person still does without.
   const ways = path.map((_, depth) => path.slice(0, depth));
-  return revertField(
-    asked,
-    ways.find((way) => isItem(way) && readPath(asked.mine, way) === undefined) ?? path,
-  );
+  const item = ways.find((way) => isItem(way) && readPath(asked.mine, way) === undefined);
+  if (!item) return revertField(asked, path);
+  return withValues(revertField(asked, item), removalsWithin([whole], asked, after));
 }
 
 /** What is left of `asked` beside the draft as it is now. Both stand on the same server object. */
@@ -42,15 +41,20 @@ function replacementsStillAsked(asked: Draft, draft: Draft): Draft {
   return uncontested(rest, isResolved);
 }
 
-function editsStillAsked(asked: Draft, draft: Draft): Draft {
-  if (asked.edits === draft.edits && asked.typed === draft.typed) return asked;
+/** `asked` without the places where a later draft, the person's or another commit's, wants the server's value. */
+export function stillWanted(asked: Draft, later: Draft): Draft {
   const edited = treeOf(asked.edits);
   const held = asked.typed.filter((mark) => !covers(edited, mark));
-  const wanted = treeOf([...draft.edits, ...draft.typed]);
-  const next = released(
+  const wanted = treeOf([...later.edits, ...later.typed]);
+  return released(
     asked,
     [...asked.edits, ...held].filter((place) => !touches(wanted, place)),
   );
+}
+
+function editsStillAsked(asked: Draft, draft: Draft): Draft {
+  if (asked.edits === draft.edits && asked.typed === draft.typed) return asked;
+  const next = stillWanted(asked, draft);
 
   // Where the person has resolved a conflict, only the value that they kept may replace the server's.
   const open = treeOf(draft.edits.filter(clashes));

@@ -8,7 +8,7 @@ import { gapsTyped, placesTyped } from './marks.js';
 import { type Place, covers, placeId, treeOf } from './place.js';
 import { rebase } from './rebase.js';
 import { isStringData, storedAt, storedPath, textPaths } from './string-data.js';
-import { isWithheld } from './withheld.js';
+import { isWithheld, removesWithheld } from './withheld.js';
 
 // The three ways to change a draft. Each alters its documents or marks, and leaves the rest to the rebase.
 
@@ -37,8 +37,10 @@ export function withValues(draft: Draft, values: readonly Placement[]): Draft {
   );
   const kept = replaced ? { ...draft, typed: draft.typed.filter((mark) => !covers(replaced, mark)) } : draft;
 
-  const typed = { ...marked(kept, marks), mine, base: overlaid(draft.base, bases) };
-  return rebase(typed, changed.length === 1 ? regionOf(draft, first.path, first.value) : []);
+  const next = { ...marked(kept, marks), mine, base: overlaid(draft.base, bases) };
+  // Taking one's own value out of a withheld place ends the edit, since no removal can be asked for there.
+  const typed = next.typed.filter((mark) => !removesWithheld(next, mark) || removesWithheld(draft, mark));
+  return rebase({ ...next, typed }, changed.length === 1 ? regionOf(draft, first.path, first.value) : []);
 }
 
 /** Says which of the server's values some edits were made against. That makes a conflict, or ends one. */

@@ -6,12 +6,12 @@ import { type Path, overlaps, readPath, upToList } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import type { Draft } from './draft.js';
 import { type Edit, clashes } from './edits.js';
-import { handedOver, withBases, withValues } from './place-values.js';
+import { handedOver, released, withBases, withValues } from './place-values.js';
 import { type Place, agree, covers, treeOf } from './place.js';
 import { merge, rebase } from './rebase.js';
 import { keepingReplacements, sentFor, uncontested } from './replacements.js';
 import { isStringData, storedAt, storedPath, storedValue, textPaths } from './string-data.js';
-import type { Submission } from './unsettled-write.js';
+import { type Submission, mayReplace } from './unsettled-write.js';
 import { type WrittenField, prunedKeys, writtenFields } from './written-fields.js';
 
 /** What becomes of the edits that a write does not simply store. */
@@ -38,7 +38,9 @@ export function settle(
   echo: KrmObject | undefined,
   rules: SettleRules,
 ): Settled {
-  const submitted = stillSubmitted(draft, write, echo ?? draft.server);
+  const fields = stillSubmitted(draft, write, echo ?? draft.server);
+  const undone = new Set(echo ? [] : fields.filter((field) => isUndone(draft, write, field)));
+  const submitted = fields.filter((field) => !undone.has(field));
   // The old value proves nothing where it is withheld, or where text in stringData has decided what is stored.
   const unclear = [
     ...draft.redacted.map(({ path }) => path),
@@ -54,6 +56,10 @@ export function settle(
     .filter(({ paths }) => paths.length > 0);
 
   let next = handedOver(withoutSentValues(draft, write), rules.dropNotKept ? submitted : taken);
+  next = withBases(
+    next,
+    [...undone].map(({ path, order }) => ({ path, order, value: storedAt(write.expected, path) })),
+  );
   if (!rules.dropNotKept) {
     next = withValues(
       next,
@@ -77,7 +83,7 @@ export function settle(
 
 /** For an object that has gone before the echo: what the server accepted does not belong in a recovery copy. */
 export function withoutSubmitted(draft: Draft, write: Submission): Draft {
-  return handedOver(withoutSentValues(draft, write), stillSubmitted(draft, write, draft.server));
+  return released(withoutSentValues(draft, write), stillSubmitted(draft, write, draft.server));
 }
 
 function withoutSentValues(draft: Draft, write: Submission): Draft {
@@ -127,6 +133,20 @@ function stillSubmitted(draft: Draft, write: Submission, result: KrmObject): Wri
     if (isEchoed && (order || !isOld)) return false;
     return agree(field, readPath(draft.mine, path), mine) && agree(field, readPath(draft.base, path), theirs);
   });
+}
+
+/**
+ * True where an earlier write has landed on top of this one. Say `blue` over `red` is lost on its way, and this
+ * write puts `red` back over a colleague's `green`. If the server then has `blue`, `red` is still to be saved.
+ */
+function isUndone(draft: Draft, write: Submission, { path, order, result }: WrittenField): boolean {
+  const place = { path: storedPath(draft.server, path), order };
+  return draft.writes.some(
+    (earlier) =>
+      earlier.id < write.id &&
+      mayReplace(earlier, write.expected, place, readPath(write.expected, place.path)) &&
+      agree(place, result, readPath(earlier.expected, place.path)),
+  );
 }
 
 /** For a list without keys: the stored list, with the keys put back that the server took out of its items. */

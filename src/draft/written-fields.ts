@@ -1,4 +1,5 @@
 import type { KrmObject } from '../api/kubernetes/object.js';
+import { type ItemKeys, idsOf, keepsOrder } from '../json/keyed-list.js';
 import { type Path, child, readPath } from '../json/path.js';
 import { type Field, type JsonList, isList, isMap, member } from '../json/value.js';
 import { type Edit, editsBetween } from './edits.js';
@@ -30,10 +31,10 @@ export function writtenFields(kind: Kind, write: Submission, later: KrmObject): 
       return editsBetween(kind, path, {}, mine).flatMap((part) => fieldsOf(part, true));
     }
     const isOmitted = inNewItem && result === undefined && isZero(mine);
-    const isSent = isOmitted || agree(edit, result, storedAt(write.expected, path));
     // A field that is absent only because its item has gone says nothing about the write.
-    const isOld =
-      !isOmitted && agree(edit, result, theirs) && readPath(later, itemAround(path)) !== undefined;
+    const hasItem = readPath(later, itemAround(path)) !== undefined;
+    const isSent = isOmitted || (hasItem && agree(edit, result, storedAt(write.expected, path)));
+    const isOld = !isOmitted && hasItem && agree(edit, result, theirs);
     return [{ ...edit, result, isSent, isOld }];
   };
   return write.edits.flatMap((edit) => fieldsOf(edit, false));
@@ -49,13 +50,19 @@ export function storedPart(kind: Kind, write: Submission, later: KrmObject): Sto
   if (write.replacements?.length) {
     return later.metadata.resourceVersion === write.from.metadata.resourceVersion ? 'not-stored' : 'unknown';
   }
-  // A list that has lost the items which were moved agrees with any order of them.
   const fitsBoth = (field: WrittenField): boolean =>
-    field.isSent && (field.order ? agree(field, field.result, field.theirs) : field.isOld);
+    field.isSent && (field.order ? lacksMovedItems(field, field.order) : field.isOld);
   const telling = writtenFields(kind, write, later).filter((field) => !fitsBoth(field));
   if (telling.every(({ isOld }) => isOld)) return 'not-stored';
   if (telling.every(({ isSent }) => isSent)) return 'stored';
   return telling.some(({ isSent }) => isSent) ? 'partly-stored' : 'unknown';
+}
+
+/** A list that lacks the items which were moved agrees with any order of them. */
+function lacksMovedItems({ mine, theirs, result }: WrittenField, keys: ItemKeys): boolean {
+  const [sent, present] = [idsOf(mine, keys), new Set<string | undefined>(idsOf(result, keys))];
+  const left = isList(mine) ? mine.filter((_, at) => present.has(sent[at])) : [];
+  return keepsOrder(left, theirs, keys);
 }
 
 /** The keys that the items of a list without keys were sent with, and came back without. */

@@ -13,6 +13,7 @@ import type { Path } from '../json/path.js';
 import { DRAFT_ACCESS, createDraftAccess } from './draft-access.js';
 import type { SaveOutcome } from './outcome.js';
 import type { EditSession } from './session/edit-session.js';
+import { openConflicts } from './session/session-state.js';
 import type { EditorState } from './state.js';
 
 /**
@@ -103,7 +104,8 @@ export function createEditor<T>(current: () => EditSession): Editor<T> {
     replaceRedacted: (path, value) => edit((draft) => replaceRedacted(draft, path, value)),
     rename: (mapPath, from, to) => edit((draft) => renameKey(draft, mapPath, from, to)),
     revert,
-    keepLocal: (path) => edit((draft) => keepLocalField(draft, path)),
+    keepLocal: (path) =>
+      edit((draft) => keepLocalField(draft, path, openConflicts({ ...current().current, draft }))),
     discard: () => revert([]),
     batch(work) {
       if (typeof work !== 'function') throw new KrmError('INVALID_ARGUMENT', 'batch() takes a function.');

@@ -128,7 +128,11 @@ function settled(
   write: UnsettledWrite,
   echo: KrmObject | undefined,
 ): DraftStep {
-  const step = settle(draft, write, echo, rulesOf(state));
+  // The earlier writes have had their read, or this one would not have left. A restored draft learns that here.
+  const writes = draft.writes.map((other) =>
+    other.status === 'unknown' ? { ...other, checked: true } : other,
+  );
+  const step = settle({ ...draft, writes }, write, echo, rulesOf(state));
   if (!state.reading || isAtLeast(versionOf(draft.server), versionOf(write.from))) return step;
   const lingering = withStatus(write, { status: 'unknown', checked: true, landing: 'unseen' });
   return { ...step, draft: { ...step.draft, writes: [...step.draft.writes, lingering] } };

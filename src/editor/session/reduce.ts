@@ -1,5 +1,5 @@
 import type { KrmError } from '../../api/error.js';
-import { stillAsked, withdrawn } from '../../draft/asked.js';
+import { stillAsked, stillWanted, withdrawn } from '../../draft/asked.js';
 import type { Draft } from '../../draft/draft.js';
 import { pendingWrite } from '../../draft/unsettled-write.js';
 import type { ReadResult } from '../../store/guarded-read.js';
@@ -29,14 +29,22 @@ export function reduce(state: SessionState, event: SessionEvent): SessionState {
     ticket,
     asked: stillAsked(askedAfter(state, asked, event), draft),
   }));
-  const next = { ...state, draft, commits };
+  const next = { ...state, draft, commits: withLastWord(commits) };
   return withoutOutdatedReports(reduceProgress(state, notKept ? afterSettling(next, notKept) : next, event));
+}
+
+/** Where a commit has nothing to write, none before it may write either, or the older value would stand. */
+function withLastWord(commits: SessionState['commits']): SessionState['commits'] {
+  return commits.reduceRight<SessionState['commits']>((later, { ticket, asked }) => {
+    const [next] = later;
+    return [{ ticket, asked: next ? stillWanted(asked, next.asked) : asked }, ...later];
+  }, []);
 }
 
 /** A waiting commit's draft goes through all that the person's does, except for further typing. */
 function askedAfter(state: SessionState, asked: Draft, event: SessionEvent): Draft {
   if (event.type !== 'edited') return reduceDraft(state, asked, event).draft;
-  return event.reverted.reduce((rest, path) => withdrawn(rest, state.draft, path), asked);
+  return event.reverted.reduce((rest, path) => withdrawn(rest, state.draft, event.draft, path), asked);
 }
 
 /** All but the drafts, which in `state` have taken the event in already. */

@@ -28,7 +28,9 @@ export function takeBack(draft: Draft, step: Step): Draft {
   const overtaken = edits
     .filter(clashes)
     .map(({ path, order, base }) => ({ path, order, value: storedValue(draft.server, path, base) }));
+  // A conflict whose resolution has been sent stays resolved, or the write would conflict with its own echo.
   const reopened = step.rebased
+    .filter((edit) => !touches(written, edit))
     .filter((edit) => agree(edit, edit.baseAfter, readPath(draft.base, edit.path)))
     .map(({ path, order, base }) => ({ path, order, value: base }));
   const edited = treeOf(next.edits);

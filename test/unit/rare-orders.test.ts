@@ -1,0 +1,118 @@
+import { expect, test } from 'vitest';
+import { commit, exportDraft, restoreDraft, undoHistory } from '../../src/index.js';
+import { configMap, keyedPolicy, secret, status, widget } from '../support/objects.js';
+import { openRig } from '../support/open-rig.js';
+
+const colour = ['data', 'colour'];
+const coloured = (version, value) => configMap(version, { colour: value });
+const list = ['spec', 'containers'];
+const [app, log, db] = ['app', 'log', 'db'].map((name) => ({ name, image: `${name}:1` }));
+const pod = (version, ...containers) => widget(version, { containers });
+
+test('keepLocal does not resolve a conflict that is still hidden behind a write', () => {
+  const { editor, push, answer } = openRig(coloured(1, 'red'), { lateTyping: 'keep' });
+  editor.set(colour, 'blue');
+  editor.save();
+  push(coloured(2, 'green'));
+  expect(editor.state.conflicts).toEqual([]);
+  editor.keepLocal(colour);
+  answer(409, status(409));
+  answer(200, coloured(2, 'green'));
+  expect(editor.state.conflicts).toMatchObject([{ path: colour, theirs: 'green' }]);
+});
+
+test('a waiting commit does not write over what a later commit found stored', () => {
+  const { editor, push, answer, requests } = openRig(coloured(1, 'red'), { lateTyping: 'keep' });
+  editor.set(colour, 'blue');
+  editor.save();
+  editor.set(colour, 'green');
+  commit(editor);
+  editor.set(colour, 'blue');
+  commit(editor);
+  editor.set(colour, 'pink');
+  push(coloured(2, 'blue'));
+  answer(200, coloured(2, 'blue'));
+  expect(requests).toHaveLength(1);
+  expect(editor.state.patch).toEqual({ data: { colour: 'pink' } });
+});
+
+test('a commit that removes an item still removes its other fields when one is reverted', () => {
+  const before = (version) => pod(version, { ...app, tty: true }, log);
+  const { editor, answer, requests } = openRig(before(1), { policy: keyedPolicy });
+  editor.remove([...list, { name: 'app' }]);
+  commit(editor);
+  editor.set([...list, { name: 'app' }, 'image'], 'app:2');
+  editor.revert([...list, { name: 'app' }, 'image']);
+  answer(409, status(409));
+  answer(200, before(2));
+  expect(requests.at(-1).json.spec.containers).toEqual([app, log]);
+});
+
+test('a saved value is kept when an earlier write lands on top of it before the echo is seen', () => {
+  const { editor, push, answer } = openRig(coloured(1, 'red'), { precondition: 'fields' });
+  editor.set(colour, 'blue');
+  editor.save();
+  answer(504);
+  editor.set(colour, 'red');
+  push(coloured(2, 'green'));
+  editor.keepLocal(colour);
+  editor.confirm();
+  answer(200, coloured(2, 'green'));
+  editor.save();
+  answer(200, coloured(3, 'red'));
+  editor.confirm();
+  answer(200, coloured(4, 'blue'));
+  expect(editor.state.conflicts).toEqual([{ path: colour, base: 'red', mine: 'red', theirs: 'blue' }]);
+});
+
+test('a Secret that leaves its selector during a save of text returns without a conflict', () => {
+  const { editor, push, answer } = openRig(secret(1, { password: 'old' }), { precondition: 'fields' });
+  editor.state$.subscribe();
+  editor.set(['stringData', 'password'], 'new');
+  editor.save();
+  push(secret(2, { password: 'old' }), 'DELETED');
+  answer(200, secret(3, { password: 'new' }));
+  push(secret(4, { password: 'new' }), 'ADDED');
+  expect(editor.state.changes).toEqual([]);
+});
+
+test.each([
+  ['reverses the items that it did not move', [db, app], [log, app]],
+  ['removes the item that it took a field from', [{ name: 'app' }, log], [log]],
+])('a rejected write is not stored because a colleague %s', (_, mine, theirs) => {
+  const { editor, answer } = openRig(pod(1, app, log), { policy: keyedPolicy });
+  editor.set(list, mine);
+  editor.save();
+  answer(409, status(409));
+  answer(200, pod(2, ...theirs));
+  expect(editor.state.lastSave).toBe('not-stored');
+});
+
+test('undoing keepLocal while its value is being saved makes no conflict with the echo', () => {
+  const { editor, push, answer } = openRig(coloured(1, 'red'), { lateTyping: 'keep' });
+  const history = undoHistory(editor);
+  editor.set(colour, 'blue');
+  push(coloured(2, 'green'));
+  editor.keepLocal(colour);
+  editor.save();
+  history.undo();
+  history.undo();
+  push(coloured(3, 'blue'));
+  answer(200, coloured(3, 'blue'));
+  expect(editor.state).toMatchObject({ conflicts: [], patch: { data: { colour: 'red' } } });
+});
+
+test('a restored draft is not unsaved for ever because of a lost write that a later one has replaced', () => {
+  const { editor, answer } = openRig(coloured(1, 'red'), { precondition: 'fields' });
+  editor.set(colour, 'blue');
+  editor.save();
+  answer(504);
+  editor.confirm();
+  answer(200, coloured(1, 'red'));
+  editor.save();
+  answer(200, coloured(2, 'blue'));
+
+  const reloaded = openRig(coloured(2, 'blue'), { precondition: 'fields' });
+  expect(restoreDraft(reloaded.editor, exportDraft(editor)).type).toBe('restored');
+  expect(reloaded.editors.unsaved).toEqual([]);
+});
