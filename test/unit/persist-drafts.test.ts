@@ -198,6 +198,9 @@ describe('of two tabs', () => {
   const tellOfRemoval = (key) =>
     page.dispatchEvent(Object.assign(new Event('storage'), { key, newValue: null }));
 
+  const tellOfWrite = (key) =>
+    page.dispatchEvent(Object.assign(new Event('storage'), { key, newValue: '{}' }));
+
   /** Opens a second tab while the first has a draft, with the events that a browser would send them. */
   function secondTab() {
     const first = tab();
@@ -205,7 +208,7 @@ describe('of two tabs', () => {
     const key = storage.key(0);
     const second = tab();
     tellOfRemoval(key);
-    page.dispatchEvent(Object.assign(new Event('storage'), { key, newValue: storage.getItem(key) }));
+    tellOfWrite(key);
     return { first, second };
   }
 
@@ -248,6 +251,14 @@ describe('of two tabs', () => {
     const { first, second } = secondTab();
     touch(second.editor);
     first.editor.discard();
+    expect(storedValues()).toEqual(['blue']);
+  });
+
+  test('a copy stays stored when the last write of a tab that has gone is told late', () => {
+    crashedWithBlue();
+    const name = storage.key(0);
+    tab();
+    tellOfWrite(name);
     expect(storedValues()).toEqual(['blue']);
   });
 

@@ -84,11 +84,12 @@ export class DraftKeeper {
    */
   removedElsewhere(name: string): void {
     const { shelf, scope, maxAgeMs } = this.#parts;
-    const item = this.#stored.get(uidIn(name) ?? '');
+    const uid = uidIn(name) ?? '';
+    const item = this.#stored.get(uid);
     if (item?.name !== name) return;
-    const isTakenOver = (): boolean => shelf.names(scope).some((other) => uidIn(other) === uidIn(name));
-    this.#reporting(item, () => {
-      if (isExpired(item, maxAgeMs) || isTakenOver()) this.#renew(item);
+    const isTakenOver = (): boolean => shelf.names(scope).some((other) => uidIn(other) === uid);
+    this.#reporting(uid, () => {
+      if (isExpired(item, maxAgeMs) || isTakenOver()) this.#put(uid, item.draft);
     });
   }
 
@@ -98,32 +99,32 @@ export class DraftKeeper {
    */
   writtenElsewhere(name: string): void {
     const uid = uidIn(name) ?? '';
-    const [copy, item] = [this.#copies.get(uid), this.#stored.get(uid)];
+    const copy = this.#copies.get(uid);
     if (!copy?.sources.includes(name)) return;
-    copy.hasOwner = true;
-    this.#adopted.delete(uid);
-    if (item) this.#reporting(item, () => this.#put(uid, undefined));
+    this.#reporting(uid, () => {
+      // The event can be about a write from before this page removed the item.
+      if (!this.#parts.shelf.has(name)) return;
+      copy.hasOwner = true;
+      this.#adopted.delete(uid);
+      this.#put(uid, undefined);
+    });
   }
 
   /** Makes this page's items the newest, so that after a reload it gets its own drafts and not another tab's. */
   leave(): void {
-    for (const item of this.#stored.values()) {
-      this.#reporting(item, () => {
-        if (this.#parts.shelf.has(item.name)) this.#renew(item);
+    for (const [uid, { name, draft }] of this.#stored) {
+      this.#reporting(uid, () => {
+        if (this.#parts.shelf.has(name)) this.#put(uid, draft);
       });
     }
   }
 
-  #reporting({ draft }: Item, useStorage: () => void): void {
+  #reporting(uid: string, useStorage: () => void): void {
     try {
       useStorage();
     } catch (error) {
-      this.#parts.report.add(storageProblem(error, draft.object.uid));
+      this.#parts.report.add(storageProblem(error, uid));
     }
-  }
-
-  #renew({ draft }: Item): void {
-    this.#put(draft.object.uid, draft);
   }
 
   #put(uid: string, draft: SavedDraft | undefined): void {
