@@ -38,7 +38,8 @@ export function formatTimeline(entries: readonly TimelineEntry[], options: Timel
   refuseNearMisses('the options of formatTimeline', options, { frameMs: 'number' });
   const { frameMs = 100 } = options;
   checkNumbers({ frameMs }, 1);
-  if (!Array.isArray(entries as unknown))
+  const given: unknown = entries;
+  if (!Array.isArray(given))
     throw new KrmError('INVALID_ARGUMENT', 'formatTimeline() takes an array of the entries of a timeline.');
 
   const edited = new Set(entries.flatMap(({ type, uid }) => (uid && type !== 'event' ? [uid] : [])));
@@ -63,16 +64,11 @@ function columnsOf(
     const isEffect = EFFECTS.some((effect) => effect === marble.lane);
     // A snapshot brings thousands of `added`, and typing an edit for each key.
     if (!isEffect && last?.labels.size === 1 && last.labels.get(lane) === marble.label) last.count++;
-    else if (isEffect && last?.count === 1 && isAtOnce(last, entry) && !last.labels.has(lane))
+    else if (isEffect && last?.count === 1 && last.at === entry.at && !last.labels.has(lane))
       last.labels.set(lane, marble.label);
     else columns.push({ at: entry.at, labels: new Map([[lane, marble.label]]), count: 1 });
   }
   return columns;
-}
-
-/** A real clock can tick between an event and its effect. An effect that comes later is a timer's. */
-function isAtOnce(cause: Column, effect: TimelineEntry): boolean {
-  return effect.at - cause.at <= 1;
 }
 
 function draw(lanes: readonly string[], columns: readonly Column[], frameMs: number): string {

@@ -43,7 +43,8 @@ export function timeline<T extends Resource>(
     // Entries are made in the middle of a change, and wait in the store's queue until it is safe to act on them.
     const waiting: TimelineEntry[] = [];
     const record = (entries: readonly Untimed[], position = waiting.length): void => {
-      const at = asyncScheduler.now();
+      // A real clock ticks between an event and its effects, which are one moment.
+      const at = waiting[0]?.at ?? asyncScheduler.now();
       waiting.splice(position, 0, ...entries.map((entry) => ({ at, ...entry })));
       core.queue.push(() => {
         for (const entry of waiting.splice(0)) subscriber.next(entry);
