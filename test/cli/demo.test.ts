@@ -151,6 +151,19 @@ describe('a page on the demo', () => {
     expect((await save()).type).toBe('saved');
   });
 
+  test('can hold the echo of a write whose response is lost too', async () => {
+    const { editor, act, save } = await page(SETTINGS, { autoConfirm: false });
+    await act('hold-echo');
+    await act('lose-response');
+    editor.set(['data', 'colour'], 'red');
+    expect((await save()).type).toBe('unknown');
+    // A further round trip would have let an echo through.
+    await act('hold-echo');
+    expect(editor.state.server.data.colour).toBe('blue');
+    await firstValueFrom(editor.confirm());
+    expect(editor.state.lastSave).toBe('stored');
+  });
+
   test('can replace, delete and restore the object', async () => {
     const { store, editor, act } = await page(SETTINGS);
     const { data } = editor.state.server;

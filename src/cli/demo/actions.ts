@@ -1,3 +1,4 @@
+import { Subscription, first } from 'rxjs';
 import type { KrmObject } from '../../api/kubernetes/object.js';
 import type { Scope } from '../../api/kubernetes/scope.js';
 import { refusal } from '../../host/shared/refusal.js';
@@ -5,6 +6,11 @@ import { mergePatchBetween } from '../../json/merge-patch.js';
 import { type Path, child, formatPath, indexOfItem } from '../../json/path.js';
 import { type Json, type JsonMap, isList, isMap, member } from '../../json/value.js';
 import type { FakeCluster } from '../../testing/fake-cluster.js';
+import { withManagedFields } from '../../testing/server/managed-fields.js';
+import { merged } from '../../testing/server/patch.js';
+
+// Longer than an editor waits for an echo by default.
+const ECHO_DELAY_MS = 8000;
 
 /** Makes something happen to the demo cluster. It gets the request's body. */
 export type Action = (body: Json) => unknown;
@@ -13,6 +19,7 @@ export type Action = (body: Json) => unknown;
 export function demoActions(cluster: FakeCluster): ReadonlyMap<string, Action> {
   const deleted = new Map<string, KrmObject>();
   let withdrawLoss = (): void => undefined;
+  let nextEcho = Subscription.EMPTY;
 
   function stored(body: Json): KrmObject {
     const object = cluster.get(scopeIn(body));
@@ -25,13 +32,20 @@ export function demoActions(cluster: FakeCluster): ReadonlyMap<string, Action> {
       edit(body) {
         const object = stored(body) as unknown as JsonMap;
         const edited = withValue(object, pathIn(body), valueIn(body));
-        cluster.patch(object, mergePatchBetween(object, edited) as JsonMap);
+        cluster.patch(object, signed(object, mergePatchBetween(object, edited) as JsonMap));
       },
       'drop-watches': () => cluster.dropWatches(),
       'expire-history': () => cluster.expireHistory(),
       'lose-response'() {
         withdrawLoss();
         withdrawLoss = cluster.inject({ type: 'lost-response', verb: ['patch', 'create', 'delete'] });
+      },
+      // A request meets only one injected fault, and this one is meant to combine with a lost response.
+      'hold-echo'() {
+        nextEcho.unsubscribe();
+        nextEcho = cluster.requests$
+          .pipe(first(({ verb }) => ['patch', 'create', 'delete'].includes(verb)))
+          .subscribe(() => setTimeout(cluster.holdEvents(), ECHO_DELAY_MS).unref());
       },
       replace: (body) => cluster.recreate(stored(body)),
       delete(body) {
@@ -48,6 +62,16 @@ export function demoActions(cluster: FakeCluster): ReadonlyMap<string, Action> {
       },
     }),
   );
+}
+
+/** The patch, with `managedFields` that name its writer as they would after `kubectl edit`. */
+function signed(object: JsonMap, patch: JsonMap): JsonMap {
+  const before = object as unknown as KrmObject;
+  const after = merged(before, patch) as unknown as KrmObject;
+  const time = new Date().toISOString().replace(/\.\d+/, '');
+  const { metadata } = withManagedFields(after, before, { manager: 'kubectl-edit', subresource: undefined, time });
+  const own = member(patch, 'metadata');
+  return { ...patch, metadata: { ...(isMap(own) && own), managedFields: member(metadata, 'managedFields') ?? null } };
 }
 
 function scopeIn(body: Json): Scope {
