@@ -19,6 +19,8 @@ await build({
   absWorkingDir: here,
   entryPoints: { main: 'src/main.ts', rxjs: 'rxjs' },
   outdir: dist,
+  // The line merge is an entry of its own, and needs the package `diff`. It goes into the page.
+  alias: { 'krm-rx/text-merge': join(library, 'text-merge.js') },
   external: ['krm-rx'],
   bundle: true,
   format: 'esm',

@@ -1,6 +1,7 @@
 import { type EditorState, type Json, formatPath } from 'krm-rx';
 import { find, fromTemplate, setRemark, setText, setVisible } from './dom.js';
-import { CHANGE_LABELS, samePath } from './field.js';
+import { CHANGE_LABELS } from './field.js';
+import { samePath } from './paths.js';
 
 /** Fills a list with a draft's edits, each with the value that it was made against. */
 export function renderChanges(list: HTMLElement, { changes, conflicts }: EditorState): void {

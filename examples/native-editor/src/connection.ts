@@ -10,16 +10,16 @@ const LABELS: Record<ConnectionState['status'], Remark> = {
   closed: ['plain', 'Disconnected'],
 };
 
-/** The state of the watch, with Disconnect, and with Reconnect once it has given up. */
-export function showConnection(store: LiveResourceStore): void {
+/** The state of the watch, with Disconnect and Reconnect. A closed store stays closed, so that takes a `reload`. */
+export function showConnection(store: LiveResourceStore, reload: () => void): void {
   const [badge, reconnect, disconnect] = [find('#connection'), find('#reconnect'), find('#disconnect')];
-  onPress(reconnect, () => store.reconnect());
+  onPress(reconnect, () => (store.connection.status === 'closed' ? reload() : store.reconnect()));
   onPress(disconnect, () => store.close());
 
   store.connection$.subscribe((connection) => {
     setRemark(badge, LABELS[connection.status]);
     badge.title = 'error' in connection ? connection.error.message : '';
-    setVisible(reconnect, connection.status === 'terminal', disconnect);
-    setVisible(disconnect, connection.status !== 'closed', find('#title'));
+    setVisible(reconnect, ['terminal', 'closed'].includes(connection.status), disconnect);
+    setVisible(disconnect, connection.status !== 'closed', reconnect);
   });
 }

@@ -1,8 +1,9 @@
-import { type Path, type Scope, formatPath } from 'krm-rx';
+import { type LiveResourceStore, type Path, formatPath, readPath } from 'krm-rx';
 import { find, onPress, setText, setVisible } from './dom.js';
 
 /** Buttons that make `krm-rx serve --demo` cause the hard cases. On any other host they stay hidden. */
-export async function showDemoPanel(scope: Scope): Promise<void> {
+export async function showDemoPanel(store: LiveResourceStore): Promise<void> {
+  const { scope } = store;
   const answer: unknown = await fetch('/demo')
     .then((response) => response.json())
     .catch(() => undefined);
@@ -26,9 +27,12 @@ export async function showDemoPanel(scope: Scope): Promise<void> {
   const edit = addButton(
     `Somebody else edits ${formatPath(path)}`,
     'edit',
-    'A field that you have edited is now in conflict. Any other follows the server.',
+    'It is in conflict if you have edited the same line. Anything else follows the server.',
     () => {
       const value = `theirs-${Math.random().toString(36).slice(2, 6)}`;
+      const text = readPath(store.snapshot.objects[0], path);
+      // In a file they change the first line, so that an edit further down is merged.
+      if (typeof text === 'string' && text.includes('\n')) return { path, value: text.replace(/.*/, value) };
       return { path, value: secret && path[0] === 'data' ? btoa(value) : value };
     },
   );
@@ -51,11 +55,18 @@ export async function showDemoPanel(scope: Scope): Promise<void> {
     'lose-response',
     'Now edit and save. The write lands, but its answer is lost.',
   );
+  addButton('Hold the next echo', 'hold-echo', 'Now edit and save. The watch stays silent for 8 seconds.');
+  addButton('Delete the object', 'delete', 'Unsaved edits stay, as a recovery copy.');
+  addButton('Restore the object', 'restore', 'It is back, with a new UID.');
   addButton(
     'Replace the object',
     'replace',
     'The object has a new UID, so the old draft cannot be saved to it.',
   );
+  addButton('Hand it to Argo CD', 'edit', 'Now edit: the page warns before you save.', () => ({
+    path: ['metadata', 'labels', 'argocd.argoproj.io/instance'],
+    value: 'shop',
+  }));
   setVisible(find('#demo'), true);
 }
 

@@ -1,9 +1,17 @@
 import { type Editor, type Path, formatPath } from 'krm-rx';
+import { afterClick } from './after-click.js';
 import { find, fromTemplate, onPress, setRemark, setText, setVisible } from './dom.js';
 import type { Field } from './field.js';
 import { followText } from './text-area.js';
 
 let rowsMade = 0;
+
+/** The actions of a row that concern other keys of its map too. */
+export interface RowActions {
+  /** Returns why it failed, or nothing. */
+  rename(row: FieldRow, to: string): string;
+  undo(key: string): void;
+}
 
 /** One key and its value. Each action goes to the editor, and comes back as a new state to render. */
 export class FieldRow {
@@ -14,24 +22,24 @@ export class FieldRow {
   #shown = '';
   key: string;
 
-  /** `rename` returns why it failed, or nothing. */
-  constructor(editor: Editor, map: Path, key: string, rename: (row: FieldRow, to: string) => string) {
+  constructor(editor: Editor, map: Path, key: string, actions: RowActions) {
     this.#map = map;
     this.key = this.#keyInput.value = key;
 
     this.#value.oninput = () => editor.set(this.path, this.#value.value);
     onPress(this.#part('.remove'), () => editor.remove(this.path));
-    onPress(this.#part('.undo'), () => editor.revert(this.path));
+    onPress(this.#part('.undo'), () => actions.undo(this.key));
     onPress(this.#part('.theirs'), () => editor.revert(this.path));
     onPress(this.#part('.mine'), () => editor.keepLocal(this.path));
 
     // A key is renamed on Enter or on leaving it, because a half-typed name may be another key's.
-    this.#keyInput.onchange = () => {
-      const to = this.#keyInput.value.trim();
-      const problem = to === this.key ? '' : rename(this, to);
-      setText(this.#part('.problem'), problem && `${problem} It is still named ${this.key}.`);
-      this.#keyInput.value = this.key;
-    };
+    this.#keyInput.onchange = () =>
+      afterClick(() => {
+        const to = this.#keyInput.value.trim();
+        const problem = to === this.key ? '' : actions.rename(this, to);
+        setText(this.#part('.problem'), problem && `${problem} It is still named ${this.key}.`);
+        this.#keyInput.value = this.key;
+      });
     this.element.oninput = () => setText(this.#part('.problem'), '');
     this.#keyInput.onkeydown = (event) => {
       if (event.key === 'Escape') this.#keyInput.value = this.key;
@@ -84,6 +92,8 @@ export class FieldRow {
     setText(this.#part('.conflict p'), describeConflict(field));
     setText(this.#part('.conflict pre'), theirs ?? '');
     setVisible(this.#part('.conflict pre'), theirs !== undefined);
+    setText(this.#part('.writer'), field.writer);
+    setVisible(this.#part('.writer'), field.writer !== '');
     setVisible(this.#part('.conflict .buttons'), !locked);
     setVisible(this.#part('.mine'), field.editable);
   }
@@ -93,8 +103,12 @@ export class FieldRow {
   }
 }
 
-function describeConflict({ conflict, editable, present }: Field): string {
+function describeConflict({ conflict, editable, present, withOwnSave }: Field): string {
   if (!editable) return 'The server now has this key, and its value cannot be edited here.';
+  if (withOwnSave) {
+    const saved = conflict?.theirs === undefined ? 'removed this key.' : 'stored:';
+    return `You changed this while it was being saved. The conflict is with your own save, which ${saved}`;
+  }
   if (conflict?.theirs === undefined) return 'The server no longer has this key.';
   return present
     ? 'The server now has another value:'

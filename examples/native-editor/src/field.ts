@@ -1,5 +1,7 @@
-import { type Conflict, type Editor, type EditorState, type Path, formatPath, readPath } from 'krm-rx';
+import { type Conflict, type Editor, type EditorState, type Path, managersOf, readPath } from 'krm-rx';
 import type { Remark } from './dom.js';
+import type { OwnSaves } from './own-saves.js';
+import { samePath } from './paths.js';
 
 /** What an editor's state says about one key of a map. */
 export interface Field {
@@ -13,6 +15,10 @@ export interface Field {
   readonly changed: boolean;
   readonly refused: boolean;
   readonly conflict: Conflict | undefined;
+  /** The other side of the conflict is the person's own save. */
+  readonly withOwnSave: boolean;
+  /** Who wrote the other side, if the server records it. */
+  readonly writer: string;
 }
 
 /** How each kind of change is labelled. */
@@ -32,13 +38,14 @@ export function keysAt({ draft, server, redacted }: EditorState, map: Path): Set
 }
 
 /** Gathers what the state says about one path. */
-export function fieldAt(editor: Editor, state: EditorState, path: Path): Field {
+export function fieldAt(editor: Editor, state: EditorState, ownSaves: OwnSaves, path: Path): Field {
   const here = (entry: { readonly path?: Path }): boolean => samePath(entry.path ?? [], path);
   const value = readPath(state.draft, path) as string | undefined;
   const text = value ?? (readPath(state.server, path) as string | undefined) ?? '';
   const [change, conflict] = [state.changes.find(here), state.conflicts.find(here)];
   const [withheld, causes] = [state.redacted.find(here), state.causes.filter(here)];
   const notKept = state.notKept.some((other) => samePath(other, path));
+  const withOwnSave = conflict !== undefined && ownSaves.caused(conflict);
   const editable = editor.isEditable(path);
 
   function label(): Remark {
@@ -67,10 +74,16 @@ export function fieldAt(editor: Editor, state: EditorState, path: Path): Field {
     changed: change !== undefined,
     refused: causes.length > 0,
     conflict,
+    withOwnSave,
+    writer: conflict && !withOwnSave ? describeWriter(state, path) : '',
   };
 }
 
-/** Whether two paths name the same field. */
-export function samePath(a: Path, b: Path): boolean {
-  return formatPath(a) === formatPath(b);
+/** The server records one time for all fields of a manager, so it may be later than this change. */
+function describeWriter({ server }: EditorState, path: Path): string {
+  const [latest] = managersOf(server, path);
+  if (!latest) return '';
+  if (!latest.time) return `Set by ${latest.manager}.`;
+  const time = new Date(latest.time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+  return `Set by ${latest.manager}, which last wrote on ${time}.`;
 }

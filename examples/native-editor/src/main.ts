@@ -1,12 +1,14 @@
-import { type Editor, LiveResourceStore, conditionalEditors, gatewaySource, nativeSource } from 'krm-rx';
+import { LiveResourceStore, conditionalEditors, defaultPolicy, gatewaySource, nativeSource } from 'krm-rx';
+import { withTextMerge } from 'krm-rx/text-merge';
 import { showConnection } from './connection.js';
 import { showDemoPanel } from './demo-panel.js';
-import { find, setRemark, setText, setVisible } from './dom.js';
-import { showEditor } from './editor-view.js';
+import { find, setRemark, setText } from './dom.js';
 import { describeAbsence } from './messages.js';
 import { showNavigation } from './navigation.js';
-import { showRecoveryCopy } from './recovery.js';
 import { type Settings, readSettings } from './settings.js';
+import { isAllStored, storeDrafts } from './stored-drafts.js';
+import { showTimeline } from './timeline-card.js';
+import { showWorkspace } from './workspace.js';
 
 function start(settings: Settings): void {
   const { kind, path, namespace, name, echoWaitMs } = settings;
@@ -22,26 +24,27 @@ function start(settings: Settings): void {
 
   // The store watches from now until it is closed. Closing it also ends every subscription on this page.
   const store = new LiveResourceStore(source);
-  // Without autoConfirm, the person decides when to read after a write that is in doubt.
-  const editors = conditionalEditors(store, { echoWaitMs, autoConfirm: false });
-
-  let hideEditor: (() => void) | undefined;
-  function open(editor: Editor): void {
-    hideEditor?.();
-    hideEditor = showEditor(editor, store, settings);
-    showRecoveryCopy(editor, editors, open);
-  }
-
-  editors.byName$({ name }).subscribe((lookup) => {
-    setVisible(find('#placeholder'), lookup.status !== 'ready');
-    if (lookup.status === 'ready') open(lookup.editor);
+  const editors = conditionalEditors(store, {
+    policy: withTextMerge(defaultPolicy),
+    fieldManager: 'krm-rx-editor',
+    echoWaitMs,
+    // The person decides when to read after a write that is in doubt.
+    autoConfirm: false,
   });
+  showTimeline(editors);
+  const drafts = storeDrafts(editors, settings);
+  showWorkspace(store, editors, drafts, settings);
   store.connection$.subscribe((state) => setRemark(find('#placeholder'), describeAbsence(state, settings)));
-  showConnection(store);
-  void showDemoPanel(scope);
+  void showDemoPanel(store);
 
-  addEventListener('beforeunload', (event) => {
+  // Stored drafts end with the tab, and a page cannot tell its closing from a reload that it did not start.
+  function askFirst(event: Event): void {
     if (editors.unsaved.length > 0) event.preventDefault();
+  }
+  addEventListener('beforeunload', askFirst);
+  showConnection(store, () => {
+    if (isAllStored(drafts)) removeEventListener('beforeunload', askFirst);
+    location.reload();
   });
   addEventListener('pagehide', () => store.close());
   // The Back button can restore a page whose store was closed on leaving.

@@ -12,8 +12,10 @@ export function showNavigation(settings: Settings): void {
 
   const namespace = find<HTMLInputElement>('#picker [name=namespace]');
   const name = find<HTMLInputElement>('#picker [name=name]');
-  namespace.value = settings.namespace;
-  name.value = settings.name;
+  // As defaults, they come back with a reset. The Back button would restore what was typed before leaving.
+  namespace.defaultValue = settings.namespace;
+  name.defaultValue = settings.name;
+  addEventListener('pageshow', () => find<HTMLFormElement>('#picker').reset());
   find('#picker').onsubmit = (event) => {
     event.preventDefault();
     location.assign(addressWith({ namespace: namespace.value.trim(), name: name.value.trim() }));

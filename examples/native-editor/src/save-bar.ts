@@ -1,6 +1,6 @@
 import type { ConnectionState, Editor, EditorState } from 'krm-rx';
 import { find, onPress, setEnabled, setRemark, setText, setVisible } from './dom.js';
-import { describeState } from './messages.js';
+import { describeManager, describeState } from './messages.js';
 
 /** Wires Save, Confirm and Discard to an editor. Returns the function that brings them up to date. */
 export function createSaveBar(editor: Editor): (state: EditorState, connection: ConnectionState) => void {
@@ -23,14 +23,15 @@ export function createSaveBar(editor: Editor): (state: EditorState, connection: 
   return (state, connection) => {
     const open = connection.status !== 'closed';
     setRemark(find('#message'), describeState(state, connection), find('#save-bar'));
+    setText(find('#managed'), describeManager(state));
     setEnabled(save, state.canSave && open);
     setEnabled(discard, state.changes.length > 0 && open);
     setEnabled(confirm, connection.status === 'live');
     setVisible(confirm, state.phase === 'unconfirmed' && open, save);
 
     const status = state.outcome && 'error' in state.outcome ? state.outcome.error.status : undefined;
-    const unsettled = state.changes.length > 0 || state.phase === 'unconfirmed';
-    setVisible(find('#refusal'), status !== undefined && unsettled && !state.removed);
+    const isCurrent = state.lastSave === 'not-stored' || state.phase === 'unconfirmed';
+    setVisible(find('#refusal'), status !== undefined && isCurrent && !state.removed);
     setText(find('#status'), status ? JSON.stringify(status, null, 2) : '');
   };
 }

@@ -1,6 +1,8 @@
+import { movedPosition } from './caret.js';
+
 /**
- * Makes a text area show `text`. Assigning `value` would move the caret to the end, so only the part that
- * differs is replaced, and nothing at all while the person is the one who typed it.
+ * Makes a text area show `text`, with the caret at the text that it was at. Nothing is touched while the person is
+ * the one who typed it.
  */
 export function followText(area: HTMLTextAreaElement, text: string): void {
   // A text area holds every line break as \n.
@@ -8,11 +10,13 @@ export function followText(area: HTMLTextAreaElement, text: string): void {
   area.rows = Math.min(next.split('\n').length, 12);
   if (shown === next) return;
 
-  const most = Math.min(shown.length, next.length);
-  let [head, tail] = [0, 0];
-  while (head < most && shown[head] === next[head]) head++;
-  while (head + tail < most && shown.at(-1 - tail) === next.at(-1 - tail)) tail++;
-  area.setRangeText(next.slice(head, next.length - tail), head, shown.length - tail, 'preserve');
+  const { selectionStart, selectionEnd, selectionDirection, scrollTop } = area;
+  const [start, end] = [movedPosition(shown, next, selectionStart), movedPosition(shown, next, selectionEnd)];
+  // A selection whose text has changed becomes a caret, or the next key would wipe text that nobody chose.
+  const isIntact = next.slice(start, end) === shown.slice(selectionStart, selectionEnd);
+  area.value = next;
+  area.setSelectionRange(start, isIntact ? end : start, selectionDirection);
+  area.scrollTop = scrollTop;
 
   // A brief glow draws the eye to a value that changed by itself.
   if (shown !== '') area.animate([{ boxShadow: '0 0 0 3px var(--accent)', offset: 0 }], 1200);

@@ -69,9 +69,16 @@ function signed(object: JsonMap, patch: JsonMap): JsonMap {
   const before = object as unknown as KrmObject;
   const after = merged(before, patch) as unknown as KrmObject;
   const time = new Date().toISOString().replace(/\.\d+/, '');
-  const { metadata } = withManagedFields(after, before, { manager: 'kubectl-edit', subresource: undefined, time });
+  const { metadata } = withManagedFields(after, before, {
+    manager: 'kubectl-edit',
+    subresource: undefined,
+    time,
+  });
   const own = member(patch, 'metadata');
-  return { ...patch, metadata: { ...(isMap(own) && own), managedFields: member(metadata, 'managedFields') ?? null } };
+  return {
+    ...patch,
+    metadata: { ...(isMap(own) && own), managedFields: member(metadata, 'managedFields') ?? null },
+  };
 }
 
 function scopeIn(body: Json): Scope {

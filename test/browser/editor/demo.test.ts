@@ -43,6 +43,19 @@ describe.each(ENTRIES)('the demo panel, on the %s build', (entry) => {
     await ui.button('Open the replacement').click();
     expect(await ui.value('data.greeting')).toBe('Hi');
     expect(await ui.recovery.locator('ins').allTextContents()).toEqual(['Bye']);
+
+    await ui.button('Hand it to Argo CD').click();
+    await ui.field('metadata.labels["argocd.argoproj.io/instance"]').waitFor();
+    await ui.button('Delete the object').click();
+    await ui.recovery.getByText('This object was deleted').waitFor();
+    await ui.button('Restore the object').click();
+    await ui.button('Open the replacement').click();
+
+    await ui.button('Hold the next echo').click();
+    await ui.page.getByText('stays silent').waitFor();
+    await ui.field('data.greeting').fill('Late');
+    await ui.save();
+    await ui.says(/^Accepted/);
   });
 
   test("somebody else's edit of the Secret raises its revision", async () => {

@@ -64,6 +64,8 @@ describe.each(ENTRIES)('a Secret through the gateway, on the %s build', (entry) 
     expect(await ui.page.getByRole('region', { name: 'Data' }).innerText()).toContain('is read-only');
 
     await ui.add('Data', 'token', SECOND);
+    expect(await ui.text('#stored')).toContain('a reload would lose them');
+    expect(await ui.page.evaluate('JSON.stringify(sessionStorage)')).not.toContain(SECOND);
     await ui.save();
     await ui.says('Saved.');
     expect([await ui.badge('data.token'), await ui.value('data.token')]).toEqual(['Withheld', '']);

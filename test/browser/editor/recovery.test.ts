@@ -50,6 +50,10 @@ describe.each(ENTRIES)('recovery, on the %s build', (entry) => {
       null,
     ]);
     expect(await ui.recovery.locator('ins').allTextContents()).toEqual(['green']);
+    ui.page.once('dialog', (dialog) => dialog.dismiss());
+    await ui.button('Discard this copy').click();
+    expect(await ui.recovery.count()).toBe(1);
+    ui.page.once('dialog', (dialog) => dialog.accept());
     await ui.button('Discard this copy').click();
     expect(await ui.recovery.count()).toBe(0);
 

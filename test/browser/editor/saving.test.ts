@@ -52,6 +52,7 @@ describe.each(ENTRIES)('saving, on the %s build', (entry) => {
     await ui.says('1 conflict');
     expect(await ui.focus()).toEqual({ name: 'data.colour', start: 8, end: 8 });
     expect(await ui.row('data.colour').locator('pre').textContent()).toBe('green');
+    expect(await ui.row('data.colour').innerText()).toContain('with your own save');
     expect(ui.stored().data).toEqual({ colour: 'green', size: 'small' });
 
     await ui.button('Keep mine').click();
@@ -89,6 +90,7 @@ describe.each(ENTRIES)('saving, on the %s build', (entry) => {
     await ui.field('data.size').fill('medium');
     ui.theyPatch({ data: { colour: 'red', size: 'large' } });
     await ui.says('2 conflicts');
+    expect(await ui.row('data.colour').innerText()).not.toContain('your own save');
     await ui.page.keyboard.press('Control+s');
 
     await ui.row('data.colour').getByRole('button', { name: 'Use server value' }).press('Enter');
@@ -120,7 +122,7 @@ describe.each(ENTRIES)('saving, on the %s build', (entry) => {
     const ui = await open();
     ui.cluster.holdEvents();
     const loseResponse = (route) => route.fetch().then(() => route.abort('connectionreset'));
-    await ui.page.route('**/configmaps/settings', loseResponse, { times: 1 });
+    await ui.page.route(/configmaps\/settings/, loseResponse, { times: 1 });
     await ui.field('data.colour').fill('green');
     await ui.save();
     await ui.says('may or may not have been made');
@@ -141,7 +143,7 @@ describe.each(ENTRIES)('saving, on the %s build', (entry) => {
     await ui.button('Confirm current state').click();
     await ui.says(/The read failed.*HTTP 503/);
     await ui.save();
-    await ui.says(/^Confirmed.*1 unsaved edit/);
+    await ui.says('Confirmed: the save was not stored. 1 unsaved edit.');
     expect(ui.stored().data.colour).toBe('blue');
 
     await ui.save();
