@@ -23,6 +23,7 @@ export default defineConfig({
           ...common,
           name: 'default',
           alias,
+          setupFiles: 'test/support/property-seed.ts',
           include: ['test/**/*.test.ts'],
           exclude: ['test/cluster/**', 'test/browser/**', 'test/package/**'],
         },
