@@ -41,7 +41,7 @@ for (const { name, types } of entries) {
   });
 
   const report = readFileSync(`${root}.cache/api/${reportFileName}`, 'utf8');
-  const code = report.slice(report.indexOf('```')).replace(/\/\*.*?\*\/|\/\/.*|'.*?'|".*?"/g, '');
+  const code = report.slice(report.indexOf('```')).replace(/\/\*[^]*?\*\/|\/\/.*|'.*?'|".*?"/g, '');
   const problem =
     (!update &&
       apiReportChanged &&

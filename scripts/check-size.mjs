@@ -6,8 +6,18 @@ import { gzipSync } from 'node:zlib';
 import { root } from './entries.mjs';
 
 const apps = [
-  { name: 'store and native source', imports: 'LiveResourceStore, nativeSource', target: 12_000, limit: 15_000 },
-  { name: 'with the editors', imports: 'LiveResourceStore, nativeSource, conditionalEditors', target: 24_000, limit: 37_000 },
+  {
+    name: 'store and native source',
+    imports: 'LiveResourceStore, nativeSource',
+    target: 12_000,
+    limit: 15_000,
+  },
+  {
+    name: 'with the editors',
+    imports: 'LiveResourceStore, nativeSource, conditionalEditors',
+    target: 24_000,
+    limit: 37_000,
+  },
 ];
 
 for (const { name, imports, target, limit } of apps) {

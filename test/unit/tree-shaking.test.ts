@@ -16,7 +16,7 @@ beforeAll(async () => {
 const MARKS = {
   editing: '"draft-conflict"',
   keyedLists: 'x-kubernetes-list-map-keys',
-  webSockets: 'WebSocket',
+  webSockets: 'There is no WebSocket here',
   gateway: 'text/event-stream',
   metadata: 'PartialObjectMetadata',
 };

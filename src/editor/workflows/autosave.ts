@@ -113,7 +113,9 @@ function attemptsUntilFinal<T>(job: Job<T>, debounceMs: number): Observable<Atte
     const paused$ = timer(retry.delayMs);
     const due$ = attended ? race(paused$.pipe(switchMap(() => whenWritable(session))), left$) : paused$;
     // The commit starts only when its outcome is listened for, or typing in the middle of its start would hide it.
-    return due$.pipe(map(() => ({ retry, outcome$: defer(send).pipe(shareReplay(1)) })));
+    return due$.pipe(
+      map(() => ({ retry, outcome$: defer(send).pipe(shareReplay({ bufferSize: 1, refCount: false })) })),
+    );
   };
   return attempt({ delayMs: debounceMs, failures: 0, refusals: 0 }, true).pipe(
     expand(({ retry, outcome$ }) =>
