@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { exportDraft, restoreDraft } from '../../src/index.js';
-import { configMap, keyedPolicy, secret, widget } from '../support/objects.js';
+import { configMap, keyedPolicy, secret, status, widget } from '../support/objects.js';
 import { openRig } from '../support/open-rig.js';
 import { projectedRig } from '../support/projected-rig.js';
 
@@ -151,6 +151,20 @@ describe('a write', () => {
     const next = reloaded(editor, red);
     next.push(configMap(2, { colour: 'blue' }));
     expect(next.editor.state.draft.data.colour).toBe('red');
+  });
+
+  test('that failed its precondition holds nothing once the read has come', () => {
+    const options = { precondition: 'fields' };
+    const { editor, answer } = openRig(red, options);
+    editor.set(colour, 'blue');
+    editor.save();
+    editor.set(colour, 'red');
+    answer(409, status(409));
+    expect(exportDraft(editor)).toMatchObject({ writes: [{ status: 'rejected' }], owesRead: true });
+    const next = reloaded(editor, red, options);
+    next.editor.confirm();
+    next.answer(200, red);
+    expect([next.editor.state.phase, next.editors.unsaved]).toEqual(['idle', []]);
   });
 
   test('that was accepted is no conflict with the form in which it was stored', () => {

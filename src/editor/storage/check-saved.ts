@@ -46,7 +46,7 @@ function hasShape(value: unknown): value is SavedDraft {
     typed: listOf(mapOf({ path, order: optional(keys) })),
     writes: listOf(
       mapOf({
-        status: (status) => status === 'unknown' || status === 'seen' || status === 'accepted',
+        status: (status) => ['unknown', 'seen', 'accepted', 'rejected'].some((known) => known === status),
         fromVersion: text,
         version: optional(name),
         fields: listOf(mapOf({ path: keys, from: present, sent: present })),

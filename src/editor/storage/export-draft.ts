@@ -70,7 +70,7 @@ export function savedOf(state: SessionState): SavedDraft | undefined {
 function savedWrite(write: UnsettledWrite, paths: readonly Keys[]): SavedDraft['writes'][number] {
   const unanswered = write.status === 'unknown' && write.landing !== 'unseen' ? 'seen' : 'unknown';
   return {
-    status: write.status === 'accepted' ? 'accepted' : unanswered,
+    status: write.status === 'accepted' || write.status === 'rejected' ? write.status : unanswered,
     fromVersion: write.from.metadata.resourceVersion,
     ...(write.status === 'accepted' && write.version && { version: write.version }),
     fields: paths.map((path) => ({ path, from: valueAt(write.from, path), sent: valueAt(write.sent, path) })),

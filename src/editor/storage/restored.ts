@@ -6,7 +6,7 @@ import { listKeysAt, selectorOf } from '../../draft/lists/keyed-paths.js';
 import { marked } from '../../draft/place-values.js';
 import type { Place } from '../../draft/place.js';
 import { rebase } from '../../draft/rebase.js';
-import { type UnsettledWrite, withStatus } from '../../draft/unsettled-write.js';
+import { type UnsettledWrite, type WriteStatus, withStatus } from '../../draft/unsettled-write.js';
 import { equal } from '../../json/equal.js';
 import { overlay } from '../../json/overlay.js';
 import { type Keys, type Path, readPath } from '../../json/path.js';
@@ -16,6 +16,7 @@ import { submissionOf } from '../session/write-of.js';
 import type { SavedDraft } from './saved-draft.js';
 
 type SavedField = SavedDraft['fields'][number];
+type SavedWrite = SavedDraft['writes'][number];
 
 /**
  * A draft with saved work in it. The saved fields are first put back as they stood, the server's side included.
@@ -64,20 +65,21 @@ export function remainsOf({ object, fields }: SavedDraft): KrmObject {
   return withFields(deepFreeze({ apiVersion, kind, metadata }), fields, theirsOf);
 }
 
-function writeOf(draft: Draft, write: SavedDraft['writes'][number], id: number): UnsettledWrite {
-  const { status, fields, fromVersion, version } = write;
+function writeOf(draft: Draft, write: SavedWrite, id: number): UnsettledWrite {
+  const { fields, fromVersion } = write;
   const versioned = { path: ['metadata', 'resourceVersion'], from: fromVersion };
   const server = withFields(draft.server, [...fields, versioned], ({ from }) => from);
   const mine = withFields(server, fields, ({ sent }) => sent);
   const edits = fields.flatMap(({ path, from, sent }) =>
     editsBetween(draft, path, from ?? undefined, sent ?? undefined),
   );
-  return withStatus(
-    submissionOf({ ...draft, server, mine, edits, replacements: [] }, id),
-    status === 'accepted'
-      ? { status, version }
-      : { status: 'unknown', checked: false, landing: status === 'seen' ? 'past' : 'unseen' },
-  );
+  return withStatus(submissionOf({ ...draft, server, mine, edits, replacements: [] }, id), statusOf(write));
+}
+
+function statusOf({ status, version }: SavedWrite): WriteStatus {
+  if (status === 'accepted') return { status, version };
+  if (status === 'rejected') return { status };
+  return { status: 'unknown', checked: false, landing: status === 'seen' ? 'past' : 'unseen' };
 }
 
 function theirsOf({ base, theirs = base }: SavedField): Json {

@@ -22,8 +22,11 @@ export interface SavedDraft {
   readonly typed: readonly { readonly path: Path; readonly order?: Keys }[];
   /** The writes whose effect was not known yet, oldest first. */
   readonly writes: readonly {
-    /** `accepted`: the server said so. `seen`: there was no answer, but its values have shown on the server. */
-    readonly status: 'unknown' | 'seen' | 'accepted';
+    /**
+     * `accepted`: the server said so. `rejected`: it failed its precondition, and no read has shown why.
+     * `seen`: there was no answer, but its values have shown on the server.
+     */
+    readonly status: 'unknown' | 'seen' | 'accepted' | 'rejected';
     /** The version that it was made against. */
     readonly fromVersion: string;
     /** The version that an accepted write made, if the answer gave it. */
