@@ -71,10 +71,12 @@ function basesAsPrinted(
   return edits.flatMap((edit) => {
     const { path, order, mine, theirs } = edit;
     const untouched = agree(edit, readPath(held, path), mine);
-    // The text may have shown an edit that has been saved since, and a form shows a single field whole.
+    // The text may have shown an edit that has been saved since, and a form shows a single value whole. Several
+    // lines are no such value: a colleague's may have been merged into the draft, with no conflict to show them.
+    const isSingle = typeof theirs === 'string' ? !theirs.includes('\n') : typeof theirs !== 'object';
     const wasSeen =
       equal(theirs, storedValue(server, path, readPath(shown, path))) ||
-      (wasEdited.has(placeId(edit)) && typeof theirs !== 'object');
+      (wasEdited.has(placeId(edit)) && isSingle);
     return untouched || wasSeen || clashes(edit) ? [] : { path, order, value: storedAt(server, path) };
   });
 }

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { consolePolicy } from '../../src/index.js';
+import { withTextMerge } from '../../src/text-merge/index.js';
 import { printYaml } from '../../src/yaml/print.js';
 import { configMap, keyedPolicy, secret, widget } from '../support/objects.js';
 import { projectedRig, projectedSecret } from '../support/projected-rig.js';
@@ -115,6 +116,17 @@ describe('a list that a form edits while the text does not parse', () => {
     mend();
     expect(editor.state.conflicts).toMatchObject([{ path: containers }]);
   });
+});
+
+test("typing in a file conflicts with a colleague's line that was merged while the text did not parse", () => {
+  const file = (version, last) => configMap(version, { file: `one\ntwo\n${last}\n` });
+  const { editor, type, push } = open(file(1, 'old'), { policy: withTextMerge(consolePolicy) });
+  type('one', 'one!');
+  type('kind: ', 'kind: [');
+  push(file(2, 'new'));
+  type('one!', 'one!!');
+  type('kind: [', 'kind: ');
+  expect(editor.state.conflicts).toMatchObject([{ mine: 'one!!\ntwo\nold\n', theirs: 'one\ntwo\nnew\n' }]);
 });
 
 test('removing an edited item conflicts with an unseen change to another of its fields', () => {
