@@ -28,11 +28,14 @@ export function withValues(draft: Draft, values: readonly Placement[]): Draft {
   const newTexts = textPaths(mine).filter((path) => readPath(draft.mine, path) === undefined);
   const bases = newTexts.map((path) => ({ path, value: storedAt(draft.server, path) }));
 
-  // New text takes the place of earlier text for that key, which `handedOver` has left marked in data.
+  // New text takes the place of earlier text for that key, which `handedOver` has left marked in data. A mark
+  // that holds data against a write of data itself stays, in case the text is taken out again.
+  const written = treeOf(bases.length > 0 ? draft.writes.flatMap(({ edits }) => edits) : []);
   const replaced = treeOf(
     bases.flatMap(({ path, value }) => {
       const stored = storedPath(draft.server, path);
-      return equal(readPath(mine, stored), value) ? [{ path: stored }] : [];
+      const isLeftOver = equal(readPath(mine, stored), value) && !covers(written, { path: stored });
+      return isLeftOver ? [{ path: stored }] : [];
     }),
   );
   const kept = replaced ? { ...draft, typed: draft.typed.filter((mark) => !covers(replaced, mark)) } : draft;

@@ -1,6 +1,6 @@
 import type { KrmObject } from '../api/kubernetes/object.js';
 import { equal } from '../json/equal.js';
-import { arrange, isReordered } from '../json/keyed-list.js';
+import { arrange, keepsOrder } from '../json/keyed-list.js';
 import { overlay } from '../json/overlay.js';
 import { type Path, readPath, startsWith } from '../json/path.js';
 import { share } from '../json/share.js';
@@ -63,7 +63,7 @@ export function merge(kind: Kind, path: Path, sides: Sides, marks?: PlaceTree): 
   // Items come in the server's order, followed by the person's additions, unless the person has moved any.
   if (!marks?.order || !parts.keys || !isList(joined.mine)) return joined;
   const arranged = arrange(joined.mine, mine, parts.keys);
-  if (!isList(joined.base) || !isReordered(theirs, arranged, parts.keys))
+  if (!isList(joined.base) || keepsOrder(arranged, theirs, parts.keys))
     return { ...joined, mine: arranged };
   return { base: arrange(joined.base, base, parts.keys), mine: arranged };
 }

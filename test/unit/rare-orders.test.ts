@@ -116,3 +116,22 @@ test('a restored draft is not unsaved for ever because of a lost write that a la
   expect(restoreDraft(reloaded.editor, exportDraft(editor)).type).toBe('restored');
   expect(reloaded.editors.unsaved).toEqual([]);
 });
+
+test("a Secret's key that is typed back during its removal outlasts text that is typed and taken out", () => {
+  const { editor, push } = openRig(secret(1, { a: 'old', b: 'old' }));
+  editor.remove(['data', 'a']);
+  editor.save();
+  editor.set(['data', 'a'], btoa('old'));
+  editor.set(['stringData', 'a'], 'new');
+  editor.remove(['stringData', 'a']);
+  push(secret(2, { b: 'old' }));
+  expect(editor.state.draft.data.a).toBe(btoa('old'));
+});
+
+test('an order that the server has reached is the base of the next, also beside a new item', () => {
+  const { editor, push } = openRig(pod(1, app, log), { policy: keyedPolicy });
+  editor.set(list, [db, log, app]);
+  push(pod(2, log, app));
+  editor.set(list, [app, log, db]);
+  expect(editor.state.conflicts).toEqual([]);
+});
