@@ -252,10 +252,11 @@ export class Form {
 
   #autosave(): void {
     const request = this.requests.open('autosave');
+    let completed = false;
     const stopped = (): void => {
       this.client.autosaving--;
       this.#autosaving = undefined;
-      request.takesTyping = this.client.storeClosed;
+      request.takesTyping = completed;
       for (const write of this.ledger.writes) write.underAutosave = false;
     };
     this.client.autosaving++;
@@ -266,7 +267,10 @@ export class Form {
           this.#told('commit', outcome.type);
           this.requests.checkOutcome(request, outcome);
         },
-        complete: () => running.unsubscribe(),
+        complete: () => {
+          completed = true;
+          running.unsubscribe();
+        },
       }),
     );
   }

@@ -1,5 +1,6 @@
 import { isAdmissionsOwn } from '../kinds.js';
 import type { Verdict } from '../verdict.js';
+import { wholesThatDiffer } from './conflicts.js';
 import { type Fields, asStored, differences, fieldsOf, isOrder, ordinal } from './fields.js';
 import { patched } from './patches.js';
 
@@ -54,8 +55,10 @@ export class Write {
     this.mine = fieldsOf(this.result);
     this.changed = differences(this.base, this.mine);
     this.from = ordinal(state.server);
-    this.editedSince = caller === 'workflow' && differences(this.mine, fieldsOf(state.draft)).length > 0;
-    this.typedOver = this.editedSince;
+    this.typedOver = caller === 'workflow' && differences(this.mine, fieldsOf(state.draft)).length > 0;
+    // An empty map that was typed after a commit's call has no field by which it would show.
+    const leavesOutMap = caller === 'workflow' && wholesThatDiffer(this.result, state.draft).length > 0;
+    this.editedSince = this.typedOver || leavesOutMap;
   }
 
   get accepted(): boolean {
@@ -95,7 +98,12 @@ export class Write {
     const ids = differences(this.base, wanted).filter(
       (id) => !isOrder(id) || (this.base.has(id) && wanted.has(id)),
     );
-    const held = ids.filter((id) => fields.get(id) === wanted.get(id)).length;
+    // A field that is absent with the item that was to stay is not as the write would leave it.
+    const lostItem = (id: string): boolean => {
+      const name = `${id.slice(0, id.lastIndexOf(']') + 1)}/name`;
+      return wanted.has(name) && !fields.has(name);
+    };
+    const held = ids.filter((id) => fields.get(id) === wanted.get(id) && !lostItem(id)).length;
     return held === ids.length ? 'all' : held > 0 ? 'some' : 'none';
   }
 
