@@ -3,7 +3,7 @@ import type { Placement } from '../json/overlay.js';
 import { type Path, readPath } from '../json/path.js';
 import { revertField, wholeAround, withoutClashes } from './actions.js';
 import type { Draft } from './draft.js';
-import { type Edit, clashes, placementOf } from './edits.js';
+import { type Edit, clashes, editsBetween, placementOf } from './edits.js';
 import { released, withValues } from './place-values.js';
 import { agree, covers, isItem, touches, treeOf } from './place.js';
 import type { Replacement } from './replacement.js';
@@ -22,7 +22,11 @@ export function withdrawn(asked: Draft, draft: Draft, after: Draft, path: Path):
   const ways = path.map((_, depth) => path.slice(0, depth));
   const item = ways.find((way) => isItem(way) && readPath(asked.mine, way) === undefined);
   if (!item) return revertField(asked, path);
-  return withValues(revertField(asked, item), removalsWithin([whole], asked, after));
+  const lacking = editsBetween(asked, item, readPath(asked.base, item), readPath(after.mine, item));
+  return withValues(
+    revertField(asked, item),
+    lacking.filter(({ mine }) => mine === undefined).map(placementOf),
+  );
 }
 
 /** What is left of `asked` beside the draft as it is now. Both stand on the same server object. */

@@ -63,8 +63,7 @@ export function merge(kind: Kind, path: Path, sides: Sides, marks?: PlaceTree): 
   // Items come in the server's order, followed by the person's additions, unless the person has moved any.
   if (!marks?.order || !parts.keys || !isList(joined.mine)) return joined;
   const arranged = arrange(joined.mine, mine, parts.keys);
-  if (!isList(joined.base) || keepsOrder(arranged, theirs, parts.keys))
-    return { ...joined, mine: arranged };
+  if (!isList(joined.base) || keepsOrder(arranged, theirs, parts.keys)) return { ...joined, mine: arranged };
   return { base: arrange(joined.base, base, parts.keys), mine: arranged };
 }
 

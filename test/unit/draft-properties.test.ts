@@ -126,9 +126,10 @@ test('a field reads back as it was set', () => {
   const lacksKeys = (list) => new Set(list.map((it) => it.name).filter(Boolean)).size < list.length;
   forAllHistories((before, { draft }, { type, path, value }) => {
     // A list whose keys are mended takes in what the server has changed while it was one value.
-    const wasOneValue = ({ path, mine }) =>
-      path[1] === 'containers' && Array.isArray(mine) && lacksKeys(mine);
-    if (before.conflicts.some(wasOneValue)) return;
+    const wasOneValue = ({ path, value }) =>
+      path[1] === 'containers' && Array.isArray(value) && lacksKeys(value);
+    const isOutdated = ({ path, base }) => text(base) !== text(readPath(before.server, path));
+    if (before.changes.filter(wasOneValue).some(isOutdated)) return;
     if (type === 'set' && value !== null) expect(text(readPath(draft, path))).toBe(text(value));
   });
 });

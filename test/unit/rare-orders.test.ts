@@ -135,3 +135,26 @@ test('an order that the server has reached is the base of the next, also beside 
   editor.set(list, [app, log, db]);
   expect(editor.state.conflicts).toEqual([]);
 });
+
+test('undoing a key that was typed into a removed map removes the map again', () => {
+  const { editor } = openRig(coloured(1, 'red'));
+  const history = undoHistory(editor);
+  editor.remove(['data']);
+  editor.set(['data', 'size'], 'm');
+  history.undo();
+  expect(editor.state.patch).toEqual({ data: null });
+  history.undo();
+  expect(editor.state.changes).toEqual([]);
+});
+
+test("undoing data that one's own text has overruled makes no conflict", () => {
+  const { editor, push, answer } = openRig(secret(1, { a: 'old' }));
+  const history = undoHistory(editor);
+  editor.set(['stringData', 'a'], 'text');
+  editor.set(['data', 'a'], btoa('bytes'));
+  editor.save();
+  push(secret(2, { a: 'text' }));
+  answer(504);
+  history.undo();
+  expect(editor.state.conflicts).toEqual([]);
+});

@@ -1,14 +1,17 @@
+import type { KrmObject } from '../../../api/kubernetes/object.js';
 import type { Draft } from '../../../draft/draft.js';
 import { type Edit, clashes, editsAt, editsBetween, placementOf } from '../../../draft/edits.js';
 import { released, withBases, withValues } from '../../../draft/place-values.js';
 import { agree, covers, touches, treeOf } from '../../../draft/place.js';
 import { whyReadOnly } from '../../../draft/policy/protection.js';
 import { merge } from '../../../draft/rebase.js';
-import { storedValue } from '../../../draft/string-data.js';
+import { asStored, storedValue } from '../../../draft/string-data.js';
 import { mergedText } from '../../../draft/text-merges.js';
+import { equal } from '../../../json/equal.js';
+import { groupBy } from '../../../json/group-by.js';
 import { arrange, keepsOrder } from '../../../json/keyed-list.js';
 import { type Placement, overlay } from '../../../json/overlay.js';
-import { readPath } from '../../../json/path.js';
+import { type Path, readPath } from '../../../json/path.js';
 import { type Json, isList } from '../../../json/value.js';
 import type { Step } from './step.js';
 
@@ -53,13 +56,25 @@ function reverseOf(draft: Draft, { before, after }: Step): Edit[] {
   const forward = editsBetween(draft, [], before, after).filter(
     (edit) => !edit.order || !keepsOrder(edit.base, edit.mine, edit.order),
   );
-  const reversed = overlay(
-    after,
-    forward.map(({ path, order, base }) => ({ path, order, value: base })),
-  );
+  // But a map or list that had been removed, and that the step alone brought back, is removed again.
+  const wasRemoved = (path: Path): boolean => {
+    const [base, mine] = [readPath(draft.base, path), readPath(draft.mine, path)];
+    const isEdited = base !== undefined && !equal(base, mine);
+    return readPath(before, path) === undefined && isEdited && equal(mine, readPath(after, path));
+  };
+  const retyped = groupBy(forward, ({ path }) => path.slice(0, -1))
+    .filter(([path]) => wasRemoved(path))
+    .map(([path]) => ({ path, value: undefined }));
+  const reversed = overlay(after, [
+    ...retyped,
+    ...forward.map(({ path, order, base }) => ({ path, order, value: base })),
+  ]);
   const theirs = draft.mine as Json;
   const merged = merge(draft, [], { base: after, mine: reversed, theirs }, treeOf(forward));
-  return editsAt(draft, [], { ...merged, theirs }).map((edit) => {
+  const stored = asStored(after as KrmObject);
+  return editsAt(draft, [], { ...merged, theirs }).flatMap((edit) => {
+    // In a Secret, the person's own text may have been stored in the place of what the step put in data.
+    if (clashes(edit) && equal(edit.theirs, readPath(stored, edit.path))) return [];
     const text = clashes(edit) ? mergedText(draft, edit.path, edit) : undefined;
     return text === undefined ? edit : { ...edit, base: edit.theirs, mine: text };
   });
