@@ -101,8 +101,14 @@ function checkEcho({ state, client, ledger }: Form): void {
           landed.version > write.landed.version &&
           changed.some((it) => overlap(it, id)),
       );
-    const dirty = state.changes.find(({ path }) => !notKept.includes(idOf(path)) && !isUndone(idOf(path)));
-    if (dirty) untrue(`${idOf(dirty.path)} was saved, and is still a change`);
+    // A field that was typed back against a lost write, and so was no change, is not in this one.
+    const isHeld = (id: string) =>
+      !write.state.changes.some(({ path }) => overlap(idOf(path), id)) &&
+      ledger.writes.some((it) => it.unknown && it.typedOver && it.changed.some((at) => overlap(at, id)));
+    const dirty = state.changes
+      .map(({ path }) => idOf(path))
+      .find((id) => !notKept.includes(id) && !isUndone(id) && !isHeld(id));
+    if (dirty) untrue(`${dirty} was saved, and is still a change`);
   } else if (client.setup.lateTyping === 'keep' && write.landed?.version === ordinal(state.server)) {
     const own = state.conflicts.find(({ path, theirs }) => write.changes(idOf(path)) && theirs !== undefined);
     if (own && !state.redacted.length) untrue(`${idOf(own.path)} conflicts with its echo`);

@@ -1,5 +1,6 @@
 import {
   type Fields,
+  asStored,
   differences,
   fieldsOf,
   idOf,
@@ -99,6 +100,8 @@ export class Typing implements Oracle {
     return !during.some(
       (write) =>
         write.changes(id) &&
+        // One that removes a Secret's key, and has its old text in stringData, undoes nothing there.
+        (id !== stored(id) || asStored(write.mine).get(id) !== write.base.get(id)) &&
         !write.writtenOff &&
         write.landings.some((landing) => landing.version > hadAt && landing.version <= version),
     );
