@@ -43,7 +43,7 @@ export function asStored(object: KrmObject): KrmObject {
     path: storedPath(object, path),
     value: storedValue(object, path, readPath(object, path)),
   }));
-  if (moved.length === 0) return object;
+  if (!isSecret(object) || !isMap(member(object, 'stringData'))) return object;
   return overlay(object as Json, [...moved, { path: ['stringData'], value: undefined }]) as KrmObject;
 }
 

@@ -158,3 +158,13 @@ test("undoing data that one's own text has overruled makes no conflict", () => {
   history.undo();
   expect(editor.state.conflicts).toEqual([]);
 });
+
+test('an empty stringData does not hide that a write sent twice was stored', () => {
+  const { editor, answer } = openRig(secret(1, { a: 'old' }));
+  editor.set(['stringData'], {});
+  editor.set(['data', 'a'], btoa('new'));
+  editor.save();
+  answer(409, status(409));
+  answer(200, secret(2, { a: 'new' }));
+  expect(editor.state.lastSave).toBe('stored');
+});
