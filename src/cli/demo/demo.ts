@@ -21,6 +21,7 @@ const TICK_MS = 1000;
 /** Starts the demo cluster, with this many Pods beside those of its Deployments. */
 export function startDemo(pods: number): Demo {
   const cluster = fakeCluster({
+    resources: [{ group: 'example.com', version: 'v1', resource: 'caches', kind: 'Cache' }],
     objects: demoObjects(),
     admit: admitDeployments,
     // A paged list of a large demo needs the history to last until its last page.

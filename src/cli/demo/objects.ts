@@ -29,6 +29,12 @@ export function demoObjects(): Manifest[] {
       type: 'Opaque',
       data: { username: base64('demo'), password: base64('not-a-real-password') },
     },
+    {
+      apiVersion: 'example.com/v1',
+      kind: 'Cache',
+      metadata: { name: 'sessions', namespace: 'default' },
+      spec: { size: 4, persistent: true },
+    },
     deployment('web', 3, [
       container('web', 'nginx:1.27', { LOG_LEVEL: 'info', API_URL: 'http://api:8080' }, 80),
       container(
