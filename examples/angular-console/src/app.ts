@@ -12,14 +12,17 @@ import { injectKrm } from 'krm-rx/angular';
       @for (title of titles; track title) {
         <a [routerLink]="title.toLowerCase()" routerLinkActive ariaCurrentWhenActive="page">{{ title }}</a>
       }
-      @if (krm.unsaved().length; as count) {
-        <span class="badge busy end">{{ count }} unsaved</span>
-      }
+      <!-- A deleted object is in no list, so this is the way back to its draft. -->
+      <span class="end">
+        @for (it of krm.unsaved(); track $index) {
+          <a class="badge busy" [routerLink]="[it.resource, it.namespace, it.name]">{{ it.name }} unsaved</a>
+        }
+      </span>
     </nav>
     <main><router-outlet /></main>
   `,
 })
 export class App {
-  protected readonly titles = ['Pods', 'Deployments', 'ConfigMaps', 'Secrets'];
+  protected readonly titles = ['Pods', 'Deployments', 'ConfigMaps', 'Secrets', 'Caches'];
   protected readonly krm = injectKrm();
 }

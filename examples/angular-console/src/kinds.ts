@@ -1,4 +1,4 @@
-import type { ObjectMeta } from 'krm-rx';
+import type { LabelSelector, ObjectMeta } from 'krm-rx';
 
 export const PODS = { version: 'v1', resource: 'pods' };
 export const DEPLOYMENTS = { group: 'apps', version: 'v1', resource: 'deployments' };
@@ -7,12 +7,31 @@ export const SECRETS = { version: 'v1', resource: 'secrets' };
 
 // Only the fields that the console uses. Generated types work as well.
 
+export interface ContainerStatus {
+  name: string;
+  ready: boolean;
+  started?: boolean;
+  restartCount: number;
+  state?: {
+    running?: object;
+    waiting?: { reason?: string };
+    terminated?: { reason?: string; exitCode: number; signal?: number };
+  };
+}
+
 export interface Pod {
   metadata: ObjectMeta;
-  spec: { nodeName?: string; containers: { name: string }[] };
+  spec: {
+    nodeName?: string;
+    containers: { name: string }[];
+    initContainers?: { name: string; restartPolicy?: string }[];
+  };
   status?: {
     phase?: string;
-    containerStatuses?: { ready: boolean; restartCount: number; state?: { waiting?: { reason?: string } } }[];
+    reason?: string;
+    conditions?: { type: string; status: string; reason?: string }[];
+    containerStatuses?: ContainerStatus[];
+    initContainerStatuses?: ContainerStatus[];
   };
 }
 
@@ -20,14 +39,11 @@ export interface Deployment {
   metadata: ObjectMeta;
   spec: {
     replicas?: number;
+    selector: LabelSelector;
     template: {
+      metadata?: { annotations?: Record<string, string> };
       spec: { containers: { name: string; image?: string; env?: { name: string; value?: string }[] }[] };
     };
   };
-  status?: {
-    observedGeneration?: number;
-    replicas?: number;
-    updatedReplicas?: number;
-    availableReplicas?: number;
-  };
+  status?: { observedGeneration?: number; updatedReplicas?: number; availableReplicas?: number };
 }

@@ -7,7 +7,7 @@ it('scrolls, sorts and filters 10,000 live Pods with only the visible rows in th
   const { page, field, button } = await open(await serveConsole('--demo', '--pods', '10000'));
   const rows = page.getByRole('rowgroup').getByRole('row');
   const firstRow = () => rows.first().getByRole('cell').allInnerTexts();
-  await page.getByText(/^10,0\d\d of 10,0\d\d$/).waitFor();
+  await page.getByText(/^10,0\d\d found$/).waitFor();
   await expect.poll(firstRow).toContainEqual(expect.stringMatching(/^api-/));
   expect(await rows.count()).toBeLessThan(100);
 

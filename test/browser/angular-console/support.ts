@@ -5,7 +5,7 @@ import { beforeAll, expect, onTestFinished } from 'vitest';
 import { useChromium } from '../support/chromium.js';
 import { root, serve } from '../support/serve.js';
 
-const folder = join(root, 'examples/angular-console');
+export const folder = join(root, 'examples/angular-console');
 
 /** Serves the built console with these flags of `krm-rx serve`, and returns its origin. */
 export const serveConsole = (...flags: string[]) => serve(...flags, '--www', join(folder, 'dist'));
@@ -19,14 +19,32 @@ export function useConsole() {
   );
   const newPage = useChromium();
 
-  return async function open(url: string) {
+  return async function open(url: string, live = true) {
     const page = await newPage({ viewport: { width: 1360, height: 900 } });
     const errors: string[] = [];
     page.on('console', (message) => message.text().startsWith('ERROR') && errors.push(message.text()));
     onTestFinished(() => expect(errors).toEqual([]));
     await page.goto(url);
-    await page.getByText('Live', { exact: true }).waitFor();
+    if (live) await page.getByText('Live', { exact: true }).waitFor();
     return partsOf(page);
+  };
+}
+
+function yamlPaneOf(page: Page) {
+  const lines = page.locator('.cm-line');
+  return {
+    text: async () => (await lines.allTextContents()).join('\n'),
+    /** The lines that hold a mark of this severity. */
+    marked: async (severity: string) =>
+      (await lines.filter({ has: page.locator(`.cm-lintRange-${severity}`) }).allTextContents()).map((line) =>
+        line.trim(),
+      ),
+    /** Types at the end of the line that holds a text. */
+    async typeAfter(text: string, keys: string) {
+      await lines.filter({ hasText: text }).click();
+      await page.keyboard.press('End');
+      await page.keyboard.type(keys);
+    },
   };
 }
 
@@ -39,6 +57,8 @@ function partsOf(page: Page) {
     button,
     field,
     changes,
+    yaml: yamlPaneOf(page),
+    problems: () => page.locator('.problem:not(:empty)').allInnerTexts(),
     image: (container: string) =>
       page.getByRole('group', { name: `Container ${container}` }).getByLabel('Image'),
     follow: (name: string | RegExp) => page.getByRole('link', { name }).click(),

@@ -1,8 +1,6 @@
-import { ChangeDetectionStrategy, Component, input } from '@angular/core';
-import { takeUntilDestroyed } from '@angular/core/rxjs-interop';
-import { autosave } from 'krm-rx';
+import { ChangeDetectionStrategy, Component, computed, input } from '@angular/core';
+import { autosave, readPath } from 'krm-rx';
 import { injectEditor } from 'krm-rx/angular';
-import { EMPTY, switchMap } from 'rxjs';
 import { CONFIG_MAPS } from '../kinds';
 import { Changes } from '../parts/changes';
 import { EditorFrame } from '../parts/editor-frame';
@@ -16,7 +14,14 @@ import { Entries } from '../parts/entries';
     <app-editor-frame [editor]="editor" [name]="name()" [namespace]="namespace()">
       <aside class="muted">Saves by itself when you pause</aside>
       <div class="columns">
-        <app-entries heading="Data" [editor]="editor" [path]="['data']" />
+        <app-entries heading="Data" [editor]="editor" [path]="['data']">
+          @for (file of binaries(); track file.key) {
+            <p class="field">
+              <span class="mono">{{ file.key }}</span>
+              <span class="muted">Binary, {{ file.bytes }} bytes</span>
+            </p>
+          }
+        </app-entries>
         <app-changes [editor]="editor" />
       </div>
     </app-editor-frame>
@@ -30,13 +35,15 @@ export class ConfigMapPage {
     namespace: this.namespace(),
     name: this.name(),
   }));
+  protected readonly binaries = computed(() =>
+    Object.entries(readPath(this.editor.draft(), ['binaryData']) ?? {}).map(([key, base64]) => ({
+      key,
+      bytes: atob(String(base64)).length,
+    })),
+  );
 
   constructor() {
-    this.editor.editor$
-      .pipe(
-        switchMap((editor) => (editor ? autosave(editor, { debounceMs: 800 }) : EMPTY)),
-        takeUntilDestroyed(),
-      )
-      .subscribe();
+    // It follows the editor from object to object, and ends with the page.
+    autosave(this.editor, { debounceMs: 800 }).subscribe();
   }
 }

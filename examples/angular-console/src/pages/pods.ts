@@ -1,52 +1,41 @@
-import { ScrollingModule } from '@angular/cdk/scrolling';
 import { DecimalPipe } from '@angular/common';
 import { ChangeDetectionStrategy, Component, computed, signal } from '@angular/core';
+import { toObservable, toSignal } from '@angular/core/rxjs-interop';
 import { FormsModule } from '@angular/forms';
+import { RouterLink, RouterOutlet } from '@angular/router';
 import type { DeepReadonly } from 'krm-rx';
-import { injectCollection } from 'krm-rx/angular';
+import { injectCollection, injectQuery } from 'krm-rx/angular';
+import { debounceTime } from 'rxjs';
 import { PODS, type Pod } from '../kinds';
 import { LiveBadge } from '../parts/live-badge';
+import { summarize } from '../pod-summary';
 
+const ROW_PX = 36;
+const ROWS_ABOVE = 15;
 const COLUMNS = ['name', 'namespace', 'status', 'ready', 'restarts', 'node'] as const;
 type Column = (typeof COLUMNS)[number];
-type Row = ReturnType<typeof describe>;
 
-function describe({ metadata, spec, status }: DeepReadonly<Pod>) {
-  const containers = status?.containerStatuses ?? [];
-  const waiting = containers.find(({ state }) => state?.waiting)?.state?.waiting?.reason;
-  const state = metadata.deletionTimestamp ? 'Terminating' : (waiting ?? status?.phase ?? 'Pending');
-  const { uid, name, namespace = '' } = metadata;
-  const node = spec.nodeName ?? '';
-  return {
-    uid,
-    name,
-    namespace,
-    node,
-    status: state,
-    tone: /Running|Succeeded/.test(state) ? 'good' : /BackOff|Err|Failed/.test(state) ? 'bad' : 'busy',
-    ready: `${containers.filter(({ ready }) => ready).length}/${spec.containers.length}`,
-    restarts: containers.reduce((sum, { restartCount }) => sum + restartCount, 0),
-    text: [name, namespace, state, node].join(' ').toLowerCase(),
-  };
+function rowOf(pod: DeepReadonly<Pod>) {
+  const { uid, name, namespace } = pod.metadata;
+  return { uid, name, namespace, node: pod.spec.nodeName, ...summarize(pod) };
 }
 
-// A Pod that did not change keeps its identity, so it is described only once.
-const described = new WeakMap<object, Row>();
-
-function rowOf(pod: DeepReadonly<Pod>): Row {
-  if (!described.has(pod)) described.set(pod, describe(pod));
-  return described.get(pod) as Row;
+function matches(pod: DeepReadonly<Pod>, words: string[]): boolean {
+  const { name, namespace, status, node } = rowOf(pod);
+  const text = [name, namespace, status, node].join(' ').toLowerCase();
+  return words.every((word) => text.includes(word));
 }
 
+/** Every Pod. The query keeps them filtered and in order, and gives only the rows around those in view. */
 @Component({
   selector: 'app-pods',
-  imports: [DecimalPipe, FormsModule, LiveBadge, ScrollingModule],
+  imports: [DecimalPipe, FormsModule, LiveBadge, RouterLink, RouterOutlet],
   changeDetection: ChangeDetectionStrategy.OnPush,
   template: `
     <header>
       <h1>Pods</h1>
       <app-live-badge [live]="pods.live()" [error]="pods.errors().at(0)?.error" (retry)="pods.reconnect()" />
-      <span class="muted end">{{ rows().length | number }} of {{ pods.objects().length | number }}</span>
+      <span class="muted end">{{ query.total() | number }} found</span>
       <input
         type="search"
         aria-label="Filter"
@@ -54,7 +43,7 @@ function rowOf(pod: DeepReadonly<Pod>): Row {
         [(ngModel)]="filter"
       />
     </header>
-    <div class="card table" role="table" aria-label="Pods" [attr.aria-rowcount]="rows().length + 1">
+    <div class="card table" role="table" aria-label="Pods" [attr.aria-rowcount]="query.total() + 1">
       <div role="row">
         @for (column of columns; track column) {
           <span role="columnheader" [attr.aria-sort]="sort().column === column ? sort().order : null">
@@ -62,49 +51,58 @@ function rowOf(pod: DeepReadonly<Pod>): Row {
           </span>
         }
       </div>
-      <cdk-virtual-scroll-viewport
-        role="rowgroup"
-        itemSize="36"
-        minBufferPx="400"
-        maxBufferPx="800"
-        tabindex="0"
-      >
-        <div
-          *cdkVirtualFor="let row of rows(); trackBy: uidOf; let index = index"
-          role="row"
-          [attr.aria-rowindex]="index + 2"
-        >
-          <span role="cell" class="mono">{{ row.name }}</span>
-          <span role="cell">{{ row.namespace }}</span>
-          <span role="cell"
-            ><span class="badge" [class]="row.tone">{{ row.status }}</span></span
-          >
-          <span role="cell">{{ row.ready }}</span>
-          <span role="cell">{{ row.restarts }}</span>
-          <span role="cell" class="muted">{{ row.node }}</span>
+      <div #body role="rowgroup" tabindex="0" (scroll)="scrollTop.set(body.scrollTop)">
+        <div [style.height.px]="query.total() * rowPx" [style.padding-top.px]="top()">
+          @for (row of rows(); track row.uid) {
+            <div role="row" [attr.aria-rowindex]="offset() + $index + 2">
+              <span role="cell" class="mono"
+                ><a [routerLink]="[row.namespace, row.name]">{{ row.name }}</a></span
+              >
+              <span role="cell">{{ row.namespace }}</span>
+              <span role="cell"
+                ><span class="badge" [class]="row.tone">{{ row.status }}</span></span
+              >
+              <span role="cell">{{ row.ready }}/{{ row.containers }}</span>
+              <span role="cell">{{ row.restarts }}</span>
+              <span role="cell" class="muted">{{ row.node }}</span>
+            </div>
+          }
         </div>
-      </cdk-virtual-scroll-viewport>
+      </div>
     </div>
+    <router-outlet />
   `,
 })
 export class PodsPage {
   protected readonly columns = COLUMNS;
+  protected readonly rowPx = ROW_PX;
   protected readonly pods = injectCollection<Pod>(() => PODS);
   protected readonly filter = signal('');
   protected readonly sort = signal({ column: 'name' as Column, order: 'ascending' });
+  protected readonly scrollTop = signal(0);
+  protected readonly offset = computed(() => Math.max(0, Math.floor(this.scrollTop() / ROW_PX) - ROWS_ABOVE));
 
-  protected readonly rows = computed(() => {
-    const words = this.filter().toLowerCase().split(/\s+/);
-    const { column, order } = this.sort();
-    const sign = order === 'ascending' ? 1 : -1;
-    return this.pods
-      .objects()
-      .map(rowOf)
-      .filter((row) => words.every((word) => row.text.includes(word)))
-      .sort((a, b) => (a[column] === b[column] ? 0 : a[column] < b[column] ? -sign : sign));
+  // A new function looks at every Pod again, so each is made only when its own input changes.
+  readonly #search = toSignal(toObservable(this.filter).pipe(debounceTime(150)), { initialValue: '' });
+  readonly #where = computed(() => {
+    const words = this.#search().toLowerCase().match(/\S+/g);
+    return words ? (pod: DeepReadonly<Pod>) => matches(pod, words) : undefined;
+  });
+  readonly #orderBy = computed(() => {
+    const { column } = this.sort();
+    return (pod: DeepReadonly<Pod>) => (column === 'name' ? pod.metadata.name : rowOf(pod)[column]);
   });
 
-  protected readonly uidOf = (_: number, row: Row) => row.uid;
+  protected readonly query = injectQuery(this.pods, () => ({
+    where: this.#where(),
+    orderBy: this.#orderBy(),
+    descending: this.sort().order === 'descending',
+    offset: this.offset(),
+    limit: Math.ceil(screen.height / ROW_PX) + 2 * ROWS_ABOVE,
+  }));
+  protected readonly rows = computed(() => this.query.objects().map(rowOf));
+  // After a search with fewer matches, the padding must not hold the table open.
+  protected readonly top = computed(() => Math.min(this.offset(), this.query.total()) * ROW_PX);
 
   protected sortBy(column: Column): void {
     this.sort.update((sort) => ({

@@ -1,7 +1,15 @@
-import { ChangeDetectionStrategy, Component, input } from '@angular/core';
-import type { Resource } from 'krm-rx';
+import { ChangeDetectionStrategy, Component, computed, input } from '@angular/core';
+import { type DraftProblem, type Resource, managedBy } from 'krm-rx';
 import type { InjectedEditor } from 'krm-rx/angular';
 import { LiveBadge } from './live-badge';
+
+const STORAGE_NOTES: Partial<Record<DraftProblem['type'], string>> = {
+  full: 'The browser’s storage is full, so a reload would lose your edits.',
+  blocked: 'The browser’s storage is blocked, so a reload would lose your edits.',
+  lost: 'Secret values are never stored, so those that you had typed are gone.',
+  damaged: 'Your stored draft could not be read.',
+  'newer-format': 'Your stored draft needs a newer console.',
+};
 
 /** An editor's heading and status, around its content. */
 @Component({
@@ -38,6 +46,9 @@ import { LiveBadge } from './live-badge';
         </p>
       }
     }
+    @for (note of notes(); track $index) {
+      <p class="notice" role="note">{{ note }}</p>
+    }
     @if (it.draft()) {
       <ng-content />
     }
@@ -47,4 +58,15 @@ export class EditorFrame<T extends Resource> {
   readonly editor = input.required<InjectedEditor<T>>();
   readonly namespace = input.required<string>();
   readonly name = input.required<string>();
+
+  protected readonly notes = computed(() => {
+    const server = this.editor().server() as Resource | undefined;
+    const { restored = [], problems = [] } = this.editor().persistence() ?? {};
+    const by = server && managedBy(server);
+    return [
+      by && `The ${by.kind} ${by.name} manages this object, and may undo what you change here.`,
+      restored.length > 0 && 'Your unsaved draft was restored.',
+      ...problems.map(({ type }) => STORAGE_NOTES[type]),
+    ].filter(Boolean);
+  });
 }

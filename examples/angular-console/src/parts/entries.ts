@@ -1,17 +1,19 @@
-import { ChangeDetectionStrategy, Component, computed, input, signal } from '@angular/core';
+import { ChangeDetectionStrategy, Component, computed, input, linkedSignal } from '@angular/core';
 import { FormsModule } from '@angular/forms';
 import { type Path, readPath } from 'krm-rx';
 import { type InjectedEditor, fieldSignal } from 'krm-rx/angular';
+import { MultilineText } from './multiline-text';
 
 @Component({
   selector: 'app-entry',
-  imports: [FormsModule],
+  imports: [FormsModule, MultilineText],
   changeDetection: ChangeDetectionStrategy.OnPush,
   template: `
     @let value = field();
     <div class="field">
       <span class="mono">{{ key() }}</span>
       <textarea
+        appMultiline
         [attr.aria-label]="key()"
         [class.changed]="value.changed()"
         [attr.aria-invalid]="!!value.conflict() || value.causes().length > 0"
@@ -34,7 +36,7 @@ export class Entry {
 /** A map of texts, such as labels or a ConfigMap's data. */
 @Component({
   selector: 'app-entries',
-  imports: [Entry, FormsModule],
+  imports: [Entry, FormsModule, MultilineText],
   changeDetection: ChangeDetectionStrategy.OnPush,
   host: { class: 'card', role: 'group', '[attr.aria-label]': 'heading()' },
   template: `
@@ -45,13 +47,13 @@ export class Entry {
     }
     <form class="field" (ngSubmit)="add()">
       <input name="key" aria-label="New key" placeholder="New key" [(ngModel)]="newKey" />
-      <input
+      <textarea
+        appMultiline
         name="value"
         aria-label="New value"
         placeholder="Value"
-        autocomplete="off"
         [(ngModel)]="newValue"
-      />
+      ></textarea>
       <button [disabled]="!canAdd()">Add</button>
     </form>
   `,
@@ -60,10 +62,15 @@ export class Entries {
   readonly heading = input.required<string>();
   readonly editor = input.required<InjectedEditor>();
   readonly path = input.required<Path>();
-  protected readonly newKey = signal('');
-  protected readonly newValue = signal('');
+  /** Keys that the projected content shows. */
+  readonly except = input<readonly unknown[]>([]);
+  // What was typed for one object must not be added to the next.
+  protected readonly newKey = linkedSignal({ source: () => this.editor().editor(), computation: () => '' });
+  protected readonly newValue = linkedSignal({ source: () => this.editor().editor(), computation: () => '' });
   protected readonly keys = computed(() =>
-    Object.keys(readPath(this.editor().draft(), this.path()) ?? {}).sort(),
+    Object.keys(readPath(this.editor().draft(), this.path()) ?? {})
+      .filter((key) => !this.except().includes(key))
+      .sort(),
   );
   readonly #newPath = computed((): Path => [...this.path(), this.newKey().trim()]);
 

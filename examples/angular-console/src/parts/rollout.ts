@@ -1,5 +1,5 @@
 import { ChangeDetectionStrategy, Component, computed, input } from '@angular/core';
-import type { DeepReadonly } from 'krm-rx';
+import { type DeepReadonly, rolledOut } from 'krm-rx';
 import type { Deployment } from '../kinds';
 
 @Component({
@@ -29,7 +29,7 @@ export class Rollout {
     const seen = (status.observedGeneration ?? 0) >= (metadata.generation ?? 0);
     const updated = seen ? (status.updatedReplicas ?? 0) : 0;
     const available = status.availableReplicas ?? 0;
-    const done = seen && [updated, available, status.replicas ?? 0].every((count) => count === wanted);
+    const done = rolledOut(deployment);
     return { wanted, updated, available, done, steps: updated + Math.min(updated, available) };
   });
 }

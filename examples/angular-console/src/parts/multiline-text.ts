@@ -1,0 +1,49 @@
+import { Directive, ElementRef, forwardRef, inject } from '@angular/core';
+import { type ControlValueAccessor, NG_VALUE_ACCESSOR } from '@angular/forms';
+
+const LINE_BREAK = /\r\n?|\n/g;
+
+/** A text area that keeps its value's line endings. An `<input>` drops them, and a plain text area turns CRLF into LF. */
+@Directive({
+  selector: 'textarea[appMultiline]',
+  providers: [{ provide: NG_VALUE_ACCESSOR, useExisting: forwardRef(() => MultilineText), multi: true }],
+  host: { rows: '1', spellcheck: 'false', autocomplete: 'off', '(input)': 'typed()', '(blur)': 'touched()' },
+})
+export class MultilineText implements ControlValueAccessor {
+  readonly #area = inject<ElementRef<HTMLTextAreaElement>>(ElementRef).nativeElement;
+  #value = '';
+  #changed = (_: string) => {};
+  protected touched = () => {};
+
+  protected typed(): void {
+    this.#value = withEndingsOf(this.#value, this.#area.value);
+    this.#changed(this.#value);
+  }
+
+  writeValue(value: unknown): void {
+    this.#area.value = this.#value = String(value ?? '');
+  }
+
+  setDisabledState(disabled: boolean): void {
+    this.#area.disabled = disabled;
+  }
+
+  registerOnChange(changed: (value: string) => void): void {
+    this.#changed = changed;
+  }
+
+  registerOnTouched(touched: () => void): void {
+    this.touched = touched;
+  }
+}
+
+/** Lines before and after the edit keep their endings, and new ones end as the edited line does. */
+function withEndingsOf(before: string, typed: string): string {
+  const endings = before.match(LINE_BREAK) ?? [];
+  const [oldLines, lines] = [before.split(LINE_BREAK), typed.split('\n')];
+  const edited = lines.findIndex((line, index) => line !== oldLines[index]);
+  const added = lines.length - oldLines.length;
+  const endingOf = (index: number) =>
+    endings[edited < 0 || index < edited ? index : Math.max(edited, index - added)] ?? endings.at(-1) ?? '\n';
+  return lines.map((line, index) => (index < lines.length - 1 ? line + endingOf(index) : line)).join('');
+}
