@@ -132,6 +132,8 @@ export class Form {
   /** The page is being reloaded. */
   unload(): void {
     this.#unloaded = this.client.store;
+    if (this.state.phase === 'idle' && !this.client.editors.unsaved.includes(this.uid))
+      for (const write of this.ledger.writes) write.orphaned = true;
     this.#blind = true;
   }
 

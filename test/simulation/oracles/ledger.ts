@@ -8,6 +8,7 @@ import {
   idOf,
   isWithin,
   ordinal,
+  overlap,
   sharesRegion,
 } from './fields.js';
 import { type Revision, Write } from './write.js';
@@ -82,11 +83,17 @@ export class Ledger {
     for (const oracle of this.#oracles) oracle.undoing?.(changed, next);
     for (const [id, value] of changed) {
       const isHeld = this.unsettled().some((write) => write.changes(id));
+      for (const write of this.writes) write.typedOver ||= write.changes(id);
       const isInEdit = next.changes.some(({ path }) => isWithin(id, idOf(path)));
       if (value === this.server.get(id) && !isHeld && !isInEdit) this.act({ type: 'revert', id });
       else this.act({ type: 'type', id, removes: value === undefined, leaves: new Map([[id, value]]) });
     }
     for (const id of wholes) this.act({ type: 'type', id, removes: true, leaves: new Map() });
+    // The removal of a withheld value shows in no field, and neither does its end.
+    for (const id of next.redacted.map(({ path }) => idOf(path))) {
+      const isChanged = ({ changes }) => changes.some(({ path }) => overlap(idOf(path), id));
+      if (isChanged(this.state) && !isChanged(next)) this.act({ type: 'revert', id });
+    }
     // One that ends a conflict is the redo of resolving it.
     const [before, open] = [this.state, next].map(({ conflicts }) => conflicts.map(({ path }) => idOf(path)));
     for (const id of before) if (!open.includes(id)) this.act({ type: 'keepLocal', id });

@@ -48,7 +48,10 @@ export class Seen implements Oracle {
   /** An edit that comes back stands on the value that it was first made against. */
   undone(changed: Leaves): void {
     for (const seen of this.#seenEarlier) {
-      if ([...changed.keys()].some((id) => seen.startsWith(`${stored(id)}=`))) this.#seen.add(seen);
+      // A file comes back whole, whichever of its lines differ.
+      const isOf = (id: string) =>
+        seen.startsWith(isWithin(id, 'data/file') ? 'data/file/' : `${stored(id)}=`);
+      if ([...changed.keys()].some(isOf)) this.#seen.add(seen);
     }
   }
 

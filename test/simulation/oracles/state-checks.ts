@@ -101,9 +101,11 @@ function checkEcho({ state, client, ledger }: Form): void {
           landed.version > write.landed.version &&
           changed.some((it) => overlap(it, id)),
       );
-    // A field that was typed back against a lost write, and so was no change, is not in this one.
+    // A field that is held against a lost write meets a colleague's value as a conflict, before this write or after.
+    const isOvertaken = ordinal(state.server) > (write.landed?.version ?? write.from);
     const isHeld = (id: string) =>
-      !write.state.changes.some(({ path }) => overlap(idOf(path), id)) &&
+      (isOvertaken || !write.state.changes.some(({ path }) => overlap(idOf(path), id))) &&
+      state.conflicts.some(({ path }) => idOf(path) === id) &&
       ledger.writes.some((it) => it.unknown && it.typedOver && it.changed.some((at) => overlap(at, id)));
     const dirty = state.changes
       .map(({ path }) => idOf(path))

@@ -38,6 +38,8 @@ export class Write {
   typedOver: boolean;
   /** Autosave has been running since before it was sent. */
   underAutosave = false;
+  /** Its page was reloaded with nothing unsaved, so the draft that sent it is gone. */
+  orphaned = false;
   /** Admission refused a value in it. */
   invalid = false;
   /** Whether its author had been shown that the server held `value` at `id`, and may replace it. */
@@ -79,7 +81,7 @@ export class Write {
   }
 
   get writtenOff(): boolean {
-    return this.unknown && Date.now() >= (this.readAt ?? Infinity) + LATE_LANDING_MS;
+    return this.unknown && (this.orphaned || Date.now() >= (this.readAt ?? Infinity) + LATE_LANDING_MS);
   }
 
   /** Whether somebody who has been shown this version must still expect it. */
