@@ -168,3 +168,31 @@ test('an empty stringData does not hide that a write sent twice was stored', () 
   answer(200, secret(2, { a: 'new' }));
   expect(editor.state.lastSave).toBe('stored');
 });
+
+test('with opaque versions, an echo that comes after the read ends the report that a field was not kept', () => {
+  const { editor, push, answer } = openRig(coloured('a', 'red'));
+  editor.set(colour, 'blue');
+  editor.save();
+  answer(200, coloured('b', 'blue'));
+  editor.confirm();
+  answer(200, coloured('c', 'red'));
+  editor.set(['data', 'size'], 'm');
+  expect(editor.state.notKept).toEqual([colour]);
+  push(coloured('b', 'blue'));
+  expect(editor.state).toMatchObject({ lastSave: 'stored', notKept: [] });
+});
+
+test("undoing back past a saved text to an earlier one makes no conflict with one's own save", () => {
+  const text = ['stringData', 'b'];
+  const { editor, push, answer } = openRig(secret(1, { a: 'old' }));
+  const history = undoHistory(editor, { burstMs: 0 });
+  editor.set(text, 'first');
+  editor.remove(text);
+  editor.set(text, 'second');
+  editor.save();
+  push(secret(2, { a: 'old', b: 'second' }));
+  answer(200, secret(2, { a: 'old', b: 'second' }));
+  history.undo();
+  history.undo();
+  expect(editor.state).toMatchObject({ conflicts: [], draft: { stringData: { b: 'first' } } });
+});

@@ -54,7 +54,7 @@ export function afterLanding(before: SessionState, state: SessionState): Session
   if (!write || !wasSought) return state;
   const [was, is] = [before, state].map(({ draft }) => storedPart(draft, write, draft.server));
   const isNews = was === 'not-stored' && (is === 'stored' || state.lastSave === was);
-  return isNews ? { ...state, lastSave: is } : state;
+  return isNews ? { ...state, lastSave: is, notKept: is === 'stored' ? [] : state.notKept } : state;
 }
 
 /** Once the person acts, a known result is no longer news, nor is it that a field they changed was not kept. */

@@ -5,7 +5,7 @@ import { released, withBases, withValues } from '../../../draft/place-values.js'
 import { agree, covers, touches, treeOf } from '../../../draft/place.js';
 import { whyReadOnly } from '../../../draft/policy/protection.js';
 import { merge } from '../../../draft/rebase.js';
-import { asStored, storedValue } from '../../../draft/string-data.js';
+import { asStored, isStringData, storedPath, storedValue } from '../../../draft/string-data.js';
 import { mergedText } from '../../../draft/text-merges.js';
 import { equal } from '../../../json/equal.js';
 import { groupBy } from '../../../json/group-by.js';
@@ -31,9 +31,13 @@ export function takeBack(draft: Draft, step: Step): Draft {
   const overtaken = edits
     .filter(clashes)
     .map(({ path, order, base }) => ({ path, order, value: storedValue(draft.server, path, base) }));
+  // Text that returns stands on the present value in data, if the draft replaces that already without a conflict.
+  const agreed = treeOf(draft.edits.filter((edit) => !clashes(edit)));
+  const isReplaced = ({ path }: Edit): boolean =>
+    isStringData(draft.server, path) && covers(agreed, { path: storedPath(draft.server, path) });
   // A conflict whose resolution has been sent stays resolved, or the write would conflict with its own echo.
   const reopened = step.rebased
-    .filter((edit) => !touches(written, edit))
+    .filter((edit) => !touches(written, edit) && !isReplaced(edit))
     .filter((edit) => agree(edit, edit.baseAfter, readPath(draft.base, edit.path)))
     .map(({ path, order, base }) => ({ path, order, value: base }));
   const edited = treeOf(next.edits);
