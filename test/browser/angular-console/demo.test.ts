@@ -33,3 +33,14 @@ it('follows a rollout to its end', async () => {
     .poll(() => tab.page.locator('app-rollout').innerText())
     .toMatch(/Rolled out\s+5 of 5 updated, 5 available/);
 });
+
+it('edits the custom resource, and takes no half-typed number', async () => {
+  const tab = await open(`${await serveConsole('--demo')}/caches/default/sessions`);
+  await tab.field('Size in GiB').press('End');
+  await tab.page.keyboard.type('-');
+  await tab.field('Persistent').uncheck();
+  await expect
+    .poll(() => tab.changes.locator('.change').allInnerTexts())
+    .toEqual([expect.stringContaining('spec.persistent')]);
+  expect(await tab.problems()).toEqual([expect.stringMatching(/\w/)]);
+});

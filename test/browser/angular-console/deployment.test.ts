@@ -199,6 +199,18 @@ describe('the Deployment editor', () => {
     expect(containersOf(stored)[0].env).toMatchObject([{ value: 'a\r\nb\ncd' }, { valueFrom }]);
   });
 
+  it('keeps the focus in a row that the server moves', async () => {
+    const env = ['A', 'B', 'C'].map((name) => ({ name, value: name }));
+    const web = await givenDeployment({ env });
+    const tab = await open(web.url);
+    await tab.field('Value of A').fill('be');
+    const containers = [{ name: 'app', image: 'app:1', env: env.toReversed() }];
+    await web.patch({ spec: { template: { spec: { containers } } } });
+    await expect.poll(() => tab.field('Variable').first().inputValue()).toBe('C');
+    await tab.page.keyboard.type('fore');
+    expect(await tab.field('Value of A').inputValue()).toBe('before');
+  });
+
   it('says when a save did not arrive or was partly kept', async () => {
     const web = await givenDeployment();
     const tab = await open(web.url);

@@ -81,6 +81,9 @@ it('saves beside seven unsaved Secrets, and empties the boxes for a new key in e
     await key.fill('team');
     await labels.getByRole('button', { name: 'Add' }).click();
   }
+  // An entry that is typed into and cleared stays.
+  await tab.field('team').fill('x');
+  await tab.field('team').fill('');
   await tab.save();
   expect((await web.stored()).metadata.labels).toEqual({ team: '' });
   expect(await tab.page.getByRole('link', { name: 'unsaved' }).count()).toBe(7);

@@ -63,8 +63,10 @@ export class PodLogPage {
     const { containers = [], initContainers = [] } = this.#pod()?.spec ?? {};
     return [...containers, ...initContainers].map(({ name }) => name);
   });
-  readonly #firstContainer = computed(() => this.containers().at(0));
-  protected readonly container = linkedSignal(this.#firstContainer);
+  protected readonly container = linkedSignal<string[], string | undefined>({
+    source: this.containers,
+    computation: (names, chosen) => names.find((name) => name === chosen?.value) ?? names.at(0),
+  });
 
   /** `podLogs` follows one run of a container, so the stream starts again when this changes. */
   readonly #run = computed(

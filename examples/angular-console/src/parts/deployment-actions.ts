@@ -47,7 +47,10 @@ export class DeploymentActions {
       : undefined,
   );
 
-  protected readonly count = linkedSignal(() => (this.#uid() ? (this.#replicas() ?? 1) : 0));
+  protected readonly count = linkedSignal({
+    source: () => [this.#uid(), this.#replicas()],
+    computation: () => this.#replicas() ?? 1,
+  });
   protected readonly isCount = computed(
     () => Number.isInteger(this.count()) && this.count() >= 0 && this.count() < 2 ** 31,
   );

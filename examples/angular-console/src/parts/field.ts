@@ -12,7 +12,9 @@ import { FormField } from '@angular/forms/signals';
       ><ng-content
     /></label>
     @for (error of state.errors(); track $index) {
-      <p class="problem">{{ state.touched() || state.dirty() ? error.message : '' }}</p>
+      <p class="problem">
+        {{ state.touched() || state.dirty() ? (error.message ?? 'This is not a valid value.') : '' }}
+      </p>
     }
   `,
 })
