@@ -99,7 +99,7 @@ export class Form {
     this.#saving = undefined;
     if (!saving) this.look();
     const write = this.ledger.send(body, saving ? 'save' : 'workflow');
-    write.underAutosave = this.autosaving;
+    write.underAutosave = write.leftUnderAutosave = this.autosaving;
     saving?.(write);
     return write;
   }

@@ -38,6 +38,8 @@ export class Write {
   typedOver: boolean;
   /** Autosave has been running since before it was sent. */
   underAutosave = false;
+  /** Autosave was running when it was sent. */
+  leftUnderAutosave = false;
   /** Its page was reloaded with nothing unsaved, so the draft that sent it is gone. */
   orphaned = false;
   /** Admission refused a value in it. */
