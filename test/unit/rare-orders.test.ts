@@ -196,3 +196,17 @@ test("undoing back past a saved text to an earlier one makes no conflict with on
   history.undo();
   expect(editor.state).toMatchObject({ conflicts: [], draft: { stringData: { b: 'first' } } });
 });
+
+test("text that an undo brings back stands on one's own saved data", () => {
+  const text = ['stringData', 'a'];
+  const { editor, push, answer } = openRig(secret(1, { a: 'old' }));
+  const history = undoHistory(editor);
+  editor.set(text, 'text');
+  editor.set(['data', 'a'], btoa('bytes'));
+  editor.remove(text);
+  editor.save();
+  push(secret(2, { a: 'bytes' }));
+  answer(200, secret(2, { a: 'bytes' }));
+  history.undo();
+  expect(editor.state).toMatchObject({ conflicts: [], patch: { stringData: { a: 'text' } } });
+});

@@ -31,13 +31,18 @@ export function takeBack(draft: Draft, step: Step): Draft {
   const overtaken = edits
     .filter(clashes)
     .map(({ path, order, base }) => ({ path, order, value: storedValue(draft.server, path, base) }));
-  // Text that returns stands on the present value in data, if the draft replaces that already without a conflict.
-  const agreed = treeOf(draft.edits.filter((edit) => !clashes(edit)));
-  const isReplaced = ({ path }: Edit): boolean =>
-    isStringData(draft.server, path) && covers(agreed, { path: storedPath(draft.server, path) });
+  // Text that returns stands on the present value in data, if the draft has there what it had at the step.
+  const contested = treeOf(draft.edits.filter(clashes));
+  const standsOnData = (edit: Edit): boolean => {
+    const path = storedPath(draft.server, edit.path);
+    const isAsItWas = equal(readPath(draft.mine, path), readPath(step.after, path));
+    return (
+      isStringData(draft.server, edit.path) && isAsItWas && !clashes(edit) && !covers(contested, { path })
+    );
+  };
   // A conflict whose resolution has been sent stays resolved, or the write would conflict with its own echo.
   const reopened = step.rebased
-    .filter((edit) => !touches(written, edit) && !isReplaced(edit))
+    .filter((edit) => !touches(written, edit) && !standsOnData(edit))
     .filter((edit) => agree(edit, edit.baseAfter, readPath(draft.base, edit.path)))
     .map(({ path, order, base }) => ({ path, order, value: base }));
   const edited = treeOf(next.edits);
