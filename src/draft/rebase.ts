@@ -1,6 +1,6 @@
 import type { KrmObject } from '../api/kubernetes/object.js';
 import { equal } from '../json/equal.js';
-import { arrange, keepsOrder } from '../json/keyed-list.js';
+import { arrange, idsOf, isReordered, keepsOrder } from '../json/keyed-list.js';
 import { overlay } from '../json/overlay.js';
 import { type Path, readPath, startsWith } from '../json/path.js';
 import { share } from '../json/share.js';
@@ -63,7 +63,12 @@ export function merge(kind: Kind, path: Path, sides: Sides, marks?: PlaceTree): 
   // Items come in the server's order, followed by the person's additions, unless the person has moved any.
   if (!marks?.order || !parts.keys || !isList(joined.mine)) return joined;
   const arranged = arrange(joined.mine, mine, parts.keys);
-  if (!isList(joined.base) || keepsOrder(arranged, theirs, parts.keys)) return { ...joined, mine: arranged };
+  // The server has reached the order only if the draft has all of its items, or one of them may have moved unseen.
+  const ids = new Set(idsOf(arranged, parts.keys));
+  const isReached =
+    keepsOrder(arranged, theirs, parts.keys) && idsOf(theirs, parts.keys).every((id) => ids.has(id));
+  if (!isList(joined.base) || isReached || !isReordered(theirs, arranged, parts.keys))
+    return { ...joined, mine: arranged };
   return { base: arrange(joined.base, base, parts.keys), mine: arranged };
 }
 

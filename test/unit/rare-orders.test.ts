@@ -210,3 +210,11 @@ test("text that an undo brings back stands on one's own saved data", () => {
   history.undo();
   expect(editor.state).toMatchObject({ conflicts: [], patch: { stringData: { a: 'text' } } });
 });
+
+test('an item that is put back conflicts with a move that came while it was left out', () => {
+  const { editor, push } = openRig(pod(1, app, log), { policy: keyedPolicy });
+  editor.set(list, [db, app]);
+  push(pod(2, log, app));
+  editor.set(list, [db, app, log]);
+  expect(editor.state.conflicts).toMatchObject([{ path: list }]);
+});
