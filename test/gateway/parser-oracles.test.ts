@@ -45,6 +45,13 @@ test("strict JSON is what JSON.parse accepts and TypeScript's parser finds no du
     const keys = node.properties?.map(({ name }) => Buffer.from(name.text).toString()) ?? [];
     return new Set(keys).size < keys.length || Boolean(ts.forEachChild(node, hasDuplicate));
   };
+  // JSON.parse is no oracle for the value, since Node 24.16 misreads some keys with escapes.
+  const valueOf = (node) => {
+    if (node.elements) return node.elements.map(valueOf);
+    if (!node.properties) return ts.isStringLiteral(node) ? node.text : Number(node.text);
+    return Object.fromEntries(node.properties.map(({ name, initializer }) => [name.text, valueOf(initializer)]));
+  };
+  const read = (text) => valueOf(ts.parseJsonText('body.json', text).statements[0].expression);
   const verdictOf = (text) => {
     try {
       JSON.parse(text);
@@ -60,12 +67,19 @@ test("strict JSON is what JSON.parse accepts and TypeScript's parser finds no du
       const text = change ? whole.slice(0, change[0]) + change[1] + whole.slice(change[0] + 1) : whole;
       const verdict = verdictOf(text);
       counts[verdict]++;
-      if (verdict === 'accepted') expect(parseStrictJson(text)).toEqual(JSON.parse(text));
+      if (verdict === 'accepted') expect(parseStrictJson(text)).toEqual(read(text));
       else expect(() => parseStrictJson(text)).toThrow(verdict);
     }),
     seeded,
   );
   expect(Math.min(...Object.values(counts))).toBeGreaterThan(50);
+});
+
+test('an escaped key is not taken for one that was parsed before it', () => {
+  const patch = (key) => `{"metadata":{"uid":"u","resourceVersion":"1","${key}":[{}]}}`;
+  // Its text begins like that of the next key, and is as long as that key's value.
+  JSON.parse(patch('\\\\u006danagedF'));
+  expect(() => validateNativeMergePatch(patch('\\u006danagedFields'))).toThrow('managedFields');
 });
 
 test('a version that reads as no number above zero is no precondition', () => {

@@ -1,5 +1,5 @@
-import { tryParse } from '../../api/http/response.js';
 import { type Json, MAX_DEPTH, isList, isNode } from '../../json/value.js';
+import { type Span, parseWithExactKeys } from './exact-keys.js';
 import { refusal } from './refusal.js';
 
 const LONE_SURROGATE = /\p{Cs}/u;
@@ -9,8 +9,8 @@ const LONE_SURROGATE = /\p{Cs}/u;
  * Of two equal keys the last wins there, so a second `metadata` would drop the first one's precondition.
  */
 export function parseStrictJson(text: string): Json {
-  const written = countWrittenKeys(text);
-  const value = tryParse(text) as Json | undefined;
+  const { written, escaped } = scanKeys(text);
+  const value = parseWithExactKeys(text, escaped);
   if (value === undefined) throw refusal(400, 'The body is not valid JSON.');
   // The parser keeps one of two equal keys, so a duplicate shows as a key that is missing.
   if (countDistinctKeys(value) < written) throw refusal(400, 'The body has a duplicate key in one object.');
@@ -22,22 +22,32 @@ export function keyAsRead(key: string): string {
   return key.replace(/\p{Cs}/gu, '\uFFFD');
 }
 
-/** Counts the colons outside strings, and refuses deep nesting before any value is built. Syntax is left to the parser. */
-function countWrittenKeys(text: string): number {
-  let [keys, depth] = [0, 0];
+/**
+ * Counts the keys by their colons, finds those that hold an escape, and refuses deep nesting before any value is
+ * built. Syntax is left to the parser.
+ */
+function scanKeys(text: string): { written: number; escaped: Span[] } {
+  const escaped: Span[] = [];
+  let [written, depth] = [0, 0];
+  // The last string that no colon has followed yet.
+  let [start, end] = [0, 0];
   for (let at = 0; at < text.length; at++) {
     const char = text[at];
     if (char === '"') {
+      start = at;
       at = endOfString(text, at);
+      end = at + 1;
     } else if (char === ':') {
-      keys++;
+      written++;
+      if (text.slice(start, end).includes('\\')) escaped.push({ start, end });
+      start = end;
     } else if (char === '}' || char === ']') {
       depth--;
     } else if ((char === '{' || char === '[') && ++depth > MAX_DEPTH) {
       throw refusal(400, `The body is nested deeper than ${MAX_DEPTH} levels.`);
     }
   }
-  return keys;
+  return { written, escaped };
 }
 
 /** The index of the quote that closes a string, or the text's length. An odd run of backslashes escapes a quote. */
