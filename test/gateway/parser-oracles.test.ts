@@ -49,7 +49,9 @@ test("strict JSON is what JSON.parse accepts and TypeScript's parser finds no du
   const valueOf = (node) => {
     if (node.elements) return node.elements.map(valueOf);
     if (!node.properties) return ts.isStringLiteral(node) ? node.text : Number(node.text);
-    return Object.fromEntries(node.properties.map(({ name, initializer }) => [name.text, valueOf(initializer)]));
+    return Object.fromEntries(
+      node.properties.map(({ name, initializer }) => [name.text, valueOf(initializer)]),
+    );
   };
   const read = (text) => valueOf(ts.parseJsonText('body.json', text).statements[0].expression);
   const verdictOf = (text) => {
