@@ -218,3 +218,17 @@ test('an item that is put back conflicts with a move that came while it was left
   editor.set(list, [db, app, log]);
   expect(editor.state.conflicts).toMatchObject([{ path: list }]);
 });
+
+test("undo does not conflict with a Secret's own text that the browser sent twice", () => {
+  const stored = secret(2, { token: btoa('new') });
+  const { editor, push, answer } = openRig(secret(1, { token: btoa('old') }));
+  const history = undoHistory(editor);
+  editor.set(['stringData', 'token'], 'new');
+  editor.save();
+  push(stored);
+  answer(409, status(409));
+  answer(200, stored);
+  history.undo();
+  expect(editor.state.conflicts).toEqual([]);
+  expect(editor.state.patch).toEqual({ data: { token: btoa('old') } });
+});

@@ -49,6 +49,11 @@ function settledBy({
   event,
   after,
 }: Transition): { write: Submission; echo: KrmObject | undefined } | undefined {
+  // A write that the browser sent twice is rejected for its own first copy. It is known by its values alone.
+  const twice = before.draft.writes.find(({ status }) => status === 'rejected');
+  if (twice && event.type === 'read-ended' && after.lastSave === 'stored') {
+    return { write: twice, echo: twice.expected };
+  }
   const write = pendingWrite(before.draft.writes);
   if (!write || pendingWrite(after.draft.writes)) return undefined;
   const version = event.type === 'write-accepted' ? event.version : 'version' in write && write.version;
