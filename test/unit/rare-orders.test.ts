@@ -220,8 +220,8 @@ test('an item that is put back conflicts with a move that came while it was left
 });
 
 test("undo does not conflict with a Secret's own text that the browser sent twice", () => {
-  const stored = secret(2, { token: btoa('new') });
-  const { editor, push, answer } = openRig(secret(1, { token: btoa('old') }));
+  const stored = secret(2, { token: 'new' });
+  const { editor, push, answer } = openRig(secret(1, { token: 'old' }));
   const history = undoHistory(editor);
   editor.set(['stringData', 'token'], 'new');
   editor.save();
