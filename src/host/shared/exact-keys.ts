@@ -31,7 +31,7 @@ export function parseWithExactKeys(text: string, escaped: readonly Span[]): Json
     if (isList(value)) return value.map(restored);
     if (!isMap(value)) return value;
     return Object.fromEntries(
-      Object.entries(value).map(([key, member]) => [keys.get(key) ?? key, restored(member as Json)]),
+      Object.entries(value).map(([key, member]) => [keys.get(key) ?? key, restored(member)]),
     );
   };
   const value = tryParse(plain + text.slice(copied)) as Json | undefined;
