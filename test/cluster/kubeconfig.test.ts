@@ -9,6 +9,7 @@ const bearer = (token) => ({ authorization: `Bearer ${token}` });
 const PLAIN = bearer('plain');
 const FILES = { 'client-certificate': 'client.crt', 'client-key': 'client.key' };
 const FAILING = plugin({ token: 'hunter2' }, { exitCode: '1' });
+const SINCE = { name: 'SINCE', value: '2025-01-31' };
 const NO_CA = { 'certificate-authority': '' };
 const add = (list, item) => ({ edit: (config) => void config[list].unshift(item) });
 const asYaml = (change) => ({ edit: (config) => change(stringify(config)) });
@@ -85,6 +86,15 @@ test.each<[string, object, unknown]>([
   ['a bad expiry', { user: { exec: plugin({ token: 'hunter2', expirationTimestamp: 'soon' }) } }, 'fails'],
   ['a missing plugin', { user: { exec: plugin({}, { command: './gone', args: ['hunter2'] }) } }, 'fails'],
   [
+    'a plugin with a variable that looks like a date',
+    {
+      user: { exec: plugin({ token: 'issued' }, { env: [...plugin({ token: 'issued' }).env, SINCE] }) },
+      ...asYaml((text) => text),
+    },
+    bearer('issued'),
+  ],
+  ['an unknown provider', { user: { 'auth-provider': { name: 'other', config: { a: 'hunter2' } } } }, 'fails'],
+  [
     'an oidc token that is still good',
     {
       user: {
@@ -130,7 +140,10 @@ describe('through a proxy', () => {
     ['socks', 'cluster.test', 'stranger:hunter2', undefined],
     ['socks', 'other.test', 'me:hunter2', undefined],
     ['socks', '127.0.0.2', '', undefined],
+    ['socks', '[::1]', '', `socks ${'1'.padStart(32, '0')}`],
     ['http', '127.0.0.1', '', 'connect 127.0.0.1'],
+    ['http', '[::1]', '', 'connect [::1]'],
+    ['http', '[::2]', '', undefined],
     ['http', 'cluster.test', 'me:p%40ss', 'connect cluster.test me:p@ss'],
     ['http', 'other.test', 'me:hunter2', undefined],
   ])('proxy-url of kind %s, to %s, with the login %j', async (kind, host, login, via) => {
@@ -142,6 +155,13 @@ describe('through a proxy', () => {
     const expected = via ? { ...PLAIN, certificate: 'client', via } : 'fails';
     const user = { ...FILES, token: 'plain' };
     expect(await both(rig, { cluster, user })).toEqual({ kubectl: expected, ours: expected });
+  });
+
+  test("a key that is not the certificate's fails the request, and not the process", async () => {
+    const rig = await oracle();
+    const user = { 'client-certificate': 'client.crt', 'client-key-data': btoa(SERVER.key) };
+    const shape = { cluster: { 'proxy-url': rig.proxies.http }, user };
+    expect(await both(rig, shape)).toEqual({ kubectl: 'fails', ours: 'fails' });
   });
 
   // Only the proxies know cluster.test, so what NO_PROXY exempts is tested without a connection, in test/host.

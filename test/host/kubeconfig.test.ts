@@ -1,3 +1,4 @@
+import { ChildProcess, spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { inspect } from 'node:util';
 import { afterEach, describe, expect, test, vi } from 'vitest';
@@ -6,6 +7,11 @@ import { Entry } from '../../src/host/shared/kubeconfig/entry.js';
 import { proxyFor } from '../../src/host/shared/kubeconfig/proxy-url.js';
 import { kubeconfigText, scratchFolder } from './support/files.js';
 import { SETTINGS, proxyRig, recordingServer, until } from './support/loopback.js';
+
+vi.mock('node:child_process', async (original) => {
+  const module: any = await original();
+  return { ...module, spawn: vi.fn(module.spawn) };
+});
 
 afterEach(() => void vi.useRealTimers());
 
@@ -52,6 +58,17 @@ describe('a plugin that gives no expiry', () => {
     expect([await first, await status()]).toEqual([504, 200]);
   });
 
+  test('fails the request, and not the process, when no file descriptor is left for it', async () => {
+    const { status, errors } = await hostWithPlugin();
+    vi.mocked(spawn).mockImplementationOnce(() => {
+      const child = new ChildProcess();
+      process.nextTick(() => child.emit('error', Object.assign(new Error(), { code: 'EMFILE' })));
+      return Object.assign(child, { kill: () => false });
+    });
+    expect(await status()).toBe(502);
+    expect(errors[0].cause.message).toBe('the credential plugin failed: cannot run sh: EMFILE');
+  });
+
   test('is ended when it prints without end', async () => {
     const { status, errors } = await hostWithPlugin({}, 'exec yes hunter2 2>/dev/null');
     expect(await status()).toBe(502);
@@ -69,6 +86,10 @@ test.each([
   [kubeconfigText(server, { exec: { command: 'a', args: 'hunter2' } }), 'exec: args must be a list'],
   [kubeconfigText(server, { exec: { command: 'a', args: ['hunter2\0'] } }), 'cannot hold a NUL'],
   [kubeconfigText(server, {}, { contexts: [{ name: 'test' }] }), 'context "test": cluster is missing'],
+  [
+    kubeconfigText(server, { token: 'TIME' }).replace('"TIME"', ' 2025-01-31T10:00:00Z'),
+    'token must be text, so put a time in quotes',
+  ],
   ['a: hunter2\n---\nb: 1', 'several YAML documents'],
   [Buffer.from('\uFEFFa: hunter2', 'utf16le'), 'Save it as UTF-8'],
 ])('a fault is named, and no value quoted (%#)', async (text, message) => {

@@ -36,7 +36,8 @@ export async function socksProxy(serverURL, asked: string[]) {
       client.write(Buffer.from([1, 0]));
     }
     const request = await next();
-    const host = request[3] === 1 ? request.subarray(4, 8).join('.') : request.subarray(5, -2);
+    const [type, address] = [request[3], request.subarray(4, -2)];
+    const host = type === 1 ? address.join('.') : type === 4 ? address.toString('hex') : address.subarray(1);
     asked.push(`socks ${host} ${login}`.trim());
     client.write(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]));
     join(client, serverURL);

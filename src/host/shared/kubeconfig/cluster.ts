@@ -1,7 +1,8 @@
 import type { Agent } from 'node:http';
 import type { AgentOptions, RequestOptions } from 'node:https';
-import { isIP } from 'node:net';
-import { checkServerIdentity } from 'node:tls';
+import { isIP, isIPv6 } from 'node:net';
+import { checkServerIdentity, createSecureContext } from 'node:tls';
+import { invalidOption } from '../option-checks.js';
 import { isServerURL } from '../server-upstream.js';
 import type { Client } from './client.js';
 import type { Entry } from './entry.js';
@@ -46,6 +47,7 @@ export async function createAgent(
   certificates: Certificates,
 ): Promise<Agent> {
   const { server, serverName, insecure, proxyURL } = cluster;
+  checkCertificates(certificates);
   // Version 2 keeps a KubeConfig's first agent for good, so each agent comes from a new one.
   const config = new client.KubeConfig();
   // The library takes plain HTTP only with this flag. kubectl takes it as it is.
@@ -60,5 +62,22 @@ export async function createAgent(
   const agent = options.agent as Agent & { options: AgentOptions };
   // Through a SOCKS proxy, a server that has only an address would be checked against "localhost".
   agent.options.checkServerIdentity = (_, certificate) => checkServerIdentity(serverName, certificate);
+  if (proxyURL?.startsWith('http') && isIPv6(hostOf(server))) bracketTunnelTarget(agent, server);
   return Object.assign(agent, { keepAlive: true });
+}
+
+/** Behind an HTTP proxy, TLS starts in an event listener, where a key that does not fit would end the process. */
+function checkCertificates(certificates: Certificates): void {
+  try {
+    createSecureContext(certificates);
+  } catch (error) {
+    const { reason = 'they are not PEM' } = error as { reason?: string };
+    throw invalidOption(`The client certificate and its key cannot be used: ${reason}.`);
+  }
+}
+
+/** The client library would ask an HTTP proxy for `fd00::1:6443`, where the proxy needs `[fd00::1]:6443`. */
+function bracketTunnelTarget(agent: Agent, server: URL): void {
+  const connect = agent.createConnection.bind(agent);
+  agent.createConnection = (options, done) => connect({ ...options, host: server.hostname }, done);
 }

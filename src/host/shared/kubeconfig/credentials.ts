@@ -62,13 +62,16 @@ function authProvider(user: Entry, client: Client): LoadHeader | undefined {
     contexts: [{ name: 'context', user: 'user' }],
     currentContext: 'context',
   });
+  const noToken = (): Error =>
+    user.fault('auth-provider gave no token. Signing in again with kubectl may renew it');
   return async () => {
     const options: RequestOptions = {};
-    await config.applyToHTTPSOptions(options).catch(() => {
-      // The library's message can quote a token, or a command with its secret.
-      throw user.fault('auth-provider gave no token. Signing in again with kubectl may renew it');
-    });
-    return (options.headers as Record<string, string> | undefined)?.Authorization;
+    // The library's message can quote a token, or a command with its secret.
+    await config.applyToHTTPSOptions(options).catch(() => Promise.reject(noToken()));
+    const header = (options.headers as Record<string, string> | undefined)?.Authorization;
+    // The library passes over a provider that it does not know, and the request would be anonymous.
+    if (!header && !user.reader('client-certificate')) throw noToken();
+    return header;
   };
 }
 

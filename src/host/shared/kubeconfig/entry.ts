@@ -30,8 +30,11 @@ export class Entry {
 
   text(field: string): string | undefined {
     const value = this.value(field);
-    if (typeof value === 'object') throw this.fault(`${field} must be text`);
-    return value?.toString();
+    return value === undefined ? undefined : this.asText(value, `${field} must be text`);
+  }
+
+  texts(field: string): string[] {
+    return this.list(field).map((item) => this.asText(item, `${field} must be a list of text`));
   }
 
   /** kubectl reads YAML 1.1, in which `yes` and `on` are true. */
@@ -70,6 +73,15 @@ export class Entry {
     const pem = Buffer.from(data, 'base64').toString();
     if (!pem.includes('-----BEGIN ')) throw this.fault(`${field}-data must be PEM, encoded in base64`);
     return () => Promise.resolve(pem);
+  }
+
+  private asText(value: Json | Date, rule: string): string {
+    if (typeof value !== 'object') return String(value);
+    if (!(value instanceof Date)) throw this.fault(rule);
+    // The parser takes 2025-01-31 for a date, where kubectl takes it for text. The spelling of a time is lost.
+    const [day = '', time] = value.toISOString().split('T');
+    if (time !== '00:00:00.000Z') throw this.fault(`${rule}, so put a time in quotes`);
+    return day;
   }
 }
 

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { resolve, sep } from 'node:path';
 import { isatty } from 'node:tty';
 import { oneLine } from '../../../api/kubernetes/status.js';
@@ -37,10 +37,7 @@ export function execPlugin(exec: Entry, cluster: Cluster): () => Promise<Issued>
   const written = exec.text('command');
   if (written === undefined) throw exec.fault('command is missing');
   const command = written.includes('/') || written.includes(sep) ? resolve(exec.folder, written) : written;
-  const args = exec.list('args').map((arg) => {
-    if (typeof arg === 'object') throw exec.fault('args must be a list of text');
-    return String(arg);
-  });
+  const args = exec.texts('args');
   const ownEnv = Object.fromEntries(
     exec.maps('env').map((variable) => [variable.text('name') ?? '', variable.text('value') ?? '']),
   );
@@ -81,7 +78,8 @@ async function describe({ entry, insecure, readAuthority }: Cluster): Promise<ob
 /** Gives a program's standard output. Its standard error is the host's, so that a person sees its prompts. */
 function run({ command, args, env, interactive, installHint }: Program): Promise<string> {
   return new Promise((done, fail) => {
-    const child = spawn(command, args, {
+    // A process that is out of file descriptors gets a child without streams, and then its error.
+    const child: ChildProcess = spawn(command, args, {
       env,
       stdio: [interactive ? 'inherit' : 'ignore', 'pipe', 'inherit'],
     });
@@ -89,11 +87,11 @@ function run({ command, args, env, interactive, installHint }: Program): Promise
     function stop(problem: string): void {
       clearTimeout(timer);
       child.kill('SIGKILL');
-      child.stdout.destroy();
+      child.stdout?.destroy();
       fail(failure(problem));
     }
     let output = '';
-    child.stdout.setEncoding('utf8').on('data', (text: string) => {
+    child.stdout?.setEncoding('utf8').on('data', (text: string) => {
       output += text;
       if (output.length > MAX_OUTPUT) stop('it printed more than 1 MiB');
     });

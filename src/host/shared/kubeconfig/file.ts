@@ -17,19 +17,19 @@ export async function readContext(
   const root = new Entry(await parse(file), `In ${file}`, folder);
 
   function find(kind: 'context' | 'cluster' | 'user', name: string): Entry | undefined {
-    const item = root.maps(`${kind}s`).find((entry) => nameOf(entry) === name);
+    const item = root.maps(`${kind}s`).find((entry) => entry.text('name') === name);
     return item && new Entry(item.value(kind), `In ${file}, ${kind} ${quote(name)}`, folder);
   }
 
-  const name = wanted ?? nameOf(root, 'current-context');
+  const name = wanted ?? root.text('current-context');
   const context = name ? find('context', name) : undefined;
   if (!context) {
-    const known = root.maps('contexts').flatMap((entry) => nameOf(entry) ?? []);
+    const known = root.maps('contexts').flatMap((entry) => entry.text('name') ?? []);
     throw invalidOption(
       `${file} has no ${name ? `context ${quote(name)}` : 'current context'}. Its contexts: ${oneLine(known.join(', ')) || 'none'}.`,
     );
   }
-  const [clusterName, userName] = [nameOf(context, 'cluster'), nameOf(context, 'user')];
+  const [clusterName, userName] = [context.text('cluster'), context.text('user')];
   if (clusterName === undefined) throw context.fault('cluster is missing');
   const cluster = find('cluster', clusterName);
   if (!cluster) throw invalidOption(`${file} has no cluster ${quote(clusterName)}.`);
@@ -37,12 +37,6 @@ export async function readContext(
   const user = find('user', userName);
   if (!user) throw invalidOption(`${file} has no user ${quote(userName)}.`);
   return { cluster, user };
-}
-
-/** The parser takes a name such as 2025-01-31 for a date, where kubectl takes it for text. */
-function nameOf(entry: Entry, field = 'name'): string | undefined {
-  const value: unknown = entry.value(field);
-  return value instanceof Date ? value.toISOString().slice(0, 10) : entry.text(field);
 }
 
 async function parse(file: string): Promise<unknown> {

@@ -10,22 +10,21 @@ const areNames = (value: unknown): value is readonly string[] => isList(value) &
  * Throws for fields that cannot be applied.
  */
 export function impersonationOf(entry: Entry): HeaderLines {
-  const fault = (text: string): Error => entry.fault(text);
   const [user = '', uid = '', groups = [], extra = {}] = ['as', 'as-uid', 'as-groups', 'as-user-extra'].map(
     (field) => entry.value(field),
   );
-  if (user !== '' && !isName(user)) throw fault('as must be a name');
-  if (uid !== '' && !isName(uid)) throw fault('as-uid must be text');
-  if (!areNames(groups)) throw fault('as-groups must be a list of names');
-  if (!isMap(extra)) throw fault('as-user-extra must be a map of lists of text');
+  if (user !== '' && !isName(user)) throw entry.fault('as must be a name');
+  if (uid !== '' && !isName(uid)) throw entry.fault('as-uid must be text');
+  if (!areNames(groups)) throw entry.fault('as-groups must be a list of names');
+  if (!isMap(extra)) throw entry.fault('as-user-extra must be a map of lists of text');
   const extras = Object.entries(extra).map(([key, values]): [string, string[]] => {
-    if (!isName(key) || !areNames(values)) throw fault('as-user-extra must be a map of lists of text');
+    if (!isName(key) || !areNames(values)) throw entry.fault('as-user-extra must be a map of lists of text');
     return [`impersonate-extra-${escapeKey(key)}`, values.map(utf8Bytes)];
   });
 
   if (user === '') {
     const stray = uid ? 'as-uid' : groups.length > 0 ? 'as-groups' : extras.length > 0 && 'as-user-extra';
-    if (stray) throw fault(`${stray} needs as, the user to impersonate`);
+    if (stray) throw entry.fault(`${stray} needs as, the user to impersonate`);
     return {};
   }
   return {
