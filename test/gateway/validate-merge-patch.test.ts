@@ -110,3 +110,8 @@ test('no accepted patch changes anything that its author could not see', () => {
   fc.assert(holds, { numRuns: 10_000 });
   expect(accepted).toBeGreaterThan(1000);
 });
+
+test('a misspelt redact is refused, since the patch would pass unchecked', () => {
+  const context = { object: { spec: { key: 'a' } }, scope: { resource: 'databases' }, redacts: ['/spec/key'] };
+  expect(() => validateMergePatch({ spec: { key: 'b' } }, context)).toThrow('Did you mean "redact"?');
+});

@@ -1,6 +1,7 @@
 import type { Projection } from '../../api/gateway-protocol.js';
 import type { KrmObject } from '../../api/kubernetes/object.js';
 import type { Scope } from '../../api/kubernetes/scope.js';
+import { refuseNearMisses } from '../../api/near-miss.js';
 import { type Keys, formatPath } from '../../json/path.js';
 import { fromPointer } from '../../json/pointer.js';
 import { type Json, type JsonMap, MAX_DEPTH, isMap, member, nestsDeeperThan } from '../../json/value.js';
@@ -41,6 +42,12 @@ export function validateMergePatch(
   patch: unknown,
   context: MergePatchContext,
 ): readonly (readonly string[])[] {
+  refuseNearMisses('the context of validateMergePatch', context, {
+    object: 'object',
+    scope: 'object',
+    projection: 'string',
+    redact: 'array',
+  });
   const { object, scope, projection = 'krm-full/v1', redact } = context;
   if (!isMap(object)) throw invalidOption('validateMergePatch needs the object that the patch is for.');
   checkPatchShape(patch);
