@@ -93,7 +93,11 @@ test.each<[string, object, unknown]>([
     },
     bearer('issued'),
   ],
-  ['an unknown provider', { user: { 'auth-provider': { name: 'other', config: { a: 'hunter2' } } } }, 'fails'],
+  [
+    'an unknown provider',
+    { user: { 'auth-provider': { name: 'other', config: { a: 'hunter2' } } } },
+    'fails',
+  ],
   [
     'an oidc token that is still good',
     {

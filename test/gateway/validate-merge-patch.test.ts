@@ -112,6 +112,10 @@ test('no accepted patch changes anything that its author could not see', () => {
 });
 
 test('a misspelt redact is refused, since the patch would pass unchecked', () => {
-  const context = { object: { spec: { key: 'a' } }, scope: { resource: 'databases' }, redacts: ['/spec/key'] };
+  const context = {
+    object: { spec: { key: 'a' } },
+    scope: { resource: 'databases' },
+    redacts: ['/spec/key'],
+  };
   expect(() => validateMergePatch({ spec: { key: 'b' } }, context)).toThrow('Did you mean "redact"?');
 });

@@ -4,7 +4,7 @@ import WebSocket from 'ws';
 import { fetchUpstream } from '../../src/host/index.js';
 import { resourceStreamURL, webSocketTransport } from '../../src/index.js';
 import { fakeCluster } from '../../src/testing/index.js';
-import { fetchAs, startGateway } from '../gateway/support/host.js';
+import { fetchAs, listen, startGateway } from '../gateway/support/host.js';
 import { handlers, onlyInNode } from './support/handlers.js';
 import { textOf, until } from './support/loopback.js';
 
@@ -138,4 +138,21 @@ onlyInNode.describe("a gateway's WebSocket", () => {
   test('is not asked for by a misspelt option', () => {
     expect(() => webSocketTransport({ gatway: true } as any)).toThrow(/Did you mean "gateway"/);
   });
+});
+
+test.each([
+  ['gateway', '/resource-stream/v1?version=v1&resource=configmaps&namespace=app'],
+  ['proxy', '/k8s/api/v1/configmaps?watch=1'],
+])('a %s whose upgrade is not mounted tells a WebSocket so', async (name, path) => {
+  const handler = handlers[name]({
+    upstream: fetchUpstream(fakeCluster().fetch),
+    actAs: 'host',
+    resources: [{ resource: 'configmaps' }],
+    authenticate: () => ({ user: 'alice' }),
+    authorize: () => true,
+  });
+  const { socket } = connect((await listen(handler)) + path);
+  const [, response] = await once(socket, 'unexpected-response');
+  expect(response.statusCode).toBe(400);
+  expect(await textOf(response)).toContain(`${name}.upgrade`);
 });

@@ -22,8 +22,7 @@ export function gatewayService<I extends Identity>(options: AnyGatewayOptions<I>
   }
 
   async function handle(exchange: Exchange, { path, query }: Address): Promise<void> {
-    // Any page may open a WebSocket to any site, with that site's cookies, and read from it.
-    if (exchange.isWebSocket) context.guard.checkOrigin(exchange);
+    context.guard.checkUpgrade(exchange, 'gateway');
     if (path === '/object') exchange.send(await serveObject(exchange, query));
     else if (path !== '' && path !== '/') throw refusal(404, 'The gateway has no such endpoint.');
     else if (exchange.method === 'GET') serveStream(context, exchange, query);

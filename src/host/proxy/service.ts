@@ -85,14 +85,7 @@ export function proxyService<I extends Identity>(given: AnyProxyOptions<I>): Ser
   }
 
   async function handle(exchange: Exchange, address: Address): Promise<void> {
-    // Any page may open a WebSocket to any site, with that site's cookies, and read from it.
-    if (exchange.isWebSocket) guard.checkOrigin(exchange);
-    else if (exchange.header('upgrade')?.toLowerCase() === 'websocket') {
-      throw refusal(
-        400,
-        "The host carries no WebSockets until its server's upgrade event calls proxy.upgrade.",
-      );
-    }
+    guard.checkUpgrade(exchange, 'proxy');
     const route = parseRoute(exchange.method, address, options.subresources);
     if (exchange.isWebSocket && route.verb !== 'watch' && !isLog(route)) {
       throw refusal(400, 'Only a watch or a log may upgrade to a WebSocket.');

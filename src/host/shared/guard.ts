@@ -15,6 +15,8 @@ export interface Caller<I extends Identity> {
 /** The rules that every handler applies. Each check throws a refusal. */
 export interface Guard<I extends Identity> {
   checkOrigin(exchange: Exchange): void;
+  /** Checks a request that may ask for a WebSocket. `name` is the handler's, for the message. */
+  checkUpgrade(exchange: Exchange, name: 'proxy' | 'gateway'): void;
   identify(exchange: Exchange): Promise<Caller<I>>;
   permit(access: Access<I>): Promise<void>;
   /** Takes one of a user's streams, and returns the function that gives it back. */
@@ -45,6 +47,17 @@ export function createGuard<I extends Identity>(options: HostOptions<I, never>):
     report,
     checkOrigin: (exchange) => checkOrigin(exchange, options.origins),
     takeUpload: places(MAX_LARGE_UPLOADS, `One user may send ${MAX_LARGE_UPLOADS} large writes at a time.`),
+
+    checkUpgrade(exchange, name) {
+      // Any page may open a WebSocket to any site, with that site's cookies, and read from it.
+      if (exchange.isWebSocket) checkOrigin(exchange, options.origins);
+      else if (exchange.header('sec-websocket-key') !== undefined) {
+        throw refusal(
+          400,
+          `The host carries no WebSockets until its server's upgrade event calls ${name}.upgrade.`,
+        );
+      }
+    },
 
     async identify({ original }) {
       // Each kind of handler takes the `authenticate` that fits its own kind of request.

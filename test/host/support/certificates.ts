@@ -19,7 +19,10 @@ export function selfSigned(commonName) {
   const validity = sequence(der(0x17, '200101000000Z'), der(0x18, '99991231235959Z'));
   const address = sequence(
     oid('551d11'),
-    der(0x04, sequence(der(0x87, [127, 0, 0, 1]), der(0x87, [...Array(15).fill(0), 1]), der(0x82, 'cluster.test'))),
+    der(
+      0x04,
+      sequence(der(0x87, [127, 0, 0, 1]), der(0x87, [...Array(15).fill(0), 1]), der(0x82, 'cluster.test')),
+    ),
   );
   const [version3, serial] = [der(0xa0, der(0x02, [2])), der(0x02, [1])];
   const spki = publicKey.export({ type: 'spki', format: 'der' });
