@@ -1,11 +1,17 @@
 import { type Signal, computed } from '@angular/core';
 import type { Observable } from 'rxjs';
+import { KrmError } from '../api/error.js';
 import { getInternal, internalKey } from '../api/internals.js';
+import type { KrmObject, Resource } from '../api/kubernetes/object.js';
 import { draftAccessOf } from '../editor/draft-access.js';
 import type { Editor } from '../editor/editor.js';
 import type { Path } from '../json/path.js';
 import { DraftView } from './draft-view.js';
 import type { InjectedEditor } from './inject-editor.js';
+import type { InjectedNewObject } from './new-object/injected-new-object.js';
+
+/** What a form can be bound to. A form that takes either serves both to create an object and to edit one. */
+export type InjectedDraft<T extends Resource = KrmObject> = InjectedEditor<T> | InjectedNewObject<T>;
 
 /** What a form is bound to: the draft of an injected editor, or that of a new object. */
 export interface Binding {
@@ -25,7 +31,19 @@ export const BINDING = /* @__PURE__ */ internalKey<Binding>('binding');
 
 /** The binding of an `InjectedNewObject` or an `InjectedEditor`. */
 export function bindingOf(injected: object): Binding {
-  return getInternal(injected, BINDING) ?? editorBinding(injected as InjectedEditor);
+  const own = getInternal(injected, BINDING);
+  if (own) return own;
+  if (typeof (injected as Partial<InjectedEditor>).editor === 'function')
+    return editorBinding(injected as InjectedEditor);
+  throw new KrmError(
+    'INVALID_ARGUMENT',
+    'A form is bound to what injectEditor() or injectNewObject() returns.',
+  );
+}
+
+/** The view, as a signal that changes with each state of the draft, although the view stays the same object. */
+export function currentView(binding: Binding): Signal<DraftView | undefined> {
+  return computed(() => (binding.state() ? binding.view() : undefined), { equal: () => false });
 }
 
 function editorBinding(injected: InjectedEditor): Binding {

@@ -71,7 +71,7 @@ export function editorViews<T extends Resource>(
         ? privateEditors<T>(login.pool, scope, settings)
         : of(login.editorsOf(store, settings));
     return editors$.pipe(
-      switchMap((editors) => namedViews(store, editors, login.persistenceOf(editors), name, reopen$)),
+      switchMap((editors) => namedViews(store, editors, login.stored?.persistenceOf(editors), name, reopen$)),
     );
   };
 

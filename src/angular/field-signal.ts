@@ -10,13 +10,11 @@ import { equal } from '../json/equal.js';
 import type { Path } from '../json/path.js';
 import { type Field, member } from '../json/value.js';
 import { badInput, badInputMessage } from './bad-input.js';
-import { type Binding, bindingOf } from './binding.js';
+import { type Binding, type InjectedDraft, bindingOf, currentView } from './binding.js';
 import { AddedEntry, isPlainMap } from './blanks.js';
 import type { DraftView } from './draft-view.js';
 import type { EmptyValue, FilledValue } from './empty-value.js';
 import { fromModel, toModel } from './field-model.js';
-import type { InjectedEditor } from './inject-editor.js';
-import type { InjectedNewObject } from './new-object/injected-new-object.js';
 
 /** One field of a draft. Setting it edits the draft, and it follows the server where there is no edit. */
 export interface FieldSignal<Value> extends WritableSignal<Value> {
@@ -34,7 +32,7 @@ export interface FieldSignal<Value> extends WritableSignal<Value> {
 
 /** Where a field signal says what it stands for. */
 export const FIELD = /* @__PURE__ */ internalKey<{
-  readonly view: Signal<DraftView | undefined>;
+  readonly editor: object;
   readonly path: Signal<Path>;
 }>('field');
 
@@ -49,12 +47,12 @@ export interface FieldSignalOptions<Value> {
 
 /** A writable signal for a path, for `[(ngModel)]` or as the model of a Signal Form. */
 export function fieldSignal<T extends Resource, const P extends Path>(
-  editor: InjectedEditor<T> | InjectedNewObject<T>,
+  editor: InjectedDraft<T>,
   path: PathOf<T, P> | (() => PathOf<T, P>),
 ): FieldSignal<FieldAt<T, P> | undefined>;
 /** A writable signal for a path, of the type of `empty`. */
 export function fieldSignal<T extends Resource, const P extends Path, Value extends FieldAt<T, P> | null>(
-  editor: InjectedEditor<T> | InjectedNewObject<T>,
+  editor: InjectedDraft<T>,
   path: PathOf<T, P> | (() => PathOf<T, P>),
   options: FieldSignalOptions<Value>,
 ): FieldSignal<Value>;
@@ -64,7 +62,7 @@ export function fieldSignal<
   const P extends Path,
   Empty extends EmptyValue<FieldAt<T, P>>,
 >(
-  editor: InjectedEditor<T> | InjectedNewObject<T>,
+  editor: InjectedDraft<T>,
   path: PathOf<T, P> | (() => PathOf<T, P>),
   options: FieldSignalOptions<Empty>,
 ): FieldSignal<FilledValue<FieldAt<T, P>, Empty>>;
@@ -79,8 +77,7 @@ export function fieldSignal(
   });
   const binding = bindingOf(editor);
   const path = computed(typeof given === 'function' ? given : () => given, { equal });
-  // A view stays the same object, so each state has to say that what is derived from it is out of date.
-  const view = computed(() => (binding.state() ? binding.view() : undefined), { equal: () => false });
+  const view = currentView(binding);
   const model = linkedSignal({
     source: () => ({ view: view(), path: path() }),
     computation: (now, previous): unknown => toModel(now.view, now.path, previous?.value, options?.empty),
@@ -118,7 +115,7 @@ export function fieldSignal(
     causes: computed(() => view()?.causes(path()) ?? [], { equal }),
     inputError: inputError.asReadonly(),
   });
-  return setInternal(field, FIELD, { view, path });
+  return setInternal(field, FIELD, { editor, path });
 }
 
 /** A map that is read-only as a whole, such as `metadata`, is written a member at a time. */

@@ -4,6 +4,7 @@ export type { BindableArray, BindableControl, KrmControlErrors } from './forms/c
 export { type Conversion, type KeyedRowsOptions, converted, keyedRows } from './forms/declarations.js';
 export { krmInterceptor } from './http/divert.js';
 export { KRM_REQUEST_KIND } from './http/intercepted-transport.js';
+export type { InjectedDraft } from './binding.js';
 export type { CollectionState, CollectionStatus, ScopeError } from './collection-state.js';
 export type { InjectEditorOptions } from './editor-options.js';
 export type { EditorStatus } from './editor-view.js';
@@ -12,7 +13,9 @@ export { type InjectedCollection, injectCollection } from './inject-collection.j
 export { type InjectedEditor, injectEditor } from './inject-editor.js';
 export { type InjectedQuery, injectQuery } from './inject-query.js';
 export { leavePageGuard } from './leave-page.js';
-export { type NewObjectOptions, injectNewObject } from './new-object/inject-new-object.js';
+export { injectNewObject } from './new-object/inject-new-object.js';
 export type { InjectedNewObject } from './new-object/injected-new-object.js';
+export type { NewObjectOptions } from './new-object/send-new-object.js';
 export type { KrmOptions } from './options.js';
 export { type Krm, injectKrm, provideKrm, provideKrmTesting } from './provide-krm.js';
+export { type KrmFeature, withStoredDrafts } from './stored-drafts.js';

@@ -64,7 +64,7 @@ export interface InjectedEditor<T extends Resource = KrmObject> extends Pick<
   readonly lastSave: Signal<EditorState<T>['lastSave']>;
   /** True while there are edits or an unsettled write. */
   readonly unsaved: Signal<boolean>;
-  /** Whether the draft was restored, and what keeps it from being stored. Absent without `provideKrm`'s `drafts`. */
+  /** Whether the draft was restored, and what keeps it from being stored. Absent without `withStoredDrafts`. */
   readonly persistence: Signal<PersistenceState | undefined>;
   /** The core's editor, for other functions that build on one. */
   readonly editor: Signal<Editor<T> | undefined>;

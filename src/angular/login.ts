@@ -6,12 +6,6 @@ import type { Scope } from '../api/kubernetes/scope.js';
 import type { Editors } from '../editor/conditional-editors.js';
 import type { EditorOptions } from '../editor/options.js';
 import { sharedEditors } from '../editor/shared-editors.js';
-import {
-  type DraftPersistence,
-  type PersistOptions,
-  clearDrafts,
-  persistDrafts,
-} from '../editor/storage/persist-drafts.js';
 import type { JsonMap } from '../json/value.js';
 import { loadSchema } from '../objects/load-schema.js';
 import type { LiveResourceStore } from '../store/live-resource-store.js';
@@ -19,22 +13,23 @@ import { StorePool } from '../store/pool/store-pool.js';
 import type { ResourceSource } from '../streams/source.js';
 import type { KrmOptions } from './options.js';
 import type { Sources } from './sources.js';
+import type { StoredDrafts } from './stored-drafts.js';
 
 /** The stores and drafts of one identity. */
 export class Login {
   readonly pool: StorePool<Resource>;
   readonly #unsaved = signal<readonly Scope[]>([]);
+  /** The scopes whose unsaved drafts are in memory. */
   readonly unsaved: Signal<readonly Scope[]> = this.#unsaved.asReadonly();
   readonly #followed = new WeakSet();
-  readonly #persisted = new WeakMap<object, DraftPersistence>();
   readonly #apis = new Map<string, ResourceSource<Resource>>();
   readonly #schemas = new Map<ResourceSource<Resource>, Observable<JsonMap>>();
 
   constructor(
     readonly sources: Sources,
     readonly options: KrmOptions,
-    /** Where this identity's drafts are stored, if they are. */
-    readonly drafts: PersistOptions | undefined,
+    /** Absent unless the app stores its drafts. */
+    readonly stored: StoredDrafts | undefined,
   ) {
     this.pool = new StorePool(sources.sourceFor, options);
   }
@@ -66,20 +61,15 @@ export class Login {
   editorsOf<T extends Resource>(store: LiveResourceStore<T>, options: EditorOptions): Editors<T> {
     const editors = sharedEditors(store, options);
     if (this.#followed.has(editors)) return editors;
-    if (this.drafts) this.#persisted.set(editors, persistDrafts(editors, this.drafts));
+    this.stored?.keep(store, editors);
     editors.unsaved$.subscribe(() => this.#unsaved.set(this.pool.unsaved));
     this.#followed.add(editors);
     return editors;
   }
 
-  /** The link between these editors and the storage, if they have one. */
-  persistenceOf(editors: object): DraftPersistence | undefined {
-    return this.#persisted.get(editors);
-  }
-
   /** Closes all stores, and removes the stored drafts. */
   signOut(): void {
     this.pool.close();
-    if (this.drafts) clearDrafts(this.drafts);
+    this.stored?.clear();
   }
 }

@@ -4,7 +4,6 @@ import { type KnownKeys, refuseNearMisses } from '../api/near-miss.js';
 import { checkNumbers } from '../api/options.js';
 import type { Scope } from '../api/kubernetes/scope.js';
 import type { EditorOptions } from '../editor/options.js';
-import type { PersistOptions } from '../editor/storage/persist-drafts.js';
 import type { StorePoolOptions } from '../store/pool/store-pool.js';
 import type { GatewaySourceOptions } from '../streams/gateway/gateway-source.js';
 import type { NativeWatchOptions } from '../streams/native/native-watch.js';
@@ -28,11 +27,6 @@ export interface KrmOptions
   readonly identity?: (() => string | number | null | undefined) | undefined;
   /** Options for every editor, or for those of each scope. */
   readonly editor?: EditorOptions | ((scope: Scope) => EditorOptions) | undefined;
-  /**
-   * Keeps shared drafts in Web Storage, so that they outlast a reload. `key` names the cluster; the identity is added
-   * to it. When the identity changes or goes, its drafts are removed.
-   */
-  readonly drafts?: PersistOptions | undefined;
   /** How many objects one LIST request asks for. Default 500. */
   readonly pageSize?: number | undefined;
   /**
@@ -59,7 +53,6 @@ const KEYS: KnownKeys<Omit<KrmOptions, keyof HttpOptions | keyof RetryOptions>> 
   viaGateway: 'function',
   identity: 'function',
   editor: ['object', 'function'],
-  drafts: 'object',
   pageSize: 'number',
   omit: ['array', 'function'],
   webSockets: 'boolean',
@@ -80,21 +73,14 @@ export function checkKeys(options: KrmOptions): void {
 /** Throws for options under which nothing could work. */
 export function checkOptions(options: KrmOptions): void {
   checkKeys(options);
-  const { proxy, gateway, identity, omit, drafts, lingerMs, batchMs } = options;
+  const { proxy, gateway, identity, omit, lingerMs, batchMs } = options;
   if (typeof gateway === 'object') {
     const keys = { url: 'string', target: 'string', projection: 'string' } as const;
     refuseNearMisses('the gateway of provideKrm()', gateway, keys);
   }
-  refuseNearMisses('the drafts of provideKrm()', drafts, {
-    storage: ['object', 'function'],
-    key: 'string',
-    maxAgeMs: 'number',
-  });
   if (typeof omit !== 'function') checkOmit(omit);
   checkNumbers({ lingerMs, batchMs });
   const problem =
-    (drafts !== undefined && !(drafts.storage as unknown) && 'takes drafts as { storage, key }') ||
-    (drafts !== undefined && !drafts.key && 'needs drafts.key, which names the cluster') ||
     (proxy === undefined && gateway === undefined && "needs a proxy, such as '/k8s', or a gateway") ||
     (identity !== undefined && typeof identity !== 'function' && 'takes identity as a signal, not its value');
   if (problem) throw new KrmError('INVALID_ARGUMENT', `provideKrm() ${problem}.`);

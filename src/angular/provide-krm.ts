@@ -2,18 +2,22 @@ import {
   DestroyRef,
   type EnvironmentProviders,
   InjectionToken,
+  Injector,
   NgZone,
-  PLATFORM_ID,
   type Signal,
+  afterNextRender,
   assertInInjectionContext,
   computed,
   effect,
   inject,
   makeEnvironmentProviders,
+  provideEnvironmentInitializer,
   untracked,
 } from '@angular/core';
 import { KrmError } from '../api/error.js';
+import { getInternal } from '../api/internals.js';
 import type { KrmObject, Resource } from '../api/kubernetes/object.js';
+import { scopeKey } from '../api/kubernetes/scope-key.js';
 import type { Scope } from '../api/kubernetes/scope.js';
 import type { Transport } from '../api/http/transport.js';
 import type { ResourceSource } from '../streams/source.js';
@@ -21,10 +25,14 @@ import { warnOnUnload } from './leave-page.js';
 import { Login } from './login.js';
 import { type KrmOptions, checkKeys, checkOptions } from './options.js';
 import { injectSources } from './sources.js';
+import { type KrmFeature, STORED_DRAFTS, type StoredDraftsFor } from './stored-drafts.js';
 
 /** What an app shares across its collections and editors. Do not implement it: members may be added. */
 export interface Krm {
-  /** The scope of each editor that has unsaved edits, whether or not a component shows it. */
+  /**
+   * The scope of each editor that has unsaved edits, whether or not a component shows it. With `withStoredDrafts`,
+   * that includes the drafts which an earlier page left, before their editors are opened.
+   */
   readonly unsaved: Signal<readonly Scope[]>;
   /** A source for the core's functions, with the app's interceptors. It stops sending when the identity changes. */
   source<T extends Resource = KrmObject>(scope: Scope): ResourceSource<T>;
@@ -33,23 +41,40 @@ export interface Krm {
 const LOGIN = /* @__PURE__ */ new InjectionToken<Signal<Login | undefined>>('krm-rx');
 
 /** Sets up krm-rx for an app or a route. A function is called once, and may use `inject()`. */
-export function provideKrm(options: KrmOptions | (() => KrmOptions)): EnvironmentProviders {
+export function provideKrm(
+  options: KrmOptions | (() => KrmOptions),
+  ...features: KrmFeature[]
+): EnvironmentProviders {
+  const injectStored = features.map((feature) => getInternal(feature, STORED_DRAFTS)).find(Boolean);
   const useFactory = (): Signal<Login | undefined> =>
-    followIdentity(typeof options === 'function' ? options() : options);
-  return makeEnvironmentProviders([{ provide: LOGIN, useFactory }]);
+    followIdentity(typeof options === 'function' ? options() : options, injectStored?.());
+  return makeEnvironmentProviders([
+    { provide: LOGIN, useFactory },
+    injectStored ? provideEnvironmentInitializer(startAfterFirstRender) : [],
+  ]);
+}
+
+/** Only a running login sees a sign-out. It waits for a render, since its options may need the app's initializers. */
+function startAfterFirstRender(): void {
+  const injector = inject(Injector);
+  afterNextRender(() => injector.get(LOGIN));
 }
 
 /** Serves every scope from a `fakeCluster()`, without batching. Of the app's options, addresses and `webSockets` are ignored. */
 export function provideKrmTesting(
   cluster: { readonly transport: Transport },
   options: KrmOptions | (() => KrmOptions) = {},
+  ...features: KrmFeature[]
 ): EnvironmentProviders {
-  return provideKrm(() => {
-    const given = typeof options === 'function' ? options() : options;
-    checkKeys(given);
-    const { transport } = cluster;
-    return { batchMs: 0, ...given, proxy: '', gateway: undefined, webSockets: false, transport };
-  });
+  return provideKrm(
+    () => {
+      const given = typeof options === 'function' ? options() : options;
+      checkKeys(given);
+      const { transport } = cluster;
+      return { batchMs: 0, ...given, proxy: '', gateway: undefined, webSockets: false, transport };
+    },
+    ...features,
+  );
 }
 
 /** The app's unsaved scopes, and its sources. */
@@ -57,7 +82,10 @@ export function injectKrm(): Krm {
   assertInInjectionContext(injectKrm);
   const login = injectLogin();
   return {
-    unsaved: computed(() => login()?.unsaved() ?? []),
+    unsaved: computed(() => {
+      const scopes = [...(login()?.stored?.waiting() ?? []), ...(login()?.unsaved() ?? [])];
+      return [...new Map(scopes.map((scope) => [scopeKey(scope), scope])).values()];
+    }),
     source<T>(scope: Scope) {
       const current = login();
       if (!current)
@@ -85,13 +113,14 @@ export function warnWhileUnsaved(unsaved: Signal<boolean>): void {
  * A signal has no synchronous listeners, so the old stores close in an effect. Nothing waits for that: every
  * value is derived from the login, and every request asks whether its own is still the current one.
  */
-function followIdentity(options: KrmOptions): Signal<Login | undefined> {
+function followIdentity(
+  options: KrmOptions,
+  storedDraftsFor: StoredDraftsFor | undefined,
+): Signal<Login | undefined> {
   checkOptions(options);
   const zone = inject(NgZone);
   const sourcesFor = injectSources(options);
   const identity = computed(options.identity ?? (() => ''));
-  // A server renders for many people, and must keep nobody's drafts.
-  const drafts = inject(PLATFORM_ID) === 'server' ? undefined : options.drafts;
   const open = new Set<Login>();
 
   const login: Signal<Login | undefined> = computed(() => {
@@ -100,7 +129,7 @@ function followIdentity(options: KrmOptions): Signal<Login | undefined> {
     const made: Login = new Login(
       sourcesFor(who, () => untracked(login) === made),
       options,
-      drafts && { ...drafts, key: JSON.stringify([drafts.key, who]) },
+      storedDraftsFor?.(who),
     );
     open.add(made);
     return made;

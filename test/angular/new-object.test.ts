@@ -59,6 +59,38 @@ it('puts each refusal on its control until that is edited', () => {
   expect(fresh.causes()).toEqual([]);
 });
 
+it("puts a namespace that is malformed or missing on the namespace's control", () => {
+  app();
+  const { fresh, name } = open(template, () => ({ version: 'v1', resource: 'configmaps' }));
+  const namespace = use(() => bindControl(fresh, ['metadata', 'namespace'], new FormControl('')));
+  name.setValue('fresh');
+  const refusalOf = (text) => (namespace.setValue(text), fresh.save(), namespace.errors?.krmRefused.message);
+  expect(['My Shop', 'nowhere', configMaps.namespace].map(refusalOf)).toEqual([
+    'Not a valid name for a namespace',
+    'No such namespace',
+    undefined,
+  ]);
+});
+
+it("has an editor's edits, and tells its controls of a batch once", () => {
+  app();
+  const { fresh, colour } = open({ ...template, data: { colour: 'blue', size: 'small' } });
+  const seen: unknown[] = [];
+  colour.valueChanges.subscribe((value) => seen.push(value));
+  fresh.batch(() => {
+    fresh.rename(['data'], 'colour', 'shade');
+    fresh.rename(['data'], 'size', 'colour');
+  });
+  expect([fresh.draft().data, seen]).toEqual([{ shade: 'blue', colour: 'small' }, ['small']]);
+  expect(() => fresh.rename(['data'], 'colour', 'shade')).toThrow(/in use/);
+  fresh.revert(['data']);
+  expect([colour.value, fresh.unsaved(), fresh.isEditable(['metadata', 'name'])]).toEqual([
+    'blue',
+    false,
+    true,
+  ]);
+});
+
 it('is clean again when all typing is cleared', () => {
   app();
   const { fresh, name, colour } = open();

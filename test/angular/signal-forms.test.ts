@@ -26,7 +26,7 @@ const [a, b] = appContainer.env;
 function formOn(editor, path, empty, more?) {
   const model = fieldSignal<any, any, any>(editor, path, { empty });
   const fields: any = form(model, (root) => {
-    krmRules(root, model);
+    krmRules(root, editor);
     more?.(root);
   });
   return { editor, fields };
@@ -192,9 +192,23 @@ describe('krmRules', () => {
     ]).toEqual([{ colour: 'red' }, false, true]);
   });
 
-  it('refuses a model that is no field signal', () => {
+  it("takes a model of the app's own with its place in the draft", () => {
+    const cluster = app();
+    const { editor, fields } = use(() => {
+      const editor = injectEditor(() => settings);
+      return { editor, fields: form(signal({ colour: '' }), (path) => krmRules(path, editor, ['data'])) };
+    });
+    editor.set(['data', 'colour'], 'mine');
+    cluster.patch(settings, { data: { colour: 'theirs' } });
+    expect(kinds(fields.colour)).toEqual(['krmConflict']);
+  });
+
+  it("refuses a model whose place it cannot know, another editor's, and a model in the editor's place", () => {
     app();
-    const model: any = signal({});
-    expect(() => use(() => form(model, (path) => krmRules(path, model)))).toThrow(/fieldSignal/);
+    const [editor, other] = use(() => [injectEditor(() => settings), injectEditor(() => web)]);
+    const misuse = (model, given) => () => use(() => form(model, (path) => krmRules(path, given)));
+    expect(misuse(signal({}), editor)).toThrow(/fieldSignal\(\) of the same editor/);
+    expect(misuse(fieldSignal(other, ['spec']), editor)).toThrow(/of the same editor/);
+    expect(misuse(signal({}), fieldSignal(editor, ['data']))).toThrow(/injectEditor/);
   });
 });

@@ -2,21 +2,29 @@
 import { app, configMap, settings } from './support/app.js';
 import { EnvironmentInjector, createEnvironmentInjector, runInInjectionContext, signal } from '@angular/core';
 import { TestBed } from '@angular/core/testing';
-import { beforeEach, expect, it } from 'vitest';
-import { injectEditor, provideKrmTesting } from '../../src/angular/index.js';
+import { beforeEach, expect, it, vi } from 'vitest';
+import { injectEditor, injectKrm, provideKrmTesting, withStoredDrafts } from '../../src/angular/index.js';
 
 const COLOUR = ['data', 'colour'];
 
 beforeEach(() => sessionStorage.clear());
 
 /** One load of a page, which ends with `unload`. */
-function load(cluster, who, options?, storage: any = () => sessionStorage) {
+function start(cluster, who, storage: any = () => sessionStorage) {
   const identity = signal(who);
-  const krm = provideKrmTesting(cluster, { identity, drafts: { storage, key: 'production' } });
+  const krm = provideKrmTesting(cluster, { identity }, withStoredDrafts({ storage, key: 'production' }));
   const injector = createEnvironmentInjector([krm], TestBed.inject(EnvironmentInjector));
-  const editor = runInInjectionContext(injector, () => injectEditor<any>(() => settings, options));
-  TestBed.tick();
-  return { editor, identity, unload: () => injector.destroy() };
+  const use = (make) => {
+    const made: any = runInInjectionContext(injector, make);
+    TestBed.tick();
+    return made;
+  };
+  return { use, identity, unload: () => injector.destroy() };
+}
+
+function load(cluster, who, options?, storage?) {
+  const page = start(cluster, who, storage);
+  return { ...page, editor: page.use(() => injectEditor(() => settings, options)) };
 }
 
 function typed(cluster, who, colour, options?) {
@@ -42,6 +50,42 @@ it('removes the drafts when the app ends before it has noticed a sign-out', () =
   identity.set(null);
   unload();
   expect(sessionStorage.length).toBe(0);
+});
+
+it('removes the drafts at a sign-out on a page that uses nothing of the library', () => {
+  const cluster = app();
+  typed(cluster, 'alice', 'red');
+  const { identity } = start(cluster, 'alice');
+  TestBed.tick();
+  expect(sessionStorage.length).toBe(1);
+  identity.set(null);
+  TestBed.tick();
+  expect(sessionStorage.length).toBe(0);
+});
+
+it('lists a stored draft as unsaved before its editor is opened, while that loads, and until it is discarded', () => {
+  vi.useFakeTimers();
+  const cluster = app();
+  typed(cluster, 'alice', 'red');
+  expect(start(cluster, 'bob').use(injectKrm).unsaved()).toEqual([]);
+  const { use } = start(cluster, 'alice');
+  const { unsaved } = use(injectKrm);
+  expect(unsaved()).toEqual([settings]);
+  cluster.setLatency(10);
+  const editor = use(() => injectEditor(() => settings));
+  expect([editor.status(), unsaved()]).toEqual(['loading', [settings]]);
+  vi.advanceTimersByTime(1000);
+  expect([editor.status(), unsaved()]).toMatchObject(['ready', [settings]]);
+  editor.discard();
+  expect(unsaved()).toEqual([]);
+});
+
+it('lists no draft that is too old', () => {
+  vi.useFakeTimers();
+  const cluster = app();
+  typed(cluster, 'alice', 'red');
+  vi.setSystemTime(Date.now() + 8 * 24 * 3_600_000);
+  expect(start(cluster, 'alice').use(injectKrm).unsaved()).toEqual([]);
 });
 
 it('opens the recovery copy of an object that was replaced meanwhile', () => {

@@ -2,7 +2,7 @@ import { provideBrowserGlobalErrorListeners } from '@angular/core';
 import { bootstrapApplication } from '@angular/platform-browser';
 import { type Route, provideRouter, withComponentInputBinding } from '@angular/router';
 import { type Scope, consolePolicy, machineryPaths } from 'krm-rx';
-import { leavePageGuard, provideKrm } from 'krm-rx/angular';
+import { leavePageGuard, provideKrm, withStoredDrafts } from 'krm-rx/angular';
 import { App } from './app';
 import { CONFIG_MAPS, DEPLOYMENTS, SECRETS } from './kinds';
 import { CachesPage } from './pages/caches';
@@ -42,26 +42,28 @@ void bootstrapApplication(App, {
   providers: [
     provideBrowserGlobalErrorListeners(),
     provideRouter(routes, withComponentInputBinding()),
-    provideKrm({
-      proxy: '/k8s',
-      // Secrets go through the gateway, which withholds their values.
-      gateway: '/resource-stream/v1',
-      // Each unsaved draft keeps a watch, and HTTP/1.1 allows an origin only six connections.
-      webSockets: true,
-      drafts: { storage: () => sessionStorage, key: 'krm-rx-console' },
-      // Lists do without managedFields, which are a large part of each object.
-      omit: ({ name }) => (name ? undefined : machineryPaths),
-      lingerMs: 1000,
-      batchMs: 100,
-      editor: ({ resource }) => ({
-        policy: consolePolicy,
-        // A Deployment's status changes too often for a save to depend on its version.
-        precondition: resource === 'deployments' ? 'fields' : 'version',
-        fieldManager: 'krm-rx-console',
-        fieldValidation: 'Strict',
-        dropNotKept: true,
-        lateTyping: 'keep',
-      }),
-    }),
+    provideKrm(
+      {
+        proxy: '/k8s',
+        // Secrets go through the gateway, which withholds their values.
+        gateway: '/resource-stream/v1',
+        // Each unsaved draft keeps a watch, and HTTP/1.1 allows an origin only six connections.
+        webSockets: true,
+        // Lists do without managedFields, which are a large part of each object.
+        omit: ({ name }) => (name ? undefined : machineryPaths),
+        lingerMs: 1000,
+        batchMs: 100,
+        editor: ({ resource }) => ({
+          policy: consolePolicy,
+          // A Deployment's status changes too often for a save to depend on its version.
+          precondition: resource === 'deployments' ? 'fields' : 'version',
+          fieldManager: 'krm-rx-console',
+          fieldValidation: 'Strict',
+          dropNotKept: true,
+          lateTyping: 'keep',
+        }),
+      },
+      withStoredDrafts({ storage: () => sessionStorage, key: 'krm-rx-console' }),
+    ),
   ],
 });

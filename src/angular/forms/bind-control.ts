@@ -14,10 +14,8 @@ import { checkPath } from '../../draft/input.js';
 import type { PathOf } from '../../draft/typed-path.js';
 import { equal } from '../../json/equal.js';
 import type { Path } from '../../json/path.js';
-import { type Binding, bindingOf } from '../binding.js';
+import { type Binding, type InjectedDraft, bindingOf } from '../binding.js';
 import type { DraftView } from '../draft-view.js';
-import type { InjectedEditor } from '../inject-editor.js';
-import type { InjectedNewObject } from '../new-object/injected-new-object.js';
 import type { ControlNode, NodeOf } from './control-node.js';
 import type { BindableArray, BindableControl, BindableGroup } from './controls.js';
 import { rowOptions } from './declarations.js';
@@ -30,7 +28,7 @@ import { ListNode } from './list-node.js';
  * the injection context is destroyed. It returns the control. While the path is `undefined` that is disabled.
  */
 export function bindControl<T extends Resource, const P extends Path, Control extends BindableControl>(
-  editor: InjectedEditor<T> | InjectedNewObject<T>,
+  editor: InjectedDraft<T>,
   path: PathOf<T, P> | (() => PathOf<T, P> | undefined),
   control: Control,
 ): Control;

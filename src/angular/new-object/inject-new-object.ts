@@ -7,21 +7,15 @@ import {
   signal,
   untracked,
 } from '@angular/core';
-import { type Observable, Subject, of } from 'rxjs';
-import { KrmError, isKrmError } from '../../api/error.js';
+import { Subject, of } from 'rxjs';
+import { KrmError } from '../../api/error.js';
 import { setInternal } from '../../api/internals.js';
 import type { KrmObject, Resource } from '../../api/kubernetes/object.js';
 import type { Scope } from '../../api/kubernetes/scope.js';
 import { refuseNearMisses } from '../../api/near-miss.js';
 import { equal } from '../../json/equal.js';
-import type { Path } from '../../json/path.js';
-import type { Json } from '../../json/value.js';
-import {
-  type CreateOptions,
-  type CreateOutcome,
-  type NewObject,
-  createObject,
-} from '../../objects/create-object.js';
+import { type Path, readPath } from '../../json/path.js';
+import type { NewObject } from '../../objects/create-object.js';
 import { BINDING } from '../binding.js';
 import { DraftView } from '../draft-view.js';
 import { keepFocus } from '../focus.js';
@@ -34,13 +28,11 @@ import {
   afterSave,
   blockerOf,
   causesOf,
-  checkNamed,
   draftFrom,
   withField,
+  withRenamed,
 } from './new-draft.js';
-
-/** Options of `injectNewObject`. The defaults are those of `provideKrm`'s `editor`. */
-export type NewObjectOptions = Omit<CreateOptions, 'dryRun'>;
+import { type NewObjectOptions, sendNewObject } from './send-new-object.js';
 
 /**
  * A draft for a form that creates an object in the scope that a reactive function gives. It follows a reactive
@@ -87,18 +79,24 @@ export function injectNewObject(
 
   const changed$ = new Subject<void>();
   const current = (): NewDraft => state() ?? noDraft();
-  const update = (next: (now: NewDraft) => NewDraft): void =>
+  let openBatches = 0;
+  const batch = <Result>(work: () => Result): Result =>
     untracked(() => {
-      edited.set(next(current()));
-      changed$.next();
+      openBatches++;
+      try {
+        return work();
+      } finally {
+        if (--openBatches === 0) changed$.next();
+      }
     });
+  const update = (next: (now: NewDraft) => NewDraft): void => batch(() => edited.set(next(current())));
   const set = (path: Path, value: unknown): void => update((now) => withField(now, path, value));
 
   const save = (): ReturnType<InjectedNewObject['save']> => {
     const type = blockedBy();
     if (type) return of({ type });
     const [began, sent] = [round(), current().manifest];
-    const outcome$ = create(login() as Login, scope() as Scope, sent, options);
+    const outcome$ = sendNewObject(login() as Login, scope() as Scope, sent, options);
     update((now) => ({ ...now, saving: true }));
     outcome$.subscribe((outcome) => {
       if (untracked(round) === began) update((now) => afterSave(now, sent, outcome));
@@ -115,11 +113,11 @@ export function injectNewObject(
     unsaved,
     set,
     remove: (path) => set(path, null),
-    discard: () =>
-      untracked(() => {
-        discards.update((count) => count + 1);
-        changed$.next();
-      }),
+    rename: (map, from, to) => update((now) => withRenamed(now, map, from, to)),
+    revert: (path) => update((now) => withField(now, path, readPath(now.clean, path) ?? null)),
+    batch,
+    isEditable: (path) => state() !== undefined && path.length > 0,
+    discard: () => batch(() => discards.update((count) => count + 1)),
     save: () => workOutsideZone(zone, save),
   };
   const shown = (): NewDraft => state() ?? blank();
@@ -130,29 +128,7 @@ export function injectNewObject(
     listKeys: () => [],
   };
   const view = computed(() => round() && new DraftView(source));
-  return setInternal(injected, BINDING, { view, state, changed$, set, batch: (work) => work() });
-}
-
-/** What `createObject` throws for may have been typed, such as a namespace, so here it is a refusal. */
-function create(
-  login: Login,
-  scope: Scope,
-  manifest: Json,
-  options: NewObjectOptions,
-): Observable<CreateOutcome> {
-  try {
-    checkNamed(manifest);
-    const { fieldManager, fieldValidation, timeoutMs } = { ...login.editorOptionsOf(scope), ...options };
-    const source = login.sources.sourceFor(scope);
-    return createObject(source, manifest, {
-      fieldManager,
-      fieldValidation,
-      timeoutMs,
-    }) as Observable<CreateOutcome>;
-  } catch (error) {
-    if (!isKrmError(error)) throw error;
-    return of({ type: 'refused', error });
-  }
+  return setInternal(injected, BINDING, { view, state, changed$, set, batch });
 }
 
 function noDraft(): never {

@@ -6,11 +6,15 @@ import type { Editor } from '../../editor/editor.js';
 import type { CreateOutcome, NewObject } from '../../objects/create-object.js';
 
 /**
- * The draft of a create form. `bindControl`, `fieldSignal` and `leavePageGuard` take it in place of an editor.
- * Every field can be edited, the name included. While nobody is signed in there is no draft, and edits throw.
+ * The draft of a create form. `bindControl`, `fieldSignal`, `krmRules` and `leavePageGuard` take it in place of an editor.
+ * Every field can be edited, the name included, and `revert` goes back to the template's value.
+ * While nobody is signed in there is no draft, and edits throw.
  * Do not implement it: members may be added.
  */
-export interface InjectedNewObject<T extends Resource = KrmObject> extends Pick<Editor<T>, 'set' | 'remove'> {
+export interface InjectedNewObject<T extends Resource = KrmObject> extends Pick<
+  Editor<T>,
+  'set' | 'remove' | 'rename' | 'revert' | 'batch' | 'isEditable'
+> {
   /** The manifest that `save()` would send. */
   readonly draft: Signal<NewObject<T> | undefined>;
   /** Why the last save was refused. A cause goes once the draft no longer holds what was refused. */

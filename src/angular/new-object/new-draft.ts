@@ -1,9 +1,8 @@
 import { type Cause, KrmError } from '../../api/error.js';
-import type { KrmObject } from '../../api/kubernetes/object.js';
 import { checkPath, checkReachable, copyJson } from '../../draft/input.js';
 import { equal } from '../../json/equal.js';
 import { overlay } from '../../json/overlay.js';
-import { type Path, readPath } from '../../json/path.js';
+import { type Path, formatPath, readPath } from '../../json/path.js';
 import { deepFreeze } from '../../json/share.js';
 import { type Json, isMap, member } from '../../json/value.js';
 import type { CreateOutcome } from '../../objects/create-object.js';
@@ -35,6 +34,22 @@ export function withField(draft: NewDraft, path: Path, input: unknown): NewDraft
   const manifest = overlay(draft.manifest, [{ path, value }]);
   if (!isMap(manifest)) throw new KrmError('INVALID_ARGUMENT', 'A new object must be a map.');
   return { ...draft, manifest: withoutEmptied(manifest, draft.clean, value === undefined ? path : []) };
+}
+
+/** Moves a map's entry to a key that is not in use. */
+export function withRenamed(draft: NewDraft, map: Path, from: string, to: string): NewDraft {
+  checkPath(map);
+  const [source, target] = [
+    [...map, from],
+    [...map, to],
+  ];
+  const value = readPath(draft.manifest, source);
+  if (value !== undefined && from === to) return draft;
+  const problem =
+    (value === undefined && `there is no ${formatPath(source)} to rename`) ||
+    (readPath(draft.manifest, target) !== undefined && 'that key is in use');
+  if (problem) throw new KrmError('INVALID_ARGUMENT', `Cannot set ${formatPath(target)}: ${problem}.`);
+  return withField(withField(draft, target, value), source, null);
 }
 
 /** A map that typing brought into being goes with its last member, so that a cleared form is clean. */
@@ -71,11 +86,4 @@ export function blockerOf({ manifest, saving, last }: NewDraft): 'busy' | 'uncha
   if (saving) return 'busy';
   // With `generateName`, a second click would make a second object.
   return last?.outcome.type === 'saved' && equal(manifest, last.sent) ? 'unchanged' : undefined;
-}
-
-/** Throws for a manifest without a name. In a form that is a person's slip, so it has a cause as the server's have. */
-export function checkNamed(manifest: Json): asserts manifest is Json & KrmObject {
-  if (['name', 'generateName'].some((key) => readPath(manifest, ['metadata', key]))) return;
-  const causes = [{ path: ['metadata', 'name'], field: 'metadata.name', message: 'Required value' }];
-  throw new KrmError('INVALID_ARGUMENT', 'Not sent: the object needs a name.', { causes });
 }

@@ -12,11 +12,14 @@ import {
 } from '@angular/forms/signals';
 import { type Cause, KrmError } from '../../api/error.js';
 import { getInternal } from '../../api/internals.js';
+import type { Resource } from '../../api/kubernetes/object.js';
+import { checkPath } from '../../draft/input.js';
 import type { Conflict } from '../../draft/review.js';
 import type { Path } from '../../json/path.js';
 import { isList, isMap, member } from '../../json/value.js';
+import { type InjectedDraft, bindingOf, currentView } from '../binding.js';
 import type { DraftView } from '../draft-view.js';
-import { FIELD, type FieldSignal } from '../field-signal.js';
+import { FIELD } from '../field-signal.js';
 
 /** The errors that `krmRules` puts on fields, beside those of their validators. */
 export type KrmFieldError =
@@ -26,35 +29,53 @@ export type KrmFieldError =
   | { readonly kind: 'krmRefused'; readonly message: string; readonly cause: Cause };
 
 /** What is used of a `FieldTree`. Angular 21 has `markAsPristine`, though its types leave it out. */
-type Tree = () => { value(): unknown; dirty(): boolean; markAsDirty(): void; markAsPristine(): void };
+type Tree = () => { value: Signal<unknown>; dirty(): boolean; markAsDirty(): void; markAsPristine(): void };
 
 /**
- * Ties every field of a Signal Form to the draft behind its model. Conflicts and refusals are errors on their fields,
- * read-only fields are disabled, and a field is dirty while it differs from the server, so the form is clean after
- * a save. Call it on the root path of a form whose model is a `fieldSignal`.
+ * Ties every field of a Signal Form to a draft. Call it on the root path of a form whose model is a `fieldSignal` of
+ * that draft.
+ *
+ * - Conflicts and refusals are errors on their fields, typed as `KrmFieldError`. One about a field that the form
+ *   lacks appears on its nearest parent.
+ * - Read-only fields are disabled, and all are while there is no draft.
+ * - A field is dirty while it differs from the server, so the form is clean after a save.
+ *
+ * @param at - The place in the draft that the form stands for. The default is the path of its `fieldSignal`, so give
+ * it only for a model of your own.
  *
  * @example
  * ```ts
- * readonly spec = fieldSignal(this.editor, ['spec'], { empty: { replicas: null, image: '' } });
- * readonly fields = form(this.spec, (path) => {
- *   krmRules(path, this.spec);
- *   required(path.image);
+ * import { form, required } from '@angular/forms/signals';
+ * import { type InjectedEditor, fieldSignal } from 'krm-rx/angular';
+ * import { krmRules } from 'krm-rx/angular/signal-forms';
+ *
+ * declare const editor: InjectedEditor;
+ *
+ * const model = fieldSignal(editor, ['data'], { empty: { colour: '' } });
+ * const fields = form(model, (path) => {
+ *   krmRules(path, editor);
+ *   required(path.colour);
  * });
  * ```
  */
-export function krmRules<Value>(path: SchemaPath<NoInfer<Value>>, model: FieldSignal<Value>): void;
-export function krmRules(root: SchemaPath<object>, model: FieldSignal<unknown>): void {
-  const field = getInternal(model, FIELD);
-  if (!field)
-    throw new KrmError('INVALID_ARGUMENT', "krmRules() takes the form's model, from fieldSignal().");
-  const pathOf = ({ pathKeys }: Pick<FieldContext<unknown>, 'pathKeys'>): Path => [
-    ...field.path(),
-    ...withIndexes(pathKeys(), untracked(model)),
-  ];
+export function krmRules<Value, T extends Resource>(
+  path: SchemaPath<Value>,
+  editor: InjectedDraft<T>,
+  at?: Path | (() => Path),
+): void;
+export function krmRules(root: SchemaPath<object>, editor: object, at?: Path | (() => Path)): void {
+  const view = currentView(bindingOf(editor));
+  if (at !== undefined && typeof at !== 'function') checkPath(at);
+  const placeOf = (model: object): Path =>
+    typeof at === 'function' ? at() : (at ?? pathOfModel(model, editor));
+  const pathOf = (context: FieldContext<unknown>): Path => {
+    const model = context.stateOf(root).value;
+    return [...placeOf(model), ...withIndexes(context.pathKeys(), untracked(model))];
+  };
 
   const rules = (path: SchemaPath<object>): void => {
-    disabled(path, (context) => isReadOnly(field.view(), pathOf(context), context.value()));
-    validate(path, (context) => errorsAt(field.view(), pathOf(context), context.value()));
+    disabled(path, (context) => isReadOnly(view(), pathOf(context), context.value()));
+    validate(path, (context) => errorsAt(view(), pathOf(context), context.value()));
     applyEach(path, below);
   };
   // A rule knows nothing of the members' types, and Angular's types say `never` for those of an `object`.
@@ -65,9 +86,18 @@ export function krmRules(root: SchemaPath<object>, model: FieldSignal<unknown>):
   // the second argument.
   const followsDirty = createManagedMetadataKey<unknown, unknown>((...given: unknown[]) => {
     const tree = given.at(-1) as Signal<Tree>;
-    return effect(() => showDirty(field.view(), field.path(), tree()));
+    return effect(() => showDirty(view(), placeOf(tree()().value), tree()));
   });
   metadata(root, followsDirty, ({ fieldTree }) => fieldTree);
+}
+
+function pathOfModel(model: object, editor: object): Path {
+  const field = getInternal(model, FIELD);
+  if (field?.editor === editor) return field.path();
+  throw new KrmError(
+    'INVALID_ARGUMENT',
+    "krmRules() needs a form whose model is a fieldSignal() of the same editor, or the form's place in the draft.",
+  );
 }
 
 /** A form names list items by text, as it does the keys of a map. */

@@ -5,7 +5,7 @@ import { type Editors, sessionsOf } from '../conditional-editors.js';
 import type { Sessions } from '../sessions.js';
 import { DraftKeeper } from './draft-keeper.js';
 import { DraftRestorer } from './draft-restorer.js';
-import { type DraftLocation, Shelf } from './shelf.js';
+import { DEFAULT_MAX_AGE_MS, type DraftLocation, Shelf } from './shelf.js';
 import { type PersistenceState, StorageReport } from './storage-report.js';
 
 /** Options of `persistDrafts`. */
@@ -23,8 +23,6 @@ export interface DraftPersistence {
   /** Stops storing. What is stored stays, as it does when the editors close. */
   close(): void;
 }
-
-const WEEK_MS = 604_800_000;
 
 // A set of editors keeps its name for its items, however often it is linked to a storage.
 const pages = /* @__PURE__ */ new WeakMap<Sessions, string>();
@@ -53,7 +51,7 @@ export function persistDrafts<T>(editors: Editors<T>, options: PersistOptions): 
     maxAgeMs: 'number',
   });
   const shelf = new Shelf({ ...options });
-  const { maxAgeMs = WEEK_MS } = options;
+  const { maxAgeMs = DEFAULT_MAX_AGE_MS } = options;
   if (typeof maxAgeMs !== 'number' || !(maxAgeMs > 0))
     throw new KrmError('INVALID_ARGUMENT', 'maxAgeMs must be a number above 0.');
 

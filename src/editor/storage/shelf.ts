@@ -31,6 +31,17 @@ export interface Item {
 
 const PREFIX = 'krm-rx.draft:';
 
+// Part of the stored format, and so not taken from `scopeKey`, which is free to change.
+const SCOPE_PARTS = [
+  'group',
+  'version',
+  'resource',
+  'namespace',
+  'name',
+  'labelSelector',
+  'fieldSelector',
+] as const;
+
 /** The items of one key. Each page writes items of its own, so none replaces another's. Any call may throw. */
 export class Shelf {
   readonly #storage: () => DraftStorage;
@@ -83,6 +94,9 @@ export class Shelf {
   }
 }
 
+/** How long an item is kept unless the page says otherwise: a week. */
+export const DEFAULT_MAX_AGE_MS = 604_800_000;
+
 /** True when no page has stored an item for longer than `maxAgeMs`. */
 export function isExpired({ savedAt }: Item, maxAgeMs: number): boolean {
   return asyncScheduler.now() - savedAt > maxAgeMs;
@@ -94,17 +108,17 @@ export function uidIn(name: string): string | undefined {
   return Array.isArray(parts) && typeof parts[2] === 'string' ? parts[2] : undefined;
 }
 
-/** Part of the stored format, and so not `scopeKey`, which is free to change. */
-function collectionOf({
-  group,
-  version,
-  resource,
-  namespace,
-  name,
-  labelSelector,
-  fieldSelector,
-}: Scope): string[] {
-  return [group, version, resource, namespace, name, labelSelector, fieldSelector].map((part) => part ?? '');
+/** The scope in an item's name. */
+export function scopeIn(name: string): Scope | undefined {
+  const parts = parsed(name.slice(PREFIX.length));
+  const collection: unknown = Array.isArray(parts) ? parts[1] : undefined;
+  if (!Array.isArray(collection) || !collection.every((part) => typeof part === 'string')) return undefined;
+  const entries = SCOPE_PARTS.map((part, index) => [part, collection[index]]).filter(([, text]) => text);
+  return Object.fromEntries(entries) as Scope;
+}
+
+function collectionOf(scope: Scope): string[] {
+  return SCOPE_PARTS.map((part) => scope[part] ?? '');
 }
 
 function parsed(text: string): unknown {

@@ -59,12 +59,12 @@ export class CachesPage {
     return name ? { ...CACHES, namespace: this.namespace(), name } : undefined;
   });
   readonly #spec = fieldSignal(this.editor, ['spec'], { empty: { size: null, persistent: false } });
-  protected readonly edit = form(this.#spec, (path) => krmRules(path, this.#spec));
+  protected readonly edit = form(this.#spec, (path) => krmRules(path, this.editor));
 
   readonly fresh = injectNewObject<Cache>(() => ({ ...CACHES, namespace: 'default' }), TEMPLATE);
   readonly #model = fieldSignal(this.fresh, [], { empty: { metadata: { name: '' }, spec: { size: null } } });
   protected readonly add = form(this.#model, (path) => {
-    krmRules(path, this.#model);
+    krmRules(path, this.fresh);
     required(path.metadata.name, { message: 'Give it a name.' });
   });
   protected readonly failure = signal('');
