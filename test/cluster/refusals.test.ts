@@ -140,6 +140,22 @@ test('a custom resource: too large to store, and a cause without the aside on <n
   await expectCauses(editor, [[['spec', 'n'], 1.5, /must be of type integer/]]);
 });
 
+test('a cause from a rule across fields goes when the field that set it off is set back', async () => {
+  const rules = [{ rule: "self.tier != 'prod' || self.replicas >= 3", fieldPath: '.replicas' }];
+  const properties = { tier: { type: 'string' }, replicas: { type: 'integer' } };
+  const { type, gadget } = await installGadgets({
+    size: { type: 'object', properties, 'x-kubernetes-validations': rules },
+  });
+  const { editor, press } = await openConsole(type, gadget({ size: { tier: 'test', replicas: 1 } }));
+  editor.set(['spec', 'size', 'tier'], 'prod');
+  editor.set(['spec', 'note'], 'still unsaved');
+  expect(await press()).toBe('refused');
+  expect(editor.state.causes).toMatchObject([{ path: ['spec', 'size', 'replicas'] }]);
+  editor.set(['spec', 'size', 'tier'], 'test');
+  expect(editor.state.causes).toEqual([]);
+  expect(await press()).toBe('saved');
+});
+
 test("a null in a custom resource's list is kept, or the save is refused", async () => {
   const { type, gadget } = await installGadgets();
   const charts = (version) => [{ version }, { values: { cpuLimit: null } }];

@@ -1,4 +1,4 @@
-import { defer, delay, firstValueFrom, switchMap, timer } from 'rxjs';
+import { BehaviorSubject, concatMap, defer, delay, first, firstValueFrom, map, switchMap, timer } from 'rxjs';
 import { expect, onTestFinished } from 'vitest';
 import { serverUpstream } from '../../../src/host/index.js';
 import {
@@ -79,13 +79,26 @@ async function hostProxy() {
 
 /**
  * A source in a new namespace. Each request, and each piece of its answer, takes `oneWayMs` longer.
- * `link.beforeWrite` runs once, between the capture of the next write and its request.
+ * `link.beforeWrite` runs once, between the capture of the next write and its request. `link.holdEvents()`
+ * holds the watch back until the function that it returns is called.
  */
 export async function connect(type, { route = ROUTES[0], oneWayMs = 0 } = {}) {
   const scope = { namespace: await cluster.namespace(), ...type };
   const direct = route === ROUTES[0];
   const send = fetchTransport(direct ? cluster.fetchAs() : undefined);
-  const link = { writes: [], beforeWrite: undefined };
+  const held$ = new BehaviorSubject(false);
+  const holdEvents = () => {
+    held$.next(true);
+    return () => held$.next(false);
+  };
+  const whenReleased = (piece) =>
+    held$.pipe(
+      first((held) => !held),
+      map(() => piece),
+    );
+  const answerTo = (request) =>
+    request.kind === 'watch' ? send(request).pipe(concatMap(whenReleased)) : send(request);
+  const link = { writes: [], beforeWrite: undefined, holdEvents };
   const transport = (request) =>
     defer(async () => {
       if (request.kind !== 'write') return;
@@ -95,7 +108,7 @@ export async function connect(type, { route = ROUTES[0], oneWayMs = 0 } = {}) {
       await beforeWrite?.();
     }).pipe(
       switchMap(() => timer(oneWayMs)),
-      switchMap(() => send(request).pipe(delay(oneWayMs))),
+      switchMap(() => answerTo(request).pipe(delay(oneWayMs))),
     );
   const source = nativeSource<any>({ proxy: direct ? cluster.url : await hostProxy(), scope, transport });
   return { source, link, collection: collectionOf(scope) };
@@ -108,10 +121,12 @@ export async function openConsole(type, manifest, { route, oneWayMs, ...options 
   const store = new LiveResourceStore(source);
   onTestFinished(() => store.close());
   await live(store);
-  const editor = conditionalEditors<any>(store, { policy: consolePolicy, ...options }).open(created);
+  const editors = conditionalEditors<any>(store, { policy: consolePolicy, ...options });
+  const editor = editors.open(created);
   const path = `${collection}/${created.metadata.name}`;
   return {
     store,
+    editors,
     editor,
     link,
     collection,
