@@ -1,4 +1,4 @@
-import { byteString, fromByteString, utf8Bytes } from '../api/bytes.js';
+import { byteString, utf8Bytes } from '../api/bytes.js';
 import { KrmError } from '../api/error.js';
 import type { KrmObject } from '../api/kubernetes/object.js';
 import { revertField, setField } from '../draft/actions.js';
@@ -8,6 +8,7 @@ import { marked } from '../draft/place-values.js';
 import { rebase } from '../draft/rebase.js';
 import { isSecret } from '../draft/string-data.js';
 import { isMap, member } from '../json/value.js';
+import { bytesOfBase64, textOfBytes } from './base64.js';
 import { type Editor, sessionOf } from './editor.js';
 
 /** One value of a Secret. */
@@ -59,23 +60,10 @@ function checkSecret(object: object | undefined): void {
 }
 
 function decode(base64: unknown): SecretValue {
-  const bytes = bytesOf(base64);
+  const bytes = bytesOfBase64(base64);
   if (!bytes) return { type: 'invalid' };
-  if (bytes.includes(0)) return { type: 'binary', bytes };
-  try {
-    // A byte order mark is part of the value, and by default a decoder drops it.
-    return { type: 'text', text: new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes) };
-  } catch {
-    return { type: 'binary', bytes };
-  }
-}
-
-/** Reads base64 as the server does, which skips line breaks but needs the padding, unlike `atob`. */
-function bytesOf(base64: unknown): Uint8Array | undefined {
-  if (typeof base64 !== 'string') return undefined;
-  const digits = base64.replace(/[\r\n]/g, '');
-  if (digits.length % 4 !== 0 || /[^A-Za-z\d+/]/.test(digits.replace(/==?$/, ''))) return undefined;
-  return fromByteString(atob(digits));
+  const text = bytes.includes(0) ? undefined : textOfBytes(bytes);
+  return text === undefined ? { type: 'binary', bytes } : { type: 'text', text };
 }
 
 function encode(key: string, value: string | Uint8Array): string {

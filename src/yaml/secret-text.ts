@@ -1,7 +1,7 @@
 import { utf8Bytes } from '../api/bytes.js';
+import { textOfBase64 } from '../editor/base64.js';
 import { type Path, readPath } from '../json/path.js';
 import { type Field, type Json, type JsonMap, isMap, member } from '../json/value.js';
-import { textOfBase64 } from './base64.js';
 
 // Decoded values are shown under `stringData`, so that the text still means the same Secret to kubectl.
 
@@ -58,7 +58,7 @@ function has(text: JsonMap | undefined, map: string, key: string): boolean {
 
 /** As for `secretValue`, bytes that hold a NUL are no text. */
 function textOf(base64: Field): string | undefined {
-  const text = typeof base64 === 'string' ? textOfBase64(base64) : undefined;
+  const text = textOfBase64(base64);
   return text?.includes('\0') ? undefined : text;
 }
 

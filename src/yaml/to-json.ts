@@ -1,4 +1,5 @@
 import { type Pair, type Scalar, type YAMLMap, isAlias, isMap, isNode, isScalar, isSeq } from 'yaml';
+import { textOfBase64 } from '../editor/base64.js';
 import {
   type Json,
   type JsonList,
@@ -7,7 +8,6 @@ import {
   isList,
   isMap as isJsonMap,
 } from '../json/value.js';
-import { textOfBase64 } from './base64.js';
 import { withEmptyTexts, withoutNulls } from './nulls.js';
 import { Unreadable } from './problem.js';
 import { readPlainScalar } from './scalars.js';

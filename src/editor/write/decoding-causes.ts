@@ -3,6 +3,7 @@ import { unknownFields } from '../../api/kubernetes/refusals.js';
 import { isSecret } from '../../draft/string-data.js';
 import { formatPath } from '../../json/path.js';
 import { type Json, isList, isMap } from '../../json/value.js';
+import { isBase64 } from '../base64.js';
 import { type Place, type Sent, findField, writtenPlaces } from './find-field.js';
 
 // As in "json: cannot unmarshal number 1.5 into Go struct field DeploymentSpec.spec.replicas of type int32".
@@ -71,12 +72,6 @@ function describe(goType: string): string {
 function holdsBytes({ path, value }: Place, { server }: Sent): boolean {
   const map = isSecret(server) ? 'data' : 'binaryData';
   return !isMap(value) && ((path.length === 2 && path[0] === map) || path.at(-1) === 'caBundle');
-}
-
-/** Go skips line breaks, and unlike `atob` demands the padding. */
-function isBase64(value: Json): boolean {
-  const text = typeof value === 'string' ? value.replace(/[\r\n]/g, '') : '?';
-  return text.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(text);
 }
 
 function isBadQuantity({ path, value }: Place): boolean {

@@ -1,7 +1,7 @@
 import type { KrmObject } from '../../api/kubernetes/object.js';
 import type { Path } from '../../json/path.js';
 import { type Json, isList, isMap, isNode, member } from '../../json/value.js';
-import { pairItems } from './pair-items.js';
+import { originalsOf } from './originals.js';
 
 // As in `v1`, `apps/v1` and `rbac.authorization.k8s.io/v1`. An object from a custom source may have no apiVersion.
 const BUILT_IN = /^(?:[^.]+|[^/]+\.k8s\.io\/\w+)$/;
@@ -24,7 +24,7 @@ export function nullsMatterIn({ apiVersion = '' }: Partial<Pick<KrmObject, 'apiV
 export function withNullsOf(stored: Json | undefined, written: Json): Json {
   if (stored === written || !nullIn(stored)) return written;
   if (isList(stored) && isList(written)) {
-    const originals = pairItems(stored, written);
+    const originals = originalsOf(stored, written);
     return written.map((item, index) => withNullsOf(originals[index], item));
   }
   if (!isMap(stored) || !isMap(written)) return written;

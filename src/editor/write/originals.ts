@@ -7,7 +7,7 @@ type Matcher = (free: ReadonlyMap<number, Json>) => (item: Json, index: number) 
  * For each written item, the stored one that it came from, if any. The surest sign goes first: equal content, the
  * same name, half of the members in common, and last the same place in a list of the same length.
  */
-export function pairItems(stored: JsonList, written: JsonList): (Json | undefined)[] {
+export function originalsOf(stored: JsonList, written: JsonList): (Json | undefined)[] {
   const free = new Map(stored.entries());
   const originals: (Json | undefined)[] = written.map(() => undefined);
   const byPlace: Matcher = () => (item, index) =>
