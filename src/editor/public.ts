@@ -29,5 +29,5 @@ export type { SavedDraft } from './storage/saved-draft.js';
 export type { DraftLocation, DraftStorage } from './storage/shelf.js';
 export type { DraftProblem, PersistenceState } from './storage/storage-report.js';
 export type { TimelineEntry } from './timeline/entry.js';
-export { type TimelineFormat, formatTimeline } from './timeline/format-timeline.js';
+export { type FormatTimelineOptions, formatTimeline } from './timeline/format-timeline.js';
 export { timeline } from './timeline/timeline.js';

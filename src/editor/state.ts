@@ -6,8 +6,14 @@ import type { MergePatch } from '../json/merge-patch.js';
 import type { Path } from '../json/path.js';
 import { share } from '../json/share.js';
 import type { DeepReadonly } from '../json/value.js';
-import type { SaveOutcome } from './outcome.js';
-import { type SessionState, openConflicts, phaseOf, saveBlocker } from './session/session-state.js';
+import type { Phase, SaveOutcome } from './outcome.js';
+import {
+  type SessionState,
+  openConflicts,
+  phaseOf,
+  readBlocker,
+  saveBlocker,
+} from './session/session-state.js';
 
 /** All that a page needs to show one editor. It is frozen, and shares its unchanged parts with the state before. */
 export interface EditorState<T = KrmObject> {
@@ -64,8 +70,7 @@ export function stateOf(session: SessionState, review: Review, previous?: Editor
       notKept,
       ...(removed && { removed }),
     }),
-    // The read stays owed in case the object returns, but meanwhile there is nothing to confirm.
-    phase: blockedBy === 'unavailable' ? 'idle' : phaseOf(session),
+    phase: shownPhase(session),
     canSave: !blockedBy,
     ...(blockedBy && { blockedBy }),
     ...(lastSave && { lastSave }),
@@ -73,4 +78,9 @@ export function stateOf(session: SessionState, review: Review, previous?: Editor
   };
   const keys = Object.keys({ ...previous, ...state }) as (keyof EditorState)[];
   return previous && keys.every((key) => previous[key] === state[key]) ? previous : Object.freeze(state);
+}
+
+/** The phase that an editor shows. A read stays owed in case a removed object returns, but cannot be made meanwhile. */
+export function shownPhase(session: SessionState): Phase {
+  return readBlocker(session) === 'unavailable' ? 'idle' : phaseOf(session);
 }

@@ -143,11 +143,48 @@ test('repeats are counted, and each edited object has its own lanes', () => {
     formatTimeline([...added, ...edits, { at: 0, type: 'from-a-later-release' }] as any).split('\n'),
   ).toEqual([
     'ms       0',
-    'watch    added*5000--------',
     'edits a  -----------x+2----',
     'edits b  ---------------x+2',
+    'others   added*5000--------',
   ]);
   expect(formatTimeline([])).toBe('');
+});
+
+test("a neighbour's event is not drawn as the echo of a save", () => {
+  const event = (uid, version) => ({ at: 0, type: 'event', event: 'modified', uid, version });
+  const entries = [
+    { at: 0, type: 'request', method: 'PATCH', uid: 'u' },
+    event('other', '2'),
+    event('u', '3'),
+  ];
+  expect(formatTimeline(entries as any).split('\n')).toEqual([
+    'ms        0',
+    'requests  PATCH------',
+    'watch     ---------v3',
+    'others    ------v2---',
+  ]);
+});
+
+test('the phases are those that the editor shows, also while its object is away', () => {
+  const { store, editors, editor, answer, push } = editorRig(at(1));
+  editor.set(['data', 'colour'], 'blue');
+  const { entries } = record(editors);
+  const phases = () => entries.flatMap(({ type, phase }) => (type === 'removed' ? type : (phase ?? [])));
+  push(at(2), 'DELETED');
+  push(at(3), 'ADDED');
+  expect(phases()).toEqual(['removed', 'idle']);
+
+  editor.save();
+  answer(502);
+  push(at(4), 'DELETED');
+  expect([editor.state.phase, ...phases().slice(2)]).toEqual([
+    'idle',
+    'writing',
+    'unconfirmed',
+    'idle',
+    'removed',
+  ]);
+  store.close();
 });
 
 test('bad arguments are refused by name', () => {

@@ -4,7 +4,8 @@ import { equal } from '../../json/equal.js';
 import { type Path, readPath } from '../../json/path.js';
 import type { ConnectionState, StreamEvent } from '../../streams/events.js';
 import type { Transition } from '../session/events.js';
-import { type SessionState, openConflicts, phaseOf } from '../session/session-state.js';
+import { type SessionState, openConflicts } from '../session/session-state.js';
+import { shownPhase } from '../state.js';
 import type { TimelineEntry } from './entry.js';
 import { failureOf, pathsOf } from './without-values.js';
 
@@ -81,10 +82,11 @@ function causesIn({ before, event, after }: Transition): Untimed[] {
 
 function effectsIn({ before, after }: Transition): Untimed[] {
   const { outcome, lastSave, notKept } = after;
-  const [phase, conflicts] = [phaseOf(after), conflictsIn(after)];
+  const [phase, conflicts] = [shownPhase(after), conflictsIn(after)];
   const effects: Untimed[] = [];
+  const hasReturned = before.removed && !after.removed;
+  if (phase !== shownPhase(before) || hasReturned) effects.push({ type: 'phase', phase });
   if (after.removed && !before.removed) effects.push({ type: 'removed' });
-  if (phase !== phaseOf(before)) effects.push({ type: 'phase', phase });
   if (!equal(conflicts, conflictsIn(before))) effects.push({ type: 'conflicts', paths: conflicts });
   if (outcome && outcome !== before.outcome) effects.push({ type: 'outcome', outcome: outcome.type });
   if (lastSave && lastSave !== before.lastSave) {

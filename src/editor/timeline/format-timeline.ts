@@ -5,7 +5,7 @@ import type { TimelineEntry } from './entry.js';
 import { CAUSES, EFFECTS, marbleOf } from './marbles.js';
 
 /** Options of `formatTimeline`. */
-export interface TimelineFormat {
+export interface FormatTimelineOptions {
   /** The time for which a gap between two marbles grows by one dash. Default 100. */
   readonly frameMs?: number | undefined;
 }
@@ -19,6 +19,9 @@ interface Column {
 
 // A page can be open for hours between two events. A longer gap is drawn as `-~-`.
 const MAX_FRAMES = 8;
+
+// The lane for the events of objects that nobody has edited.
+const OTHERS = 'others';
 
 /**
  * Draws entries as a marble diagram, with a line for each lane that has any. Their order runs from left to right,
@@ -34,7 +37,10 @@ const MAX_FRAMES = 8;
  * console.log(formatTimeline(entries, { frameMs: 10 }));
  * ```
  */
-export function formatTimeline(entries: readonly TimelineEntry[], options: TimelineFormat = {}): string {
+export function formatTimeline(
+  entries: readonly TimelineEntry[],
+  options: FormatTimelineOptions = {},
+): string {
   refuseNearMisses('the options of formatTimeline', options, { frameMs: 'number' });
   const { frameMs = 100 } = options;
   checkNumbers({ frameMs }, 1);
@@ -43,12 +49,16 @@ export function formatTimeline(entries: readonly TimelineEntry[], options: Timel
     throw new KrmError('INVALID_ARGUMENT', 'formatTimeline() takes an array of the entries of a timeline.');
 
   const edited = new Set(entries.flatMap(({ type, uid }) => (uid && type !== 'event' ? [uid] : [])));
-  const nameOf = (lane: string, uid = ''): string =>
-    edited.size > 1 && edited.has(uid) ? `${lane} ${uid}` : lane;
+  const nameOf = (lane: string, uid?: string): string => {
+    if (!uid || edited.size === 0) return lane;
+    // In the same lane, a neighbour's new version would pass for the echo of a save.
+    if (!edited.has(uid)) return OTHERS;
+    return edited.size > 1 ? `${lane} ${uid}` : lane;
+  };
   const columns = columnsOf(entries, nameOf);
   const used = new Set(columns.flatMap(({ labels }) => [...labels.keys()]));
   const names = ['', ...edited].flatMap((uid) => [...CAUSES, ...EFFECTS].map((lane) => nameOf(lane, uid)));
-  const lanes = [...new Set(names)].filter((name) => used.has(name));
+  const lanes = [...new Set([...names, OTHERS])].filter((name) => used.has(name));
   return lanes.length > 0 ? draw(lanes, columns, frameMs) : '';
 }
 
