@@ -1,11 +1,8 @@
 import type { Observable } from 'rxjs';
-import { KrmError } from '../api/error.js';
 import type { KrmObject, Resource } from '../api/kubernetes/object.js';
-import { type KnownKeys, refuseNearMisses } from '../api/near-miss.js';
-import { checkNumbers } from '../api/options.js';
 import type { Scope } from '../api/kubernetes/scope.js';
 import type { Transport } from '../api/http/transport.js';
-import { type DeepReadonly, member } from '../json/value.js';
+import type { DeepReadonly } from '../json/value.js';
 import { nativeSource } from '../streams/native/native-source.js';
 import type { NativeWatchOptions } from '../streams/native/native-watch.js';
 import type { ResourceSource } from '../streams/source.js';
@@ -14,54 +11,24 @@ import { type Fault, checkEnding } from './faults.js';
 import { fetchOver } from './fetch.js';
 import type { AdmissionHook, AuthorizationHook, Hooks } from './hooks.js';
 import { type Latency, Network } from './network.js';
+import { type FakeClusterOptions, checkClusterOptions } from './options.js';
 import { type Manifest, type ObjectRef, OtherWriter } from './other-writer.js';
 import type { FakeRequest } from './request.js';
-import { type ResourceDefinition, type ResourceType, findType, resourceTypes } from './resource-types.js';
+import { type ResourceType, findType, resourceTypes } from './resource-types.js';
 import { EventGate } from './server/event-gate.js';
 import { Logs } from './server/logs.js';
 import { type AppliedWrite, Storage } from './server/storage.js';
-import { type StreamingListSupport, checkStreamingListSupport } from './server/streaming-list.js';
-
-/** Options of a fake cluster. */
-export interface FakeClusterOptions {
-  /** What it holds at the start. An object that has a UID keeps it. */
-  readonly objects?: readonly Manifest[] | undefined;
-  /** Namespaces that exist beside `default` and those of `objects`. */
-  readonly namespaces?: readonly string[] | undefined;
-  /** Resources to serve beside the built-in ones. */
-  readonly resources?: readonly ResourceDefinition[] | undefined;
-  /** The time of a round trip. Default 0, with which every answer and event is synchronous. */
-  readonly latencyMs?: Latency | undefined;
-  /** Sees each write that a client sends. By default all are admitted unchanged. */
-  readonly admit?: AdmissionHook | undefined;
-  /** By default everything is allowed. */
-  readonly authorize?: AuthorizationHook | undefined;
-  /** What a streaming list gets. Default `refused`. */
-  readonly streamingLists?: StreamingListSupport | undefined;
-  /** How many changes of each resource a watch can resume across. Default 5,000. */
-  readonly historyLimit?: number | undefined;
-  /** How many requests the log keeps. Default 1,000. */
-  readonly requestLimit?: number | undefined;
-}
-
-const KEYS: KnownKeys<FakeClusterOptions> = {
-  objects: 'array',
-  namespaces: 'array',
-  resources: 'array',
-  latencyMs: ['number', 'function'],
-  admit: 'function',
-  authorize: 'function',
-  streamingLists: 'string',
-  historyLimit: 'number',
-  requestLimit: 'number',
-};
 
 /**
- * An in-memory API server. Its functions need no `this`, so they can be passed around.
- * Do not implement it: members may be added.
+ * An in-memory API server. Its functions need no `this`, so they can be passed around. Do not implement it: members
+ * may be added.
+ *
+ * `get`, `list`, `create`, `patch`, `delete` and `recreate` act at once, as somebody else. Hooks, latency, faults
+ * and the request log do not apply to them. Their results are frozen. A write that the server would refuse throws a
+ * `KrmError`.
  */
 export interface FakeCluster {
-  /** A native source over `transport`. Its jitter is fixed unless `random` is given. */
+  /** A native source over `transport`. Its jitter is fixed unless `random` is given, so every run is the same. */
   readonly source: <T extends Resource = KrmObject>(
     scope: Scope,
     options?: Omit<NativeWatchOptions, 'fetch' | 'transport'>,
@@ -83,18 +50,23 @@ export interface FakeCluster {
   readonly delete: (ref: ObjectRef) => void;
   /** Removes an object, finalizers or not, and creates it again with a new UID and an optional patch. */
   readonly recreate: <T extends Resource = KrmObject>(ref: ObjectRef, patch?: object) => DeepReadonly<T>;
-  /** Adds lines to the log of a Pod's container, by default its first. */
+  /**
+   * Adds lines to the log of a Pod's container, by default its first.
+   *
+   * Each `restartCount` has a log of its own, which keeps its latest 5,000 lines. A container without a status
+   * counts as running. To end its log, patch a `terminated` state into its status.
+   */
   readonly writeLog: (ref: ObjectRef, text: string, container?: string) => void;
 
   /** The latest requests, oldest first. */
   readonly requests: readonly FakeRequest[];
-  /** Each request, as it is sent. */
+  /** Each request as it is sent, before it has a `status`. */
   readonly requests$: Observable<FakeRequest>;
   /** Empties `requests`. */
   readonly clearRequests: () => void;
   /** Each change to what is stored, before any watch hears of it. No-ops and dry runs are not changes. */
   readonly writes$: Observable<AppliedWrite>;
-  /** How many watches and followed logs clients hold open. */
+  /** How many watches and followed logs clients hold open. Expect 0 after a page has closed. */
   readonly openWatches: number;
 
   /** Applies to requests sent from now on. */
@@ -105,7 +77,7 @@ export interface FakeCluster {
   readonly setAuthorization: (hook: AuthorizationHook | undefined) => void;
   /** Lays a fault in wait for requests yet to be sent. Returns a function that withdraws it. */
   readonly inject: (fault: Fault) => () => void;
-  /** Withdraws all waiting faults and releases held events. */
+  /** Withdraws all waiting faults and releases held events. A watch that is stalled or lagging stays so. */
   readonly clearFaults: () => void;
   /** Ends the open watches and followed logs, by default with a network error. */
   readonly dropWatches: (ending?: WatchEnding) => void;
@@ -117,12 +89,29 @@ export interface FakeCluster {
   readonly expireHistory: () => void;
 }
 
-/** Starts an in-memory API server. It runs in Node and in a browser, and needs no cleaning up. */
+/**
+ * Starts an in-memory API server. It runs in Node and in a browser, and needs no cleaning up.
+ *
+ * Its time comes from RxJS's `asyncScheduler`. UIDs and generated names come from a counter, so they are the same
+ * in every run. docs/fake-cluster.md says where it differs from Kubernetes.
+ *
+ * @example
+ * ```ts
+ * import { LiveResourceStore } from 'krm-rx';
+ * import { fakeCluster } from 'krm-rx/testing';
+ *
+ * const theme = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'theme' }, data: { colour: 'red' } };
+ * const cluster = fakeCluster({ objects: [theme] });
+ * const store = new LiveResourceStore(cluster.source({ version: 'v1', resource: 'configmaps' }));
+ *
+ * cluster.patch(theme, { data: { colour: 'green' } });
+ * console.log(store.snapshot.objects[0]?.data); // { colour: 'green' }
+ * store.close();
+ * ```
+ */
 export function fakeCluster(options: FakeClusterOptions = {}): FakeCluster {
-  refuseNearMisses('the options of the fake cluster', options, KEYS);
+  checkClusterOptions(options);
   const { objects = [], streamingLists = 'refused', historyLimit = 5000, requestLimit = 1000 } = options;
-  checkNumbers({ historyLimit, requestLimit }, 1);
-  checkStreamingListSupport(streamingLists);
   const types = resourceTypes(options.resources ?? []);
   const namespaces = findType(types, { version: 'v1', resource: 'namespaces' }) as ResourceType;
   const [storage, gate] = [new Storage(historyLimit), new EventGate()];
@@ -133,7 +122,7 @@ export function fakeCluster(options: FakeClusterOptions = {}): FakeCluster {
   const writer = new OtherWriter(state);
   const transport = network.send.bind(network);
   network.setLatency(options.latencyMs ?? 0);
-  seed(writer, objects, options.namespaces ?? []);
+  writer.seed(objects, options.namespaces ?? []);
 
   return {
     source(scope, sourceOptions) {
@@ -179,18 +168,4 @@ export function fakeCluster(options: FakeClusterOptions = {}): FakeCluster {
       network.interruptWatches('end');
     },
   };
-}
-
-/** Namespaces come first, because an object would otherwise create its own before the given one. */
-function seed(writer: OtherWriter, objects: readonly Manifest[], namespaces: readonly string[]): void {
-  const isNamespace = (object: Manifest): boolean => member(object, 'kind') === 'Namespace';
-  const uids = new Set<string>();
-  const add = (object: Manifest): void => {
-    const { uid } = writer.create(object, true).metadata;
-    if (uids.has(uid)) throw new KrmError('INVALID_ARGUMENT', `Two of the objects have the UID ${uid}.`);
-    uids.add(uid);
-  };
-  objects.filter(isNamespace).forEach(add);
-  for (const name of ['default', ...namespaces]) writer.ensureNamespace(name);
-  objects.filter((object) => !isNamespace(object)).forEach(add);
 }

@@ -74,6 +74,7 @@ export function underFault(
         mergeMap((event) => of(event).pipe(typeof event === 'string' ? delay(fault.delayMs) : identity)),
       );
     case 'held-headers':
+      // The network applies it, on top of any other fault.
       return serve();
     case 'expired-history':
       if (request.verb === 'list') return refusalResponse(listExpired());

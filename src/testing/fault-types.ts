@@ -3,7 +3,7 @@ export type WatchEnding = 'error' | 'end' | 'cut';
 
 /** What goes wrong. More types may be added. */
 export type FaultEffect =
-  /** The server answers with this status and does nothing. A watch can get it as an ERROR event. */
+  /** The server answers with this status and does nothing. With `inStream`, a watch gets it as an ERROR event. */
   | {
       readonly type: 'status';
       readonly status: number;
@@ -19,13 +19,13 @@ export type FaultEffect =
       readonly silent?: boolean | undefined;
       readonly status?: number | undefined;
     }
-  /** The server acts at once, and its answer takes `delayMs` longer. */
+  /** The server acts at once, and its answer takes `delayMs` longer, so a watch can overtake it. */
   | { readonly type: 'slow-response'; readonly delayMs: number }
   /** The client gets a network error, or nothing, and the write reaches the server `delayMs` later. */
   | { readonly type: 'late-write'; readonly delayMs: number; readonly silent?: boolean | undefined }
-  /** The write is answered, but all watch events from it on wait for `delayMs`, which may be `Infinity`. */
+  /** The write is answered, but all watch events from it on wait for `delayMs`, or with `Infinity` for `clearFaults()`. */
   | { readonly type: 'held-echo'; readonly delayMs: number }
-  /** The watch ends `afterMs` after it is accepted. */
+  /** The watch ends `afterMs` after it is accepted, by default at once and with a network error. */
   | {
       readonly type: 'dropped-watch';
       readonly afterMs?: number | undefined;

@@ -19,7 +19,18 @@ export interface FaultTarget {
   readonly count?: number | undefined;
 }
 
-/** Something that goes wrong for requests yet to be sent. */
+/**
+ * Something that goes wrong for requests yet to be sent. A request meets the oldest fault that matches it and no
+ * other, except that `held-headers` adds to that one.
+ *
+ * @example
+ * ```ts
+ * import { fakeCluster } from 'krm-rx/testing';
+ *
+ * // The second patch of a ConfigMap lands, but its sender gets a 502.
+ * fakeCluster().inject({ type: 'lost-response', status: 502, verb: 'patch', resource: 'configmaps', skip: 1 });
+ * ```
+ */
 export type Fault = FaultEffect & FaultTarget;
 
 const ANY_VERB: readonly FakeVerb[] = ['get', 'list', 'watch', ...WRITE_VERBS, 'other'];

@@ -19,7 +19,23 @@ export interface AdmissionReview {
   readonly invalid: (field: string, message: string) => never;
 }
 
-/** Plays admission, defaulting or validation, by changing `review.object` in place or by refusing it. */
+/**
+ * Plays admission, defaulting or validation, by changing `review.object` in place or by refusing it.
+ *
+ * It runs for each create, update and delete that a client sends, and cannot be async. If it throws, the client
+ * gets a 500, as from a broken webhook.
+ *
+ * @example
+ * ```ts
+ * import { fakeCluster } from 'krm-rx/testing';
+ *
+ * fakeCluster({
+ *   admit({ object, invalid }) {
+ *     if (!object.metadata.labels?.team) invalid('metadata.labels', 'must name a team');
+ *   },
+ * });
+ * ```
+ */
 export type AdmissionHook = (review: AdmissionReview) => void;
 
 /** What somebody wants to do. */
@@ -36,7 +52,17 @@ export interface AccessAttributes {
   readonly name: string | undefined;
 }
 
-/** Plays RBAC, for requests and for access reviews. It cannot be async. */
+/**
+ * Plays RBAC, for requests and for access reviews. It cannot be async.
+ *
+ * @example
+ * ```ts
+ * import { fakeCluster } from 'krm-rx/testing';
+ *
+ * // Somebody who may list, but not watch.
+ * fakeCluster({ authorize: ({ verb }) => verb !== 'watch' });
+ * ```
+ */
 export type AuthorizationHook = (attributes: AccessAttributes) => boolean;
 
 /** The hooks in force. */

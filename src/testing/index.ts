@@ -1,4 +1,4 @@
-export { type FakeCluster, type FakeClusterOptions, fakeCluster } from './fake-cluster.js';
+export { type FakeCluster, fakeCluster } from './fake-cluster.js';
 export type { FaultEffect, WatchEnding } from './fault-types.js';
 export type { Fault, FaultTarget } from './faults.js';
 export type { AccessAttributes, AdmissionHook, AdmissionReview, AuthorizationHook } from './hooks.js';
@@ -10,6 +10,7 @@ export {
   marbleSource,
 } from './marble-source.js';
 export type { Latency } from './network.js';
+export type { FakeClusterOptions } from './options.js';
 export type { Manifest, ObjectRef } from './other-writer.js';
 export type { FakeRequest, FakeVerb } from './request.js';
 export type { ResourceDefinition, ResourceFeature } from './resource-types.js';

@@ -7,7 +7,7 @@ import { refuseNearMisses } from '../api/near-miss.js';
 import { type StreamEvent, connectionEvent } from '../streams/events.js';
 import { nativeSource } from '../streams/native/native-source.js';
 import { type ResourceSource, defineSource, portOf } from '../streams/source.js';
-import { cloneJson } from './server/admission.js';
+import { cloneJson } from './clone.js';
 import { Refusal } from './server/refusal.js';
 import { type Response$, jsonResponse, refusalResponse } from './server/response.js';
 
@@ -34,7 +34,10 @@ export type MarbleAnswer<T = KrmObject> =
 /** The diagrams of a marble source. Any Observables will do, such as those from `cold` and `hot`. */
 export interface MarbleSourceOptions<T = KrmObject> {
   readonly events$: Observable<MarbleEvent<T>>;
-  /** One diagram for each write, in order. Its first value is the answer, and an error is a network failure. */
+  /**
+   * One diagram for each write, in order. Its first value is the answer, and an error is a network failure. A
+   * diagram without a value never answers.
+   */
   readonly writes?: readonly Observable<MarbleAnswer<T>>[] | undefined;
   /** The same for reads. */
   readonly reads?: readonly Observable<MarbleAnswer<T>>[] | undefined;
@@ -48,7 +51,25 @@ export interface MarbleSource<T = KrmObject> {
   readonly requests: readonly TransportRequest[];
 }
 
-/** A source whose events and answers come from marble diagrams, for tests that pin exact frames. */
+/**
+ * A source whose events and answers come from marble diagrams, for tests that pin exact frames.
+ *
+ * @example
+ * ```ts
+ * import { type KrmObject, LiveResourceStore } from 'krm-rx';
+ * import { type MarbleEvent, marbleSource } from 'krm-rx/testing';
+ * import type { TestScheduler } from 'rxjs/testing';
+ *
+ * declare const scheduler: TestScheduler;
+ * declare const theme: KrmObject;
+ *
+ * scheduler.run(({ cold }) => {
+ *   const events$ = cold<MarbleEvent>('s-d', { s: { type: 'snapshot', objects: [theme] }, d: { type: 'dropped' } });
+ *   const store = new LiveResourceStore(marbleSource({ events$ }).source);
+ *   store.connection$.subscribe(({ status }) => console.log(scheduler.now(), status)); // The last: 2 retrying
+ * });
+ * ```
+ */
 export function marbleSource<T extends Resource = KrmObject>(
   options: MarbleSourceOptions<T>,
 ): MarbleSource<T> {

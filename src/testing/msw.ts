@@ -11,7 +11,19 @@ export interface FakeClusterHandlersOptions {
   readonly proxy?: string | undefined;
 }
 
-/** msw handlers that answer the Kubernetes API under a proxy path from a fake cluster. */
+/**
+ * msw handlers that answer the Kubernetes API under a proxy path from a fake cluster. It needs msw 2.11 or later.
+ *
+ * @example
+ * ```ts
+ * import { fakeCluster } from 'krm-rx/testing';
+ * import { fakeClusterHandlers } from 'krm-rx/testing/msw';
+ * import { setupServer } from 'msw/node';
+ *
+ * const cluster = fakeCluster();
+ * setupServer(...fakeClusterHandlers(cluster, { proxy: '/k8s' })).listen();
+ * ```
+ */
 export function fakeClusterHandlers(
   cluster: FakeCluster,
   options: FakeClusterHandlersOptions = {},

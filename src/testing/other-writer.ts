@@ -3,8 +3,8 @@ import type { KrmObject, ObjectMeta, ObjectName } from '../api/kubernetes/object
 import { type Scope, checkScope } from '../api/kubernetes/scope.js';
 import { statusError } from '../api/kubernetes/status.js';
 import { type JsonMap, MAX_DEPTH, isMap, member, nestsDeeperThan } from '../json/value.js';
+import { cloneJson } from './clone.js';
 import { type ResourceType, findType } from './resource-types.js';
-import { cloneJson } from './server/admission.js';
 import { decodeObject } from './server/decode.js';
 import { merged } from './server/patch.js';
 import { Refusal, notFound } from './server/refusal.js';
@@ -22,7 +22,10 @@ export type Manifest =
     }
   | { readonly [field: string]: unknown };
 
-/** Names a stored object: by the object itself, at any version, or by a scope with a `name`. */
+/**
+ * Names a stored object: by the object itself, at any version, or by a scope with a `name`. The namespace is
+ * `default` unless it says otherwise.
+ */
 export type ObjectRef = Manifest | Scope;
 
 /** Reads and writes the storage directly, past hooks, latency, faults and the log. */
@@ -33,13 +36,18 @@ export class OtherWriter {
     this.#state = state;
   }
 
-  /** The type of a scope. Throws when it is not served. */
-  typeOf(scope: Scope): ResourceType {
-    checkScope(scope);
-    return (
-      findType(this.#state.types, scope) ??
-      unknownType([scope.group, scope.version, scope.resource].filter(Boolean).join('/'))
-    );
+  /** Stores the first objects. Namespaces lead, because an object would otherwise create its own before the given one. */
+  seed(objects: readonly Manifest[], namespaces: readonly string[]): void {
+    const isNamespace = (object: Manifest): boolean => member(object, 'kind') === 'Namespace';
+    const uids = new Set<string>();
+    const add = (object: Manifest): void => {
+      const { uid } = this.create(object, { keepUid: true }).metadata;
+      if (uids.has(uid)) throw new KrmError('INVALID_ARGUMENT', `Two of the objects have the UID ${uid}.`);
+      uids.add(uid);
+    };
+    objects.filter(isNamespace).forEach(add);
+    for (const name of ['default', ...namespaces]) this.#ensureNamespace(name);
+    objects.filter((object) => !isNamespace(object)).forEach(add);
   }
 
   get(ref: ObjectRef): KrmObject | undefined {
@@ -49,7 +57,7 @@ export class OtherWriter {
   }
 
   list(scope: Scope): KrmObject[] {
-    const type = this.typeOf(scope);
+    const type = this.#typeOf(scope);
     const selected = refusalsAsErrors(() => selectionOf(type, scope.namespace, scope));
     const objects = this.#state.storage.list(type, scope.namespace);
     return objects.filter(
@@ -57,19 +65,14 @@ export class OtherWriter {
     );
   }
 
-  create(manifest: Manifest, keepUid = false): KrmObject {
+  create(manifest: Manifest, { keepUid = false } = {}): KrmObject {
     const { type, namespace } = this.#locate(manifest);
     const object = decode(type, jsonMap(manifest));
     const metadata: ObjectMeta = { ...object.metadata, namespace };
     if (!namespace) delete metadata.namespace;
-    else this.ensureNamespace(namespace);
+    else this.#ensureNamespace(namespace);
     const uid = keepUid ? metadata.uid : undefined;
     return refusalsAsErrors(() => createObject(this.#write(type), { ...object, metadata }, uid));
-  }
-
-  ensureNamespace(name: string): void {
-    if (this.#state.storage.get(this.#state.namespaces, { name })) return;
-    this.create({ apiVersion: 'v1', kind: 'Namespace', metadata: { name }, status: { phase: 'Active' } });
   }
 
   patch(ref: ObjectRef, patch: object): KrmObject {
@@ -91,6 +94,11 @@ export class OtherWriter {
     });
   }
 
+  #ensureNamespace(name: string): void {
+    if (this.#state.storage.get(this.#state.namespaces, { name })) return;
+    this.create({ apiVersion: 'v1', kind: 'Namespace', metadata: { name }, status: { phase: 'Active' } });
+  }
+
   #change<Result>(ref: ObjectRef, change: (write: Write, old: KrmObject) => Result): Result {
     const { type, name = '' } = this.#locate(ref);
     const old = this.get(ref);
@@ -98,6 +106,15 @@ export class OtherWriter {
       if (!old) throw notFound(type, name);
       return change(this.#write(type), old);
     });
+  }
+
+  /** The type of a scope. Throws when it is not served. */
+  #typeOf(scope: Scope): ResourceType {
+    checkScope(scope);
+    return (
+      findType(this.#state.types, scope) ??
+      unknownType([scope.group, scope.version, scope.resource].filter(Boolean).join('/'))
+    );
   }
 
   #write(type: ResourceType): Write {
@@ -114,7 +131,7 @@ export class OtherWriter {
     const type = isManifest
       ? (this.#state.types.find((each) => each.kind === kind && each.apiVersion === apiVersion) ??
         unknownType(`${String(kind)} of ${String(apiVersion)}`))
-      : this.typeOf(ref as Scope);
+      : this.#typeOf(ref as Scope);
     const { namespace, name } = (isManifest ? (metadata ?? {}) : ref) as Partial<ObjectName>;
     return { type, name, namespace: type.namespaced ? namespace || 'default' : undefined };
   }

@@ -1,6 +1,7 @@
 import { KrmError } from '../api/error.js';
 import { checkScope } from '../api/kubernetes/scope.js';
 import { refuseNearMisses } from '../api/near-miss.js';
+import { BUILT_IN, SELECTABLE } from './built-in-resources.js';
 
 /** What a resource of an extension server may lack. `listResourceVersion` is the version of a whole list. */
 export type ResourceFeature = 'watch' | 'uid' | 'resourceVersion' | 'listResourceVersion';
@@ -23,7 +24,12 @@ export interface ResourceDefinition {
   /** What a field selector may name beside the name and namespace, such as `spec.colour`. */
   readonly selectableFields?: readonly string[] | undefined;
   /**
-   * What clients do not get. Without `watch`, a watch is a 405. Without `uid` or `resourceVersion`, so is a write.
+   * What clients do not get, as from an extension server.
+   *
+   * - `watch`: a watch is a 405.
+   * - `uid`, `resourceVersion`: objects come without it, and a write is a 405. The test still changes them as
+   *   somebody else.
+   * - `listResourceVersion`: a list has no version of its own.
    *
    * @example
    * ```ts
@@ -55,62 +61,6 @@ export interface ResourceType {
   /** A DELETE answers with the object, not with a Status. */
   readonly returnsDeleted: boolean;
 }
-
-type Trait = 'cluster' | 'status' | 'scale' | 'generation' | 'returns-deleted';
-
-const WORKLOAD: readonly Trait[] = ['status', 'generation'];
-
-const BUILT_IN: Record<string, Record<string, readonly [kind: string, ...traits: Trait[]]>> = {
-  v1: {
-    configmaps: ['ConfigMap'],
-    endpoints: ['Endpoints'],
-    events: ['Event'],
-    limitranges: ['LimitRange'],
-    namespaces: ['Namespace', 'cluster', 'status', 'returns-deleted'],
-    nodes: ['Node', 'cluster', 'status'],
-    persistentvolumeclaims: ['PersistentVolumeClaim', 'status', 'returns-deleted'],
-    persistentvolumes: ['PersistentVolume', 'cluster', 'status', 'returns-deleted'],
-    pods: ['Pod', ...WORKLOAD, 'returns-deleted'],
-    resourcequotas: ['ResourceQuota', 'status', 'returns-deleted'],
-    secrets: ['Secret'],
-    serviceaccounts: ['ServiceAccount', 'returns-deleted'],
-    services: ['Service', 'status', 'returns-deleted'],
-  },
-  'apps/v1': {
-    daemonsets: ['DaemonSet', ...WORKLOAD],
-    deployments: ['Deployment', ...WORKLOAD, 'scale'],
-    replicasets: ['ReplicaSet', ...WORKLOAD, 'scale'],
-    statefulsets: ['StatefulSet', ...WORKLOAD, 'scale'],
-  },
-  'autoscaling/v2': { horizontalpodautoscalers: ['HorizontalPodAutoscaler', 'status'] },
-  'batch/v1': { cronjobs: ['CronJob', ...WORKLOAD], jobs: ['Job', ...WORKLOAD] },
-  'coordination.k8s.io/v1': { leases: ['Lease'] },
-  'discovery.k8s.io/v1': { endpointslices: ['EndpointSlice', 'generation'] },
-  'networking.k8s.io/v1': {
-    ingresses: ['Ingress', ...WORKLOAD],
-    networkpolicies: ['NetworkPolicy', 'generation'],
-  },
-  'policy/v1': { poddisruptionbudgets: ['PodDisruptionBudget', ...WORKLOAD] },
-  'rbac.authorization.k8s.io/v1': {
-    clusterrolebindings: ['ClusterRoleBinding', 'cluster'],
-    clusterroles: ['ClusterRole', 'cluster'],
-    rolebindings: ['RoleBinding'],
-    roles: ['Role'],
-  },
-  'storage.k8s.io/v1': { storageclasses: ['StorageClass', 'cluster', 'returns-deleted'] },
-};
-
-const SELECTABLE: Record<string, readonly string[]> = {
-  events: [
-    ...['apiVersion', 'kind', 'name', 'namespace', 'uid'].map((field) => `involvedObject.${field}`),
-    'reason',
-    'type',
-  ],
-  namespaces: ['status.phase'],
-  pods: ['spec.nodeName', 'spec.restartPolicy', 'spec.serviceAccountName', 'status.phase', 'status.podIP'],
-  secrets: ['type'],
-  services: ['spec.clusterIP', 'spec.type'],
-};
 
 /** The built-in resources, followed by the given ones. */
 export function resourceTypes(definitions: readonly ResourceDefinition[]): ResourceType[] {

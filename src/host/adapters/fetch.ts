@@ -5,7 +5,12 @@ import type { Service } from '../shared/mount.js';
 import { refusal, refusalResponse } from '../shared/refusal.js';
 import { webBody } from './web-body.js';
 
-/** A handler for Hono and other servers that speak Fetch. It resolves to `undefined` for other paths. */
+/**
+ * A handler for Hono and other servers that speak Fetch. It resolves to `undefined` for other paths.
+ *
+ * It still needs Node. It learns that a browser has left from the request's `signal`, or when the server cancels
+ * the body. A body that the server leaves unread for five minutes is ended.
+ */
 export type FetchHandler = (request: Request) => Promise<Response | undefined>;
 
 // The Response constructor throws when one of these has a body, even an empty one.

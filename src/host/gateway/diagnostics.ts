@@ -10,7 +10,28 @@ export interface GatewayTopic {
   readonly projection: Projection;
 }
 
-/** Something that the gateway did. It never holds an object's content. More types may be added. */
+/**
+ * Something that the gateway did. It never holds an object's content. More types may be added.
+ *
+ * - `stream-refused`, `stream-opened`: a request was not admitted, or was.
+ * - `stream-closed`: its stream ended.
+ * - `upstream-opened`, `upstream-closed`: a watch on the cluster began or ended.
+ * - `upstream-retrying`: that watch failed.
+ * - `resync`: it lost its place, and is listing again.
+ * - `suppressed`: an event showed nothing new, and was not sent.
+ * - `coalesced`: later events made `count` earlier ones needless for a slow subscriber.
+ *
+ * @example
+ * ```ts
+ * import type { GatewayEvent } from 'krm-rx/host';
+ *
+ * export const totals = new Map<string, number>();
+ *
+ * export function onEvent(event: GatewayEvent): void {
+ *   totals.set(event.type, (totals.get(event.type) ?? 0) + (event.type === 'coalesced' ? event.count : 1));
+ * }
+ * ```
+ */
 export type GatewayEvent =
   | { readonly type: 'stream-refused'; readonly code: StreamErrorCode }
   | (GatewayTopic & { readonly type: 'stream-opened'; readonly user: string })

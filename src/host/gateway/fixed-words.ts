@@ -2,8 +2,9 @@ import type { Status } from '../../api/error.js';
 import { decodingError, isDenial, isTooLargeToStore, unknownFields } from '../../api/kubernetes/refusals.js';
 
 /**
- * For the refusals that a client can tell only by their wording, the API server's words with nothing quoted in
- * them. Without these, a webhook's 404 would pass for a deleted object. Unknown fields come from the caller's patch.
+ * A client can tell some refusals only by their wording: a webhook's 404 would otherwise pass for a deleted object.
+ * For those, this gives the API server's words with nothing quoted in them. The names of unknown fields are safe to
+ * pass, since they come from the caller's own patch.
  */
 export function fixedWords(said: Status | undefined): Pick<Status, 'message' | 'details'> {
   if (isDenial(said)) return { message: 'admission webhook denied the request' };

@@ -34,9 +34,23 @@ interface Fence {
 }
 
 /**
- * Throws a `KrmError` unless a merge patch changes only what its author could see: no removed or redacted
- * path, no parent of one, and no `stringData` key that would overwrite a redacted `data` key. Returns the
- * paths that it writes.
+ * The gateway's check of a merge patch, for a host that has a save endpoint of its own.
+ *
+ * It throws a `KrmError` with the `httpStatus` 400 unless the patch changes only what its author could see. That
+ * rules out a removed or withheld path, a parent of one, and a `stringData` key that would overwrite a withheld
+ * `data` key.
+ *
+ * @returns The paths that the patch writes.
+ *
+ * @example
+ * ```ts
+ * import { validateMergePatch } from 'krm-rx/host';
+ *
+ * declare const object: object; // As the cluster holds it. Make the write conditional on this version.
+ *
+ * const patch = { metadata: { labels: { tier: 'gold' } } };
+ * validateMergePatch(patch, { object, scope: { resource: 'secrets' } }); // [['metadata', 'labels', 'tier']]
+ * ```
  */
 export function validateMergePatch(
   patch: unknown,

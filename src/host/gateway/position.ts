@@ -3,7 +3,10 @@ import { firstIndex } from './first-index.js';
 import type { Reader, SharedState, Slot } from './shared-state.js';
 import { SYNCED, type Update } from './wire.js';
 
-/** Says that the slots after the previous stretch, up to this `addedAt`, were sent as they were `at` that time. */
+/**
+ * A run of slots that a subscriber passed at one time, `at`. It begins after the previous stretch, and ends with
+ * the slot whose `addedAt` is `upTo`.
+ */
 interface Stretch {
   upTo: number;
   readonly at: number;

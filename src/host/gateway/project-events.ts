@@ -12,6 +12,7 @@ export type Change =
   Update | { readonly type: 'suppressed'; readonly uid: string; readonly body: Uint8Array };
 
 interface Seen {
+  /** The snapshot in which it was last seen, counted from 1. */
   readonly cycle: number;
   /** Of the projected content without its version, and of the redaction records. */
   readonly digest: string;
@@ -26,7 +27,7 @@ export function projectEvents(view: View, reset: Update): OperatorFunction<Strea
       const seen = new Map<string, Seen>();
       let cycle = 0;
 
-      const upsert = (whole: KrmObject): Change | undefined => {
+      const upsert = (whole: KrmObject): Change => {
         const { uid } = whole.metadata;
         const before = seen.get(uid);
         const sent = before?.cycle === cycle ? before : undefined;

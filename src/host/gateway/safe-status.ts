@@ -34,9 +34,11 @@ const MAX_CAUSES = 100;
 export class ClusterRefusal extends KrmError {}
 
 /**
- * A refusal by the cluster, to be passed on. Any message can quote a value, so under a view that redacts only
- * the code, the reason and Retry-After are kept, and for a write to the object `written`, the names of the
- * fields at fault and `fixedWords`.
+ * A refusal by the cluster, to be passed on. Any message can quote a value, so under a view that redacts only the
+ * code, the reason and Retry-After are kept.
+ *
+ * @param written - The object of a refused write. With it, the names of the fields at fault and `fixedWords` pass
+ * too.
  */
 export function clusterRefusal(
   head: ResponseHead,

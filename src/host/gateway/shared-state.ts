@@ -39,7 +39,7 @@ export class SharedState {
 
   /** Takes a change in, and says whether subscribers are to hear of it. */
   record(change: Change): change is Update {
-    // First, because a subscriber may yet fall behind at the deletion that is recorded below.
+    // A sweep after this change could drop its deletion before a subscriber with a full outlet has claimed it.
     if (this.#deletionsSinceSweep > this.slots.length / 2) this.#sweep();
     this.replaced = undefined;
     if ('uid' in change) return this.#recordObject(change);

@@ -16,8 +16,8 @@ interface KeyWrite {
 }
 
 /**
- * `checkPatchAgainst` for a write-only Secret, whose withheld keys may be replaced or removed. It returns the patch
- * to send. Nothing here looks at a withheld value, so no answer can depend on one.
+ * Checks a patch for a write-only Secret, whose withheld keys may be replaced or removed, and returns the patch to
+ * send. Nothing here looks at a withheld value, so no answer can depend on one.
  */
 export function writeOnlyPatch(patch: JsonMap, view: View, current: KrmObject, dryRun: boolean): JsonMap {
   const withheld = new Set(project(current, view).withheld.map(({ pointer }) => pointer));

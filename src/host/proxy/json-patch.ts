@@ -26,8 +26,24 @@ const UID = ['metadata', 'uid'];
 const PRECONDITIONS = [UID, ['metadata', 'resourceVersion']];
 
 /**
- * Throws a `KrmError` unless a request body is a JSON Patch that first tests the UID and every path it then
- * writes, and leaves machinery alone. Returns those paths. `scope` says whether the object is a Secret.
+ * The proxy's check of a JSON Patch, for a host that has a proxy of its own. It throws a `KrmError` unless the
+ * patch first tests the UID and every path that it then writes, and leaves machinery alone.
+ *
+ * @param body - The request's body as it came. Forward the same text, not a parsed copy.
+ * @param scope - Says whether the object is a Secret.
+ * @returns The paths that the patch writes.
+ *
+ * @example
+ * ```ts
+ * import { validateGuardedJsonPatch } from 'krm-rx/host';
+ *
+ * const body = JSON.stringify([
+ *   { op: 'test', path: '/metadata/uid', value: '7c1e' },
+ *   { op: 'test', path: '/data/colour', value: 'red' },
+ *   { op: 'replace', path: '/data/colour', value: 'green' },
+ * ]);
+ * console.log(validateGuardedJsonPatch(body, { resource: 'configmaps' })); // [['data', 'colour']]
+ * ```
  */
 export function validateGuardedJsonPatch(
   body: string | Uint8Array,

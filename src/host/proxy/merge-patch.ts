@@ -5,8 +5,19 @@ import { checkMachinery, checkResourceVersion, checkUid, mergePatchPaths } from 
 import { refusal } from '../shared/refusal.js';
 
 /**
- * Throws a `KrmError` unless a request body is a merge patch that is conditional on a UID and a version, and
- * leaves machinery alone. Returns the paths that it writes. Forward the same text, not a parsed copy.
+ * The proxy's check of a merge patch, for a host that has a proxy of its own. It throws a `KrmError` unless the
+ * patch is conditional on a UID and a version, and leaves machinery alone.
+ *
+ * @param body - The request's body as it came. Forward the same text, not a parsed copy.
+ * @returns The paths that the patch writes.
+ *
+ * @example
+ * ```ts
+ * import { validateNativeMergePatch } from 'krm-rx/host';
+ *
+ * const body = '{"metadata":{"uid":"7c1e","resourceVersion":"412"},"data":{"colour":"green"}}';
+ * console.log(validateNativeMergePatch(body)); // [['data', 'colour']]
+ * ```
  */
 export function validateNativeMergePatch(body: string | Uint8Array): readonly (readonly string[])[] {
   return checkMergePatch(parseBody(body));

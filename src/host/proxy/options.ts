@@ -19,8 +19,12 @@ export interface ProxiedResource {
 }
 
 /**
- * How a proxy is set up. `R` is the request that `authenticate` gets. `U` is the type of `upstream`: the factories
- * take either, and a variable whose `upstream` is a function names `LazyUpstream` there.
+ * How a proxy is set up. A key that is a slip for an option, such as `resource`, throws at the call. So does
+ * `redact`, which only a gateway can do.
+ *
+ * @typeParam I - What `authenticate` returns.
+ * @typeParam R - The request that `authenticate` gets.
+ * @typeParam U - The type of `upstream`. Name `LazyUpstream` here for a variable whose `upstream` is a function.
  */
 export interface HostProxyOptions<
   I extends Identity = Identity,
@@ -29,11 +33,16 @@ export interface HostProxyOptions<
 > extends HostOptions<I, R> {
   /** The cluster, or a function that gives it at the first request. */
   readonly upstream: U;
-  /** Where the proxy serves, as the browser writes it. `/k8s` by default. */
+  /** Where the proxy serves, as the browser writes it, whatever the mount path. `/k8s` by default. */
   readonly path?: string | undefined;
-  /** The only resources to forward. By default, all but Secrets. */
+  /**
+   * The only resources to forward. By default, all but Secrets, which need `{ resource: 'secrets' }`. An entry with
+   * any other field than `group` and `resource` throws.
+   */
   readonly resources?: readonly ProxiedResource[] | undefined;
-  /** Forwards discovery and OpenAPI to anybody signed in, without asking `authorize`. True by default. */
+  /**
+   * Forwards discovery, `/version` and OpenAPI to anybody signed in, without asking `authorize`. True by default.
+   */
   readonly allowDiscovery?: boolean | undefined;
   /** Accepts a POST to a collection, as `createObject` sends it. */
   readonly allowCreate?: boolean | undefined;
@@ -41,14 +50,38 @@ export interface HostProxyOptions<
   readonly allowDelete?: boolean | undefined;
   /** Accepts the JSON Patches of `precondition: 'fields'`, as `validateGuardedJsonPatch` checks them. */
   readonly allowJsonPatch?: boolean | undefined;
-  /** Answers `canI`, for the signed-in person and within this proxy's own rules. */
+  /**
+   * Answers the SelfSubjectAccessReviews of `canI`, for the signed-in person. The first refusal is the answer:
+   *
+   * 1. What the proxy would not forward is denied. That is an unlisted resource or subresource, `create` or
+   *    `delete` without its option, and any further verb than `get`, `list`, `watch` and `patch`.
+   * 2. `authorize` is asked, with empty `paths`. A policy on fields should allow that, as `paths.every(…)` does.
+   * 3. The cluster is asked, as `actAs` says. Under `'host'` its reason is dropped, because that names the host's
+   *    own account.
+   *
+   * A review has the origin check of a write, and is not audited. It must have `resourceAttributes` with a `verb`,
+   * `version` and `resource`.
+   */
   readonly allowSelfReviews?: boolean | undefined;
   /**
-   * The subresources to forward, whatever `resources` says: `'pods/log'`, and scale as in `'deployments.apps/scale'`
-   * or with `*` for any resource. `authorize` then sees them as a `get` or `patch` with a `subresource`.
+   * The subresources to forward. Only these can be listed:
+   *
+   * - `'pods/log'`, as a `get`. A log counts as a stream, has the limits of a watch, and may run over a WebSocket.
+   * - Scale, as a `get` or `patch`: `'deployments.apps/scale'`, or with `*` before the slash for any resource. A
+   *   patch follows the usual rules, and may set only `spec.replicas`.
+   *
+   * An entry stands alone. `resources` need not have its resource, and scale needs no `allowJsonPatch`.
+   *
+   * `authorize` and `audit` then get a `subresource`. Look at your policy again when you list one: a rule that
+   * allows `get` on Pods allows their logs too, unless it checks `subresource`.
    */
   readonly subresources?: readonly string[] | undefined;
-  /** The longest that a watch or a log stays open, and so outlives revoked access. Five minutes by default. */
+  /**
+   * The longest that a watch or a log stays open. Five minutes by default.
+   *
+   * Access is checked only when a stream opens, so this is how long it can outlive a revoked right or session. The
+   * library's own watches renew every minute. Keep it above 55,000, or they count each end as a failure.
+   */
   readonly maxWatchMs?: number | undefined;
 }
 

@@ -1,7 +1,10 @@
 import { utf8Bytes } from '../../api/bytes.js';
 import { refusal } from './refusal.js';
 
-/** A signed-in person. An application may add fields of its own, which `authorize` then sees. */
+/**
+ * A signed-in person. An application may add fields of its own, which `authorize` then sees. A user or group whose
+ * name has a control character or an outer space is refused.
+ */
 export interface Identity {
   /** The name by which Kubernetes, the audit trail and the stream cap know the person. */
   readonly user: string;
@@ -11,7 +14,13 @@ export interface Identity {
   readonly token?: string | undefined;
 }
 
-/** Whose rights a request has in the cluster: the person's, by token or by impersonation, or the host's. */
+/**
+ * Whose rights a request has in the cluster.
+ *
+ * - `token`: the person's `token`, and none of the host's credentials. Without a token the answer is 401.
+ * - `impersonate`: the host's credentials, with `Impersonate-User` and one `Impersonate-Group` for each group.
+ * - `host`: the host's credentials alone, for everybody.
+ */
 export type ActAs = 'token' | 'impersonate' | 'host';
 
 /** Who one upstream request is made as. `user` is the person who waits for it, unless it is the host's own. */

@@ -27,11 +27,16 @@ interface OpenCluster {
 
 /**
  * The cluster and credentials of a kubeconfig, as kubectl reads them. It needs the optional peer
- * `@kubernetes/client-node`. A fault in the chosen context rejects; credentials load at the first request.
+ * `@kubernetes/client-node`. docs/kubeconfig.md has the details.
+ *
+ * It rejects for a fault in the chosen context. Credentials load at the first request, and rotate without a
+ * restart.
  *
  * @example
  * ```ts
- * const upstream = await kubeconfigUpstream({ file: '/etc/app/kubeconfig', context: 'staging' });
+ * import { kubeconfigUpstream } from 'krm-rx/host';
+ *
+ * export const upstream = await kubeconfigUpstream({ file: '/etc/app/kubeconfig', context: 'staging' });
  * ```
  */
 export async function kubeconfigUpstream(options: KubeconfigOptions): Promise<Upstream> {
@@ -54,8 +59,15 @@ export async function openKubeconfig(file: string, context: string | undefined):
 }
 
 /**
- * The cluster that this Pod runs in, with its service account. It needs `@kubernetes/client-node`. It connects
- * directly, whatever `HTTPS_PROXY` says.
+ * The cluster that this Pod runs in, with its service account, whose token rotates without a restart. It needs the
+ * optional peer `@kubernetes/client-node`. It connects directly, whatever `HTTPS_PROXY` says.
+ *
+ * @example
+ * ```ts
+ * import { inClusterUpstream } from 'krm-rx/host';
+ *
+ * export const upstream = await inClusterUpstream();
+ * ```
  */
 export async function inClusterUpstream(): Promise<Upstream> {
   if (!process.env.KUBERNETES_SERVICE_HOST || !process.env.KUBERNETES_SERVICE_PORT) {

@@ -2,12 +2,15 @@ import { invalidOption } from './option-checks.js';
 import { type Upstream, isUpstream } from './upstream.js';
 
 /**
- * Gives the cluster when it is first needed, so that a server can be loaded, as by Angular's build, where there are
- * no credentials. It is called at the first request, and again at the next one for as long as it fails.
+ * Gives the cluster at the first request, so that a server's code loads where there are no credentials, as in
+ * Angular's build. If it fails, that request gets a 502, the cause goes to `onError`, and the next request calls it
+ * again.
  *
  * @example
  * ```ts
- * const upstream: LazyUpstream = () => kubeconfigUpstream({ file: '/etc/console/kubeconfig' });
+ * import { type LazyUpstream, kubeconfigUpstream } from 'krm-rx/host';
+ *
+ * export const upstream: LazyUpstream = () => kubeconfigUpstream({ file: '/etc/console/kubeconfig' });
  * ```
  */
 export type LazyUpstream = () => Upstream | Promise<Upstream>;

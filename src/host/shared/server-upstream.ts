@@ -24,7 +24,21 @@ export interface ServerUpstreamOptions {
   readonly token?: string | (() => string | Promise<string>) | undefined;
 }
 
-/** An upstream at a known address. It needs no further package. */
+/**
+ * An upstream at a known address. It needs no further package, and connects directly, whatever `HTTPS_PROXY` says.
+ *
+ * @example
+ * ```ts
+ * import { readFile } from 'node:fs/promises';
+ * import { serverUpstream } from 'krm-rx/host';
+ *
+ * export const upstream = serverUpstream({
+ *   url: 'https://cluster.example:6443',
+ *   ca: await readFile('/etc/app/ca.crt', 'utf8'),
+ *   token: () => readFile('/etc/app/token', 'utf8'),
+ * });
+ * ```
+ */
 export function serverUpstream(options: ServerUpstreamOptions): Upstream {
   refuseNearMisses('the options of serverUpstream', options, {
     url: 'string',

@@ -10,8 +10,10 @@ const MAX_REQUESTS_PER_PERSON = 25;
 const turns = new WeakMap<object, { readonly ofAll: TakePlace; readonly ofPerson: TakePlace }>();
 
 /**
- * Waits until a request may go to this upstream, whichever handler sends it. A watch needs no turn: it lasts for
- * minutes, some servers hold its head until the first event, and each person's streams are capped already. Nor does a followed log.
+ * Waits until a request may go to this upstream, whichever handler sends it.
+ *
+ * A watch or a followed log needs no turn. It lasts for minutes, some servers hold its head until the first event,
+ * and each person's streams are capped already.
  */
 export async function takeTurn(
   upstream: object,

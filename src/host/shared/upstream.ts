@@ -109,8 +109,17 @@ function untilAborted(answer: Promise<UpstreamResponse>, signal: AbortSignal): P
 }
 
 /**
- * An upstream on a `fetch` that holds its own credentials, such as an in-memory cluster's. Each path is
- * appended to `url`. `fetch` joins repeated headers, so it cannot impersonate several groups on a real cluster.
+ * An upstream on a `fetch` that holds its own credentials. Each path is appended to `url`.
+ *
+ * `fetch` joins repeated headers, so it cannot impersonate more than one group on a real cluster.
+ *
+ * @example
+ * ```ts
+ * import { fetchUpstream } from 'krm-rx/host';
+ * import { fakeCluster } from 'krm-rx/testing';
+ *
+ * export const upstream = fetchUpstream(fakeCluster().fetch);
+ * ```
  */
 export function fetchUpstream(fetch: Fetch, url = ''): Upstream {
   return {

@@ -1,4 +1,5 @@
 import type { JsonMap } from '../../json/value.js';
+import { cloneJson } from '../clone.js';
 import type { AdmissionHook } from '../hooks.js';
 import type { FakeRequest } from '../request.js';
 import type { ResourceType } from '../resource-types.js';
@@ -35,9 +36,4 @@ export function admission(
     if (decoded.malformed) throw new Error(`after the admission hook, ${decoded.malformed}`);
     return decoded.object;
   };
-}
-
-/** A deep copy that holds only what JSON can carry. */
-export function cloneJson<T>(value: T): T {
-  return JSON.parse(JSON.stringify(value)) as T;
 }

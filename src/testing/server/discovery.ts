@@ -41,13 +41,14 @@ export function discover(
 }
 
 function describeResource(type: Partial<ResourceType> & Pick<ResourceType, 'resource' | 'kind'>): object[] {
-  const { resource: name, kind, namespaced = false, apiVersion: stored, lacks = [] } = type;
+  const { resource: name, kind, namespaced = false, lacks = [] } = type;
+  const isReview = type.apiVersion === undefined;
   const main = {
     name,
     singularName: kind.toLowerCase(),
     namespaced,
     kind,
-    verbs: stored ? verbsOf({ lacks }) : ['create'],
+    verbs: isReview ? ['create'] : verbsOf({ lacks }),
   };
   const subresources = Object.entries(subresourcesOf(type)).map(([subresource, verbs]) => ({
     ...main,

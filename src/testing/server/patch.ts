@@ -5,13 +5,15 @@ import { type FakeRequest, mediaType } from '../request.js';
 import { applyJsonPatch } from './json-patch.js';
 import { Refusal } from './refusal.js';
 
+const JSON_PATCH = 'application/json-patch+json';
+
 /** The media types of the patches that the fake applies. */
-export const PATCH_TYPES = ['application/json-patch+json', 'application/merge-patch+json'];
+export const PATCH_TYPES = [JSON_PATCH, 'application/merge-patch+json'];
 
 /** The object with a request's patch applied. */
 export function patched(old: KrmObject, request: FakeRequest): Json {
   const { body, text } = request;
-  if (mediaType(request) === PATCH_TYPES[0]) return applyJsonPatch(old as unknown as Json, body, text);
+  if (mediaType(request) === JSON_PATCH) return applyJsonPatch(old as unknown as Json, body, text);
   if (!isMap(body)) throw new Refusal(400, 'error decoding patch: a merge patch is a JSON object');
   return merged(old, body);
 }

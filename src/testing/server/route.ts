@@ -18,7 +18,10 @@ export interface Route extends Address {
   readonly root: string;
 }
 
-const ROOTS = ['api', 'apis', 'version', 'healthz', 'livez', 'readyz'];
+/** The paths that answer "ok". */
+export const HEALTH_CHECKS = ['healthz', 'livez', 'readyz'];
+
+const ROOTS = ['api', 'apis', 'version', ...HEALTH_CHECKS];
 
 const WRITE_METHODS: Readonly<Record<string, FakeVerb>> = {
   POST: 'create',

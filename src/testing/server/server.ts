@@ -10,7 +10,7 @@ import type { Logs } from './logs.js';
 import { Refusal, detailsOf, notFound, qualified, versionTooLarge } from './refusal.js';
 import { asServed, represent, representationOf } from './representation.js';
 import { type Response$, jsonResponse, refusalResponse, warningHeaders } from './response.js';
-import type { Route } from './route.js';
+import { HEALTH_CHECKS, type Route } from './route.js';
 import { scaleOf } from './scale.js';
 import type { Storage } from './storage.js';
 import type { StreamingListSupport } from './streaming-list.js';
@@ -39,7 +39,7 @@ export function createServer(state: ServerState): Server {
 
   const answer = (request: FakeRequest, route: Route, warnings: string[]): Response$ => {
     const { verb, name = '', namespace } = request;
-    if (/z$/.test(route.root)) return textResponse(200, 'ok');
+    if (HEALTH_CHECKS.includes(route.root)) return textResponse(200, 'ok');
     const review = answerReview(hooks, request);
     if (review) return jsonResponse(201, review);
     const document = route.resource ? undefined : discover(types, route);

@@ -3,8 +3,11 @@ import type { FakeRequest } from '../request.js';
 import { type FieldError, Refusal, forbiddenValue, invalid } from './refusal.js';
 
 /**
- * What a server does with a watch that asks for `sendInitialEvents`. With the WatchList feature gate off it is
- * `refused` with a 422. On an older etcd it is `refused-in-stream`, with a 200 and then an ERROR event of 500.
+ * What a watch with `sendInitialEvents` gets.
+ *
+ * - `served`: every object, the bookmark that ends them, and then changes, as on a server with a current etcd.
+ * - `refused`: a 422, as with the WatchList feature gate off.
+ * - `refused-in-stream`: a 200 and then an ERROR event of 500, as on an older etcd.
  */
 export type StreamingListSupport = 'served' | 'refused' | 'refused-in-stream';
 
