@@ -23,14 +23,36 @@ export interface Editors<T = KrmObject> {
   readonly unsaved: readonly string[];
   /** `unsaved` now and after each change. */
   readonly unsaved$: Observable<readonly string[]>;
-  /** Stops all timers and reads, and completes every Observable. Closing the store does this too. */
+  /**
+   * Stops all timers and reads, and completes every Observable. Closing the store does this too.
+   *
+   * A write in flight runs on, since it may have landed already. Its caller still gets the outcome, but the state
+   * does not take it in. It is not repeated after a 401, because the next sign-in may be another person's.
+   */
   close(): void;
 }
 
 /** Where a set of editors carries its sessions. */
 export const SESSIONS = /* @__PURE__ */ internalKey<Sessions>('sessions');
 
-/** Editors for a store's objects. They save through the store's own source, always under a precondition. */
+/**
+ * Editors for a store's objects. They save through the store's own source, always under a precondition. Each call
+ * has drafts of its own, one for each UID.
+ *
+ * @example
+ * ```ts
+ * import { type LiveResourceStore, conditionalEditors } from 'krm-rx';
+ *
+ * declare const configMaps: LiveResourceStore;
+ *
+ * const editors = conditionalEditors(configMaps);
+ * editors.byName$({ name: 'settings' }).subscribe((lookup) => {
+ *   if (lookup.status !== 'ready') return;
+ *   lookup.editor.set(['data', 'colour'], 'blue');
+ *   lookup.editor.save();
+ * });
+ * ```
+ */
 export function conditionalEditors<T extends EditableResource = KrmObject>(
   store: LiveResourceStore<T>,
   options: EditorOptions = {},

@@ -18,11 +18,20 @@ export type SaveOutcome =
   | { readonly type: 'recovering' }
   /** The object was deleted or replaced. */
   | { readonly type: 'unavailable' }
-  /** The write was definitely not made. */
+  /**
+   * The write was definitely not made. The server answered with a 4xx, a webhook denied it, or the object is too
+   * large to store. A write that would round an integer or lose a null is refused without being sent.
+   */
   | { readonly type: 'refused'; readonly error: KrmError }
-  /** The write may or may not have been made. A read comes before any further write. */
+  /**
+   * The write may or may not have been made: there was a 5xx, a network failure or no answer in time. Nothing more is
+   * written until a read succeeds, and a watch event does not replace that read.
+   *
+   * Even then the write may be on its way. A field that is typed back to its old value is held against it for two more
+   * minutes, and `editors.unsaved` lists the object while one is.
+   */
   | { readonly type: 'unknown'; readonly error: KrmError }
-  /** The read failed, and is still owed if it was before. */
+  /** The read failed. If it was owed, it still is, and `autoConfirm` tries it again. */
   | { readonly type: 'read-failed'; readonly error: KrmError };
 
 /** Why `save()` would send nothing: the `type` of the outcome that it would give at once. */

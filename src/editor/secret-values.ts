@@ -13,13 +13,26 @@ import { type Editor, sessionOf } from './editor.js';
 
 /** One value of a Secret. */
 export type SecretValue =
+  /** UTF-8 without a NUL. Line endings and a byte order mark are kept. */
   | { readonly type: 'text'; readonly text: string }
   /** Bytes that are not UTF-8, or that hold a NUL. An input would damage them. */
   | { readonly type: 'binary'; readonly bytes: Uint8Array }
   /** Not base64. Only a draft can hold this, and the server would refuse it. */
   | { readonly type: 'invalid' };
 
-/** The value of one key of a Secret or its draft, or `undefined` where the key is absent or redacted. */
+/**
+ * The value of one key of a Secret or its draft, or `undefined` where the key is absent or redacted.
+ *
+ * @example
+ * ```ts
+ * import { type Editor, secretValue } from 'krm-rx';
+ *
+ * declare const editor: Editor;
+ *
+ * const value = secretValue(editor.state.draft, 'username');
+ * const shown = value?.type === 'text' ? value.text : '';
+ * ```
+ */
 export function secretValue(secret: object, key: string): SecretValue | undefined {
   checkSecret(secret);
   // As on the server, stringData wins.
@@ -30,7 +43,18 @@ export function secretValue(secret: object, key: string): SecretValue | undefine
   return member(data, key) === undefined ? undefined : decode(member(data, key) ?? '');
 }
 
-/** Every value of a Secret or its draft, by key. */
+/**
+ * Every value of a Secret or its draft, by key.
+ *
+ * @example
+ * ```ts
+ * import { type Editor, secretValues } from 'krm-rx';
+ *
+ * declare const editor: Editor;
+ *
+ * for (const [key, { type }] of secretValues(editor.state.draft)) console.log(`${key} is ${type}`);
+ * ```
+ */
 export function secretValues(secret: object): ReadonlyMap<string, SecretValue> {
   checkSecret(secret);
   const keys = ['data', 'stringData'].flatMap((field) => {
@@ -40,7 +64,21 @@ export function secretValues(secret: object): ReadonlyMap<string, SecretValue> {
   return new Map(keys.map((key) => [key, secretValue(secret, key) ?? { type: 'invalid' }]));
 }
 
-/** Sets one key of a Secret's `data` to text, as UTF-8, or to bytes, in place of any edit of it in `stringData`. */
+/**
+ * Sets one key of a Secret's `data` to text, as UTF-8, or to bytes, in place of any edit of it in `stringData`. Only
+ * that key enters the patch.
+ *
+ * @example
+ * ```ts
+ * import { type Editor, setSecretValue } from 'krm-rx';
+ *
+ * declare const editor: Editor;
+ * declare const file: File;
+ *
+ * setSecretValue(editor, 'password', 'correct horse');
+ * setSecretValue(editor, 'keystore', new Uint8Array(await file.arrayBuffer()));
+ * ```
+ */
 export function setSecretValue<T>(editor: Editor<T>, key: string, value: string | Uint8Array): void {
   const session = sessionOf(editor);
   checkSecret(session.draft.server);

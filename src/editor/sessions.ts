@@ -118,7 +118,8 @@ export class Sessions implements StoreListener {
   #tellOfObject(session: EditSession, modified = false): void {
     const { table, synced } = this.core;
     const row = table.rows.get(session.uid);
-    // Revisions can start again in a snapshot, and when an object returns to a selector. A read has none.
+    // The `rev` of a redacted value compares only along one stream. It can start again in a snapshot, and when an
+    // object returns to a selector, and a read has none.
     const unbroken = modified && synced && row?.readAhead === undefined;
     session.dispatch(
       row

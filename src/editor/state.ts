@@ -25,15 +25,33 @@ export interface EditorState<T = KrmObject> {
   readonly redacted: readonly Redaction[];
   /** Each difference between `draft` and `server`, those in conflict included. */
   readonly changes: readonly Change[];
-  /** The changes that need `revert` or `keepLocal` before a save. */
+  /**
+   * The changes that need `revert` or `keepLocal` before a save. Further typing does not resolve one. It also clears
+   * when the server reaches the draft's value or returns to the base. An edit of a field that has become read-only is
+   * a conflict too, which only `revert` resolves.
+   */
   readonly conflicts: readonly Conflict[];
   /** The changes as a merge patch, without preconditions. */
   readonly patch: MergePatch | null;
-  /** Why the last save was refused. A cause goes once the draft no longer holds what was refused. */
+  /**
+   * Why the last save was refused, by field. A cause on a field that was written stands until that field changes. Any
+   * other can come from a rule across fields, so it goes as soon as one of the refused values does.
+   */
   readonly causes: readonly Cause[];
-  /** Fields that the last save submitted and the server left as they were. They stay dirty, unless `dropNotKept` is set. */
+  /**
+   * Fields that the last save submitted and the server left as they were, or dropped from a list item. That also
+   * happens to `2048Mi` typed over `2Gi`, and to the removal of a field that has a default. They stay dirty, unless
+   * `dropNotKept` is set.
+   */
   readonly notKept: readonly Path[];
-  /** Where saving stands. In `awaiting-echo` and `unconfirmed`, `save()` reads and does not write. */
+  /**
+   * Where saving stands.
+   *
+   * - `idle`: nothing is under way, and `save()` writes.
+   * - `writing`, `reading`: that request is in flight, and `save()` answers `busy`.
+   * - `awaiting-echo`: the write was accepted, and the watch has not delivered it yet. `save()` reads.
+   * - `unconfirmed`: a read is owed, and `save()` makes it.
+   */
   readonly phase: 'idle' | 'writing' | 'awaiting-echo' | 'unconfirmed' | 'reading';
   /** True when `save()` would send a request, be it the write or an owed read. */
   readonly canSave: boolean;
@@ -41,13 +59,17 @@ export interface EditorState<T = KrmObject> {
   readonly blockedBy?: 'busy' | 'unavailable' | 'recovering' | 'draft-conflict' | 'unchanged' | undefined;
   /**
    * What is known of the last save, once its echo, its refusal or a read has come. After a lost answer it says
-   * which of the sent values the server holds, whoever wrote them. The person's next action clears it, except
-   * while it is `unknown`.
+   * which of the sent values the server holds, whoever wrote them. It stays `unknown` if the read finds other values
+   * in their place. The person's next action clears it, except while it is `unknown`.
    */
   readonly lastSave?: 'stored' | 'partly-stored' | 'not-stored' | 'unknown' | undefined;
   /** How the last save or confirm ended. */
   readonly outcome?: SaveOutcome;
-  /** Set once the object has left the store. `draft` and `changes` are then the recovery copy. */
+  /**
+   * Set once the object has left the store, with `replacedBy` if another UID has its name. `draft` and `changes` are
+   * then the recovery copy. `discard()` ends that, and so do 15 minutes in which nobody is subscribed. If the same UID
+   * comes back, the edits are merged with it. A new object of the same name starts clean.
+   */
   readonly removed?: { readonly replacedBy?: string };
 }
 

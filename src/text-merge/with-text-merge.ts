@@ -14,9 +14,15 @@ export interface TextMergeOptions {
 }
 
 /**
- * Makes a policy merge texts by line, so that two people who edit different lines of a file both succeed. Changes
- * to the same or adjacent lines stay a conflict. So do changes that repeated lines make hard to place, and a side
- * that removes and adds more than 500 lines in all. A merged text is as valid as after `git merge`: check it.
+ * Makes a policy merge texts by line, so that two people who edit different lines of a file both succeed. Line
+ * endings and a missing final newline stay as they are. A merged text is as valid as after `git merge`: check it.
+ *
+ * It is more careful than git. A property test checks that what it merges, `git merge-file` merges too, with the
+ * same result. These stay a conflict:
+ *
+ * - changes to the same or adjacent lines, even equal ones, or whose place repeated lines leave in doubt;
+ * - a text of more than `maxLines`, or a side that removes and adds more than 500 lines in all;
+ * - a text that is in conflict already, lies in a list without keys, or is a Secret's value.
  *
  * @example
  * ```ts

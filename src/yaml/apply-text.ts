@@ -71,8 +71,9 @@ function basesAsPrinted(
   return edits.flatMap((edit) => {
     const { path, order, mine, theirs } = edit;
     const untouched = agree(edit, readPath(held, path), mine);
-    // The text may have shown an edit that has been saved since, and a form shows a single value whole. Several
-    // lines are no such value: a colleague's may have been merged into the draft, with no conflict to show them.
+    // The person has seen the server's value if the text showed it, as after their own save. They have also seen a
+    // single value that a form has edited since. A text of several lines does not count: a colleague's lines may
+    // have been merged into the draft, with no conflict to show them.
     const isSingle = typeof theirs === 'string' ? !theirs.includes('\n') : typeof theirs !== 'object';
     const wasSeen =
       equal(theirs, storedValue(server, path, readPath(shown, path))) ||

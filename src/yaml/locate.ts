@@ -8,7 +8,9 @@ import { keyOf, offsetOf } from './to-json.js';
 
 /** The characters of a text from `from` up to `to`. */
 export interface TextRange {
+  /** The offset of the first character. */
   readonly from: number;
+  /** The offset after the last character. */
   readonly to: number;
   /** The line of `from`. Counts from 1. */
   readonly line: number;

@@ -32,6 +32,12 @@ const SLIPS: readonly (readonly [RegExp, string])[] = [
  *
  * @example
  * ```ts
+ * import { type LiveResourceStore, createObject } from 'krm-rx';
+ * import { readManifests } from 'krm-rx/yaml';
+ *
+ * declare const configMaps: LiveResourceStore;
+ * declare const textarea: HTMLTextAreaElement;
+ *
  * const { objects, problem } = readManifests(textarea.value);
  * if (problem) console.log(`Line ${problem.line}: ${problem.message}`);
  * for (const object of objects.filter(({ kind }) => kind === 'ConfigMap')) createObject(configMaps, object);

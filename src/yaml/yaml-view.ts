@@ -20,7 +20,29 @@ import { pathInText } from './secret-text.js';
 import { TextLink } from './text-link.js';
 import type { YamlState, YamlView, YamlViewOptions } from './view-types.js';
 
-/** Shows an editor's draft as YAML and turns typing into edits, so that a form and a pane can be open together. */
+/**
+ * Shows an editor's draft as YAML and turns typing into edits, so that a form and a pane can be open together.
+ *
+ * When the draft changes, only the entries that differ are rewritten. A change inside `{ }` or `[ ]` prints that entry
+ * anew, and a change under an alias the whole text. Both drop the comments there. Text that would read as something
+ * else is printed in quotes.
+ *
+ * A keystroke parses only the entries near it, with the same result as parsing all. More is parsed in JSON, after a
+ * change that gives the lines below it another meaning, and between two distant changes while the text does not parse.
+ *
+ * @example
+ * ```ts
+ * import type { Editor } from 'krm-rx';
+ * import { yamlView } from 'krm-rx/yaml';
+ *
+ * declare const editor: Editor;
+ *
+ * const view = yamlView(editor, { hide: [['status']] });
+ * view.setText(view.state.text.replace('replicas: 1', 'replicas: 3'));
+ * console.log(editor.state.changes, view.state.problems);
+ * view.close();
+ * ```
+ */
 export function yamlView<T>(editor: Editor<T> | EditorHolder<T>, options: YamlViewOptions = {}): YamlView {
   checkOptions(options);
   if (isHolder(editor)) return yamlViewOfHeld(editor, (held) => yamlView(held, options));

@@ -110,7 +110,7 @@ describe.for(ROUTES.flatMap((route) => ['version', 'fields'].map((precondition) 
 );
 
 test('the rollout recipe waits for the generation that it saved', async () => {
-  const { editor, path } = await openConsole(DEPLOYMENTS, deployment(), { precondition: 'fields' });
+  const { store, editor, path } = await openConsole(DEPLOYMENTS, deployment(), { precondition: 'fields' });
   const report = async (observedGeneration, replicas, updatedReplicas) => {
     const status = { observedGeneration, replicas, updatedReplicas, readyReplicas: 1, availableReplicas: 1 };
     await cluster.patch(`${path}/status`, { status });
@@ -119,12 +119,12 @@ test('the rollout recipe waits for the generation that it saved', async () => {
   await report(1, 1, 1);
   editor.set(cpu, '1');
   const results = [];
-  saveAndRollOut(editor).subscribe((result) => results.push(result));
+  saveAndRollOut(store, editor).subscribe(({ type }) => results.push(type));
   await eventually(() => expect(editor.state).toMatchObject({ phase: 'idle', changes: [] }));
   await report(2, 2, 1);
   expect(results).toEqual([]);
   await report(2, 1, 1);
-  expect(results).toEqual(['rolled-out']);
+  expect(results).toEqual(['met']);
 });
 
 describe.for(ROUTES)('%s,', (route) => {

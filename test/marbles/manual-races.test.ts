@@ -84,11 +84,9 @@ function handPlayed(object) {
   return { ...rig, connection: (status) => states$.next({ type: 'connection', state: { status } }) };
 }
 
-test.for([
-  ['saving.md', 5],
-  ['timeline.md', 1],
-])('the diagrams of %s are what the library does', async ([name, count]) => {
-  const file = fileURLToPath(new URL(`../../docs/${name}`, import.meta.url));
+test('the diagrams of the manual are what the library does', async () => {
+  const file = fileURLToPath(new URL('../../docs/guides/timeline.md', import.meta.url));
+  const count = Object.keys(RACES).length;
   const block = /(<!-- race: (.+) -->\n\n```text\n)[^`]*/g;
   const text = readFileSync(file, 'utf8');
   expect([text.match(block)?.length, text.match(/```text/g)?.length]).toEqual([count, count]);

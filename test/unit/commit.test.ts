@@ -139,5 +139,5 @@ test.for(['version', 'fields'] as const)(
 test('the manual shows the rollout recipe that the cluster test runs', () => {
   const read = (path) => readFileSync(new URL(path, import.meta.url), 'utf8').replaceAll('\r\n', '\n');
   const recipe = read('../support/rollout-recipe.ts').replace('../../src/index.js', 'krm-rx');
-  expect(read('../../docs/console-editing.md')).toContain(recipe);
+  expect(read('../../docs/guides/save.md')).toContain(recipe);
 });

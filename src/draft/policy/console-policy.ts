@@ -49,8 +49,31 @@ const OTHER_KINDS: Readonly<Record<string, KeyTable>> = {
 };
 
 /**
- * Everything is editable except `status` and the metadata beyond labels and annotations. The lists of
- * built-in workloads, Services, ServiceAccounts and webhook configurations are merged by key.
+ * Everything is editable except `status` and the metadata beyond labels and annotations. That includes a Role's
+ * `rules`, a binding's `subjects` and a ConfigMap's `binaryData`.
+ *
+ * These lists are merged by key. A test on a real cluster compares them with the server's OpenAPI.
+ *
+ * - In a Pod's spec: the three container lists, `volumes`, `imagePullSecrets`, `schedulingGates`, `resourceClaims`
+ *   and `resources.claims` by `name`; `hostAliases` by `ip`; `topologySpreadConstraints` by `topologyKey` and
+ *   `whenUnsatisfiable`.
+ * - In a container: `env` and `resources.claims` by `name`; `ports` by `containerPort` and `protocol`;
+ *   `volumeMounts` by `mountPath`; `volumeDevices` by `devicePath`.
+ * - In a Service: `spec.ports` by `port` and `protocol`.
+ * - In a ServiceAccount: `secrets` by `name`.
+ * - In a webhook configuration: `webhooks`, and their `matchConditions`, by `name`.
+ *
+ * It finds the Pod's spec in Pods, PodTemplates, ReplicationControllers, Deployments, StatefulSets, DaemonSets,
+ * ReplicaSets, Jobs and CronJobs. Give a new port its `protocol`: while an item lacks a key, its list is one value.
+ *
+ * @example
+ * ```ts
+ * import { type LiveResourceStore, conditionalEditors, consolePolicy } from 'krm-rx';
+ *
+ * declare const deployments: LiveResourceStore;
+ *
+ * const editors = conditionalEditors(deployments, { policy: consolePolicy });
+ * ```
  */
 export const consolePolicy: EditPolicy = /* @__PURE__ */ withKeyedLists(
   {

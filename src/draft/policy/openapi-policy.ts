@@ -7,6 +7,16 @@ import type { EditPolicy } from './policy.js';
 /**
  * Adds to a policy the list keys that a schema declares with `x-kubernetes-list-map-keys`. `schema` is the
  * structural schema of one kind, such as a CRD's `openAPIV3Schema`, with its references resolved.
+ *
+ * @example
+ * ```ts
+ * import { type LiveResourceStore, defaultPolicy, loadSchema, withOpenAPIKeyedLists } from 'krm-rx';
+ * import { map } from 'rxjs';
+ *
+ * declare const store: LiveResourceStore;
+ *
+ * const policy$ = loadSchema(store).pipe(map((schema) => withOpenAPIKeyedLists(defaultPolicy, schema)));
+ * ```
  */
 export function withOpenAPIKeyedLists(policy: EditPolicy, schema: object): EditPolicy {
   if (!isMap(keyword(schema, 'properties'))) {

@@ -10,7 +10,17 @@ export type ListKeys = (
 /** The three sides of a text. */
 export type Texts = Readonly<Record<'base' | 'mine' | 'theirs', string>>;
 
-/** Says which fields a page may edit. `withKeyedLists` adds which lists are merged by key. */
+/**
+ * Says which fields a page may edit. `withKeyedLists` adds which lists are merged by key. To change what such a policy
+ * allows and keep its keys, spread it: `{ ...consolePolicy, isEditable }`.
+ *
+ * Under every policy these are read-only: the object's identity, the metadata that only the server sets,
+ * `managedFields`, the last-applied annotation, what the source omits, and values that a gateway redacts. The map
+ * around one of them, such as the annotations, cannot be set or removed whole. Set its other keys.
+ *
+ * If a policy throws, the field counts as read-only, or the list as one value, and the error goes to RxJS's
+ * `config.onUnhandledError`. No edit is lost, and other editors carry on.
+ */
 export interface EditPolicy {
   /** Whether a field may be edited. A list is written whole, so the path ends at its first list. */
   isEditable(path: readonly string[]): boolean;
@@ -20,7 +30,18 @@ export interface EditPolicy {
   readonly mergeText?: ((path: Path, texts: Texts) => string | undefined) | undefined;
 }
 
-/** A policy under which these fields, and all that lies below them, are editable. */
+/**
+ * A policy under which these fields, and all that lies below them, are editable.
+ *
+ * @example
+ * ```ts
+ * import { type LiveResourceStore, conditionalEditors, regionPolicy } from 'krm-rx';
+ *
+ * declare const deployments: LiveResourceStore;
+ *
+ * const editors = conditionalEditors(deployments, { policy: regionPolicy([['spec', 'replicas']]) });
+ * ```
+ */
 export function regionPolicy(roots: readonly (readonly string[])[]): EditPolicy {
   const isKeys = (root: unknown): boolean =>
     Array.isArray(root) && root.every((key) => typeof key === 'string');

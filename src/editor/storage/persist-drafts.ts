@@ -29,9 +29,25 @@ const pages = /* @__PURE__ */ new WeakMap<Sessions, string>();
 
 /**
  * Keeps the drafts of a set of editors in Web Storage, and restores those that an earlier page left there for the
- * same key and scope. Each edit is stored at once, and each write before it is sent. A draft whose object has gone
- * comes back as a recovery copy of its edited fields. What `exportDraft` leaves out is not stored. A storage that
- * fails is reported in `state.problems`, and never throws or changes a draft.
+ * same key and scope. Each edit is stored at once, and each write before it is sent. What `exportDraft` leaves out
+ * is not stored. A storage that fails is reported in `state.problems`, and never throws or changes a draft.
+ *
+ * A draft comes back when the store's list has its object. It merges and conflicts as if the page had only lost its
+ * connection, and a write that was in flight owes a read.
+ *
+ * - If the object has gone, the draft is a recovery copy. It holds only the identity and the edited fields, with an
+ *   empty `resourceVersion`, which is too little to create the object again.
+ * - A running `autosave` sends what is restored. One that starts later finds a conflict where typing went on during
+ *   a save that the reload cut off.
+ * - Editors of different scopes can share a key. Two sets of editors on one scope need one each.
+ *
+ * With `localStorage`, a new tab starts with a copy of the newest draft of each object, and each tab stores its own.
+ *
+ * - A copy from a tab that is still open becomes the new tab's own when it is edited or saved.
+ * - The draft of an open tab does not expire. If it is older than `maxAgeMs` and another tab removes it, whether as
+ *   expired or with `clearDrafts`, the open tab stores it again.
+ * - A tab that the browser has frozen cannot answer for its draft. If another takes that over and discards it, the
+ *   first stores it again only at its next edit.
  *
  * @example
  * ```ts

@@ -2,7 +2,7 @@ import type { ObjectIdentity } from '../../api/kubernetes/object.js';
 import type { Keys, Path } from '../../json/path.js';
 import type { Json } from '../../json/value.js';
 
-// Every later release must read what is described here. docs/stored-drafts.md describes it for users, and
+// Every later release must read what is described here. docs/draft-format.md describes it for users, and
 // test/fixtures holds a sample. A member that an older reader may ignore can be added. Any other change is a new format.
 
 /** A draft as plain JSON. In all values of its fields, `null` stands for absent. */

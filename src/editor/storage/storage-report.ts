@@ -10,7 +10,7 @@ export type DraftProblem =
   | { readonly type: 'full' | 'blocked'; readonly uid?: string }
   /** Edits in these maps may hold secrets. They are not stored (`omitted`), or were gone after the reload (`lost`). */
   | { readonly type: 'omitted' | 'lost'; readonly uid: string; readonly paths: readonly Keys[] }
-  /** An item could not be read, and has been left as it is. */
+  /** An item could not be read, and has been left as it is. Only `clearDrafts` removes it. */
   | { readonly type: 'damaged' | 'newer-format'; readonly uid?: string }
   /** A draft stays in storage for a later page, because the editor holds other work. */
   | { readonly type: 'waiting'; readonly uid: string }

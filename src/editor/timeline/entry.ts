@@ -6,6 +6,17 @@ import type { EditorState } from '../state.js';
 /**
  * One thing that happened, as plain JSON. More types may be added.
  *
+ * - `connection`: the connection has changed. A failure has `code` and `httpStatus`.
+ * - `event`: the source delivered an object or a deletion, even a stale one.
+ * - `edit`, `restored`: the person acted at `paths`, or a stored draft came back.
+ * - `request`: a save's write or read started. A write has its `version` and `paths`.
+ * - `answer`: that request ended, with or without a response. A failure has `code`, `httpStatus` and the `paths`
+ *   that were refused.
+ * - `phase`, `removed`: the phase changed or the object returned, or the object left the store.
+ * - `conflicts`: other `paths` are in conflict than before.
+ * - `outcome`: a save or a confirm ended.
+ * - `last-save`: more is known of the last save. `paths` are those that were not kept.
+ *
  * It holds no value of any field. `paths` are printed as by `formatPath`, with `*` for the values that select a
  * list item, as in `spec.containers[name=*].image`. The keys of maps are part of a path, and do show.
  */

@@ -26,7 +26,7 @@ const OTHERS = 'others';
 /**
  * Draws entries as a marble diagram, with a line for each lane that has any. Their order runs from left to right,
  * and the first line gives the milliseconds since the first entry. If several objects were edited, each has lanes
- * of its own, named with its UID.
+ * of its own, named with its UID. Beside an edited object, the events of all the rest go into the lane `others`.
  *
  * @example
  * ```ts

@@ -16,6 +16,9 @@ import type { TimelineEntry } from './entry.js';
  * values, so they can go into a bug report. Nothing is recorded while nobody subscribes. It completes when the
  * editors or the store close.
  *
+ * A `commit` or an `autosave` shows through the saves and reads that it makes, and not while it waits. Dry runs do
+ * not show. Writes that bypass these editors, such as `patchObject` and `deleteObject`, show only as events.
+ *
  * @example
  * ```ts
  * import { type Editors, type TimelineEntry, formatTimeline, timeline } from 'krm-rx';

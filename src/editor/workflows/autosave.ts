@@ -53,9 +53,30 @@ interface Attempt<T> {
 const AFTER_LEAVING_MS = 120_000;
 
 /**
- * While subscribed, commits the draft after each pause in typing, and emits each outcome. Typing during a
- * save is a further edit, whatever `lateTyping` says. Unsubscribing commits what is still waiting, and tries
- * again for two minutes if need be, unless the draft is edited meanwhile.
+ * While subscribed, commits the draft after each pause in typing, and emits each outcome.
+ *
+ * - Typing during a save is sent next, whatever `lateTyping` says. A write whose answer was lost, and which lands
+ *   late, is taken for its own.
+ * - While the watch is down or the object is out of scope it waits, without a limit. In a conflict it waits until
+ *   none is left.
+ * - After a 408 or a 429, `unknown`, `read-failed`, `version-stale` or `unavailable`, it tries again after 0.5 s,
+ *   doubling to 30 s. After `unknown` it reads first.
+ * - After a 403 that is not a webhook's, or a 422 without causes under `'fields'`, it tries three more times. A
+ *   server that is starting gives the first, and a field that was changed and changed back the second.
+ * - After any other refusal, or a field that was not kept, it waits for the next edit.
+ * - Unsubscribing commits what was waiting, and tries again for two minutes or until the next edit. To cancel,
+ *   `discard()` first.
+ * - When the editors close, it reports a write in flight and completes. What was waiting stays unsent.
+ *
+ * @example
+ * ```ts
+ * import { type Editor, autosave } from 'krm-rx';
+ *
+ * declare const editor: Editor;
+ *
+ * const saving = autosave(editor, { debounceMs: 1000 }).subscribe(({ type }) => console.log(type));
+ * export const leave = () => saving.unsubscribe();
+ * ```
  */
 export function autosave<T>(
   editor: Editor<T> | EditorHolder<T>,
@@ -69,6 +90,7 @@ export function autosave<T>(
   const { debounceMs = 500, staleRetries, waitMs } = options;
   checkNumbers({ debounceMs, staleRetries, waitMs });
   if (isHolder(editor)) return whileHeld(editor, (held) => autosave(held, options));
+  // What is no editor throws at the call, and not at the subscription.
   sessionOf(editor);
 
   return new Observable((subscriber) => {
@@ -112,7 +134,8 @@ function attemptsUntilFinal<T>(job: Job<T>, debounceMs: number): Observable<Atte
   const attempt = (retry: Retry, attended: boolean): Observable<Attempt<T>> => {
     const paused$ = timer(retry.delayMs);
     const due$ = attended ? race(paused$.pipe(switchMap(() => whenWritable(session))), left$) : paused$;
-    // The commit starts only when its outcome is listened for, or typing in the middle of its start would hide it.
+    // A subscriber may type as soon as a commit starts, which ends this Observable. So the commit is handed on first,
+    // and starts when its outcome is subscribed to.
     return due$.pipe(
       map(() => ({ retry, outcome$: defer(send).pipe(shareReplay({ bufferSize: 1, refCount: false })) })),
     );

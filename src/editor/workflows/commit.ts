@@ -41,14 +41,21 @@ export type CommitOutcome<T = KrmObject> =
   /** The write was made. */
   | {
       readonly type: 'committed';
-      /** The store's object once it included the write. Absent when that was never seen. */
+      /**
+       * The store's object at the echo or the confirming read. It is absent when that was never seen: the object left,
+       * the editors closed, `waitMs` ran out or the read failed.
+       */
       readonly object?: DeepReadonly<T>;
       /** Fields that the server left as they were. Without `object` they are not known, and it is empty. */
       readonly notKept: readonly Path[];
       readonly warnings: readonly string[];
     }
-  /** None of the edits was left to write. */
+  /** None of the edits was left to write. The server may have them from this commit's own request, sent twice. */
   | { readonly type: 'unchanged'; readonly object: DeepReadonly<T> }
+  /**
+   * As for `save()`. `recovering` and `busy` come after `waitMs` without a live watch or with another request still
+   * unsettled, and nothing was written. `version-stale` says that the retries are used up.
+   */
   | Exclude<SaveOutcome, { type: 'saved' | 'unchanged' | 'confirmed' }>;
 
 /** A commit's next step: to write this part of the draft, or to end. */
@@ -65,8 +72,28 @@ interface Job {
 const REREAD_MS = 250;
 
 /**
- * Saves the edits that the draft has now, as soon as that is possible, and replays one outcome once the
- * result is known. Like `save()`, it starts at once, and unsubscribing does not stop it.
+ * Saves the edits that the draft has now, as soon as that is possible, and replays one outcome once the result is
+ * known. It waits for a live watch and for earlier saves, and makes any read that is owed. It sends again only
+ * after a failed precondition that left no conflict.
+ *
+ * - Like `save()`, it starts at once, and unsubscribing does not stop it. Closing the editors ends one that is
+ *   waiting with `recovering`.
+ * - To withdraw one that is waiting, `discard()` or `revert()` its edits. Typing there again does not bring them back.
+ * - Later edits stay in the draft, unsent, even within the same list. A field that is typed into again is sent as it
+ *   was at the call, and `lateTyping` decides what becomes of the typing.
+ * - Commits of one draft take turns, in the order of their calls.
+ *
+ * @example
+ * ```ts
+ * import { type Editor, commit } from 'krm-rx';
+ *
+ * declare const editor: Editor;
+ * declare const dialog: HTMLDialogElement;
+ *
+ * commit(editor).subscribe(({ type }) => {
+ *   if (type === 'committed' || type === 'unchanged') dialog.close();
+ * });
+ * ```
  */
 export function commit<T>(
   editor: Editor<T> | EditorHolder<T>,

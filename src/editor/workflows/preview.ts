@@ -36,8 +36,21 @@ export type PreviewOutcome<T = KrmObject> =
     >;
 
 /**
- * Asks the server what saving the draft would do, and changes nothing, in the cluster or in the editor. Each
- * subscription sends the draft as it is then, and unsubscribing aborts it. It needs a native source.
+ * Asks the server what saving the draft would do. It sends that request as a dry run, so defaults, validation and
+ * admission all apply, and nothing changes in the cluster or in the editor. Each subscription sends the draft as it
+ * is then. Unsubscribing, or closing the editors, aborts it. It needs a native source.
+ *
+ * @example
+ * ```ts
+ * import { type Editor, preview } from 'krm-rx';
+ *
+ * declare const editor: Editor;
+ *
+ * preview(editor).subscribe((outcome) => {
+ *   if (outcome.type === 'previewed') console.log(outcome.object);
+ *   if (outcome.type === 'refused') console.log(outcome.error.causes);
+ * });
+ * ```
  */
 export function preview<T>(editor: Editor<T> | EditorHolder<T>): Observable<PreviewOutcome<T>> {
   if (isHolder(editor)) return defer(() => withHeld(editor, preview));

@@ -66,7 +66,10 @@ function answerTo(receipts$: Observable<WriteReceipt>, timeoutMs: number): Obser
   );
 }
 
-/** A 4xx wrote nothing, and after a 5xx nobody knows. But twice the HTTP status misleads. */
+/**
+ * A 4xx wrote nothing, and after a 5xx nobody knows. There are two exceptions: an object that is too large for etcd
+ * gets a 500, and a webhook can give its denial any code.
+ */
 function failure(error: KrmError): WriteAnswer {
   const { httpStatus = 0, status } = error;
   if (isTooLargeToStore(status)) {

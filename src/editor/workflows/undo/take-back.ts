@@ -31,7 +31,8 @@ export function takeBack(draft: Draft, step: Step): Draft {
   const overtaken = edits
     .filter(clashes)
     .map(({ path, order, base }) => ({ path, order, value: storedValue(draft.server, path, base) }));
-  // Text that returns stands on the present value in data, if the draft has there what it had at the step.
+  // Say a Secret's text is removed, an edit of its key in data is saved, and the removal is undone. Only the person's
+  // own save has outdated the text's base, so the text stands on the present value in data.
   const contested = treeOf(draft.edits.filter(clashes));
   const standsOnData = (edit: Edit): boolean => {
     const path = storedPath(draft.server, edit.path);

@@ -15,7 +15,7 @@ import { askedWithout, takeBack } from './take-back.js';
 export interface UndoOptions {
   /** How long typing in one field may pause and still be one step. With 0, each edit is a step. Default 1,000. */
   readonly burstMs?: number | undefined;
-  /** How many steps are remembered. Default 100. */
+  /** How many steps are remembered, in memory only. Default 100. */
   readonly maxSteps?: number | undefined;
 }
 
@@ -41,8 +41,14 @@ export interface UndoHistory {
 
 /**
  * Records the edits that are made to an editor's draft from now on, so that they can be undone. Undo takes back
- * only what the step changed, and keeps what the server has done since. Undoing a saved step makes a new edit,
- * which is a conflict if somebody has changed that field meanwhile.
+ * only what the step changed, and keeps what the server has done since.
+ *
+ * A step is one edit, rename, `batch`, `revert`, `keepLocal` or `discard`, or a burst of typing in one field.
+ *
+ * - Undoing an unsaved step ends the edit, and the field shows the server's latest value. A `commit` that is still
+ *   waiting gives the step up too.
+ * - Undoing a step that is being saved is typing during a save, so `lateTyping` applies.
+ * - Undoing a saved step makes a new edit, which is a conflict if somebody has changed that field meanwhile.
  *
  * @example
  * ```ts
@@ -86,6 +92,7 @@ export function undoHistory<T>(editor: Editor<T> | EditorHolder<T>, options: Und
     if (!step) return;
 
     const now = asyncScheduler.now();
+    // `setSecretValue` reverts one place to type into another. Its new mark tells it from a plain revert.
     const isRevert = event.reverted.length > 0 && !after.draft.typed.some(isNewIn(before.draft));
     const last = !isRevert && now < burstEndsAt ? steps.undo.at(-1) : undefined;
     const burst = last && joined(after.draft, last, step);
@@ -140,7 +147,6 @@ export function undoHistory<T>(editor: Editor<T> | EditorHolder<T>, options: Und
   };
 }
 
-/** `setSecretValue` reverts one place to type into another. Its new mark tells it from a plain revert. */
 function isNewIn({ typed }: Draft): (mark: Draft['typed'][number]) => boolean {
   const known = new Set(typed);
   return (mark) => !known.has(mark);
