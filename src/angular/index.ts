@@ -1,3 +1,9 @@
+/**
+ * Collections and editors as signals, and forms that are bound to drafts. Start with {@link provideKrm}.
+ *
+ * @module krm-rx/angular
+ */
+
 export { type FieldSignal, type FieldSignalOptions, fieldSignal } from './field-signal.js';
 export { bindControl } from './forms/bind-control.js';
 export type { BindableArray, BindableControl, KrmControlErrors } from './forms/controls.js';

@@ -1,3 +1,9 @@
+/**
+ * What runs on the page's own server. Start with {@link createHostProxy} or {@link createGateway}.
+ *
+ * @module krm-rx/host
+ */
+
 export { type HostProxy, createFetchProxy, createHostProxy } from './proxy/host-proxy.js';
 export { validateGuardedJsonPatch } from './proxy/json-patch.js';
 export { validateNativeMergePatch } from './proxy/merge-patch.js';

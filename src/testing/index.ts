@@ -1,3 +1,9 @@
+/**
+ * An in-memory API server for tests. Start with {@link fakeCluster}.
+ *
+ * @module krm-rx/testing
+ */
+
 export { type FakeCluster, fakeCluster } from './fake-cluster.js';
 export type { FaultEffect, WatchEnding } from './fault-types.js';
 export type { Fault, FaultTarget } from './faults.js';

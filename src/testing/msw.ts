@@ -1,3 +1,9 @@
+/**
+ * A fake cluster behind the global `fetch`. It needs the package `msw`.
+ *
+ * @module krm-rx/testing/msw
+ */
+
 import { type HttpHandler, http } from 'msw';
 import { KrmError } from '../api/error.js';
 import { proxyBase } from '../api/kubernetes/urls.js';

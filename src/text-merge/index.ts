@@ -1,1 +1,7 @@
+/**
+ * A policy that merges edited texts line by line.
+ *
+ * @module krm-rx/text-merge
+ */
+
 export { type TextMergeOptions, withTextMerge } from './with-text-merge.js';

@@ -1,3 +1,9 @@
+/**
+ * A draft as YAML text, and pasted manifests. It needs the package `yaml`.
+ *
+ * @module krm-rx/yaml
+ */
+
 export type { TextReplacement } from './difference.js';
 export type { TextRange } from './locate.js';
 export type { YamlProblem } from './problem.js';
