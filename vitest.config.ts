@@ -7,6 +7,7 @@ const common = { testTimeout: 180_000, hookTimeout: 180_000, expect: { requireAs
 // Examples import the package by name, and are tested without a build.
 const alias = Object.entries({
   'krm-rx': 'src/index.ts',
+  'krm-rx/angular': 'src/angular/index.ts',
   'krm-rx/host': 'src/host/index.ts',
   'krm-rx/testing': 'src/testing/index.ts',
   'krm-rx/testing/msw': 'src/testing/msw.ts',

@@ -77,9 +77,9 @@ function compileSamples() {
   for (const page of [...pages, ...sources]) {
     const text = markdownOf(page);
     for (const { 1: language, 2: code, index } of text.matchAll(FENCE)) {
-      if (language !== 'ts' && language !== 'js') continue;
+      if (!['ts', 'tsx', 'js'].includes(language)) continue;
       // A sample that begins with a file name in a comment can be imported by the others on its page.
-      const name = /^\/\/ ([\w.-]+\.ts)\n/.exec(code)?.[1] ?? `sample-${index}.${language}`;
+      const name = /^\/\/ ([\w./-]+\.tsx?)\n/.exec(code)?.[1] ?? `sample-${index}.${language}`;
       const file = join(folder, page, name);
       mkdirSync(dirname(file), { recursive: true });
       writeFileSync(file, code);
@@ -91,7 +91,8 @@ function compileSamples() {
     {
       strict: true,
       target: 'ES2022',
-      module: 'NodeNext',
+      module: 'Preserve',
+      jsx: 'react-jsx',
       moduleDetection: 'force',
       types: ['node'],
       checkJs: true,

@@ -10,13 +10,18 @@ export const folder = join(root, 'examples/angular-console');
 /** Serves the built console with these flags of `krm-rx serve`, and returns its origin. */
 export const serveConsole = (...flags: string[]) => serve(...flags, '--www', join(folder, 'dist'));
 
-/** Builds the console for a test file. The function it returns opens a tab, in which Angular may log no error. */
-export function useConsole() {
+/** Builds the console before a file's tests. */
+export function buildConsole() {
   // The first build installs the Angular CLI.
   beforeAll(
     () => void execFileSync(process.execPath, [join(folder, 'build.mjs')], { stdio: 'inherit' }),
     900_000,
   );
+}
+
+/** Builds the console for a test file. The function it returns opens a tab, in which Angular may log no error. */
+export function useConsole() {
+  buildConsole();
   const newPage = useChromium();
 
   return async function open(url: string, live = true) {
