@@ -33,6 +33,11 @@ test.each<[string, object, unknown]>([
   ['YAML with a BOM and CRLF', asYaml((text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`), PLAIN],
   ['a repeated key', asYaml((text) => `current-context: old\n${text}`), PLAIN],
   ['names that look like dates', asYaml((text) => text.replaceAll(': test\n', ': 2025-01-31\n')), PLAIN],
+  [
+    'an unused user whose name looks like a time',
+    asYaml((text) => text.replace('users:\n', 'users:\n  - name: 2025-01-31T10:00:00Z\n')),
+    PLAIN,
+  ],
   ['no server', { cluster: { server: '' } }, 'fails'],
 
   ['a token file', { user: { tokenFile: 'token' } }, bearer('from-file')],

@@ -19,6 +19,11 @@ export class Entry {
     readonly folder: string,
   ) {}
 
+  /** Never a fault, since entries that are not in use are asked for it too. */
+  get name(): string | undefined {
+    return asText(this.value('name'));
+  }
+
   fault(text: string): Error {
     return invalidOption(`${this.where}: ${text}.`);
   }
@@ -30,11 +35,11 @@ export class Entry {
 
   text(field: string): string | undefined {
     const value = this.value(field);
-    return value === undefined ? undefined : this.asText(value, `${field} must be text`);
+    return value === undefined ? undefined : this.demandText(value, `${field} must be text`);
   }
 
   texts(field: string): string[] {
-    return this.list(field).map((item) => this.asText(item, `${field} must be a list of text`));
+    return this.list(field).map((item) => this.demandText(item, `${field} must be a list of text`));
   }
 
   /** kubectl reads YAML 1.1, in which `yes` and `on` are true. */
@@ -75,14 +80,18 @@ export class Entry {
     return () => Promise.resolve(pem);
   }
 
-  private asText(value: Json | Date, rule: string): string {
-    if (typeof value !== 'object') return String(value);
-    if (!(value instanceof Date)) throw this.fault(rule);
-    // The parser takes 2025-01-31 for a date, where kubectl takes it for text. The spelling of a time is lost.
-    const [day = '', time] = value.toISOString().split('T');
-    if (time !== '00:00:00.000Z') throw this.fault(`${rule}, so put a time in quotes`);
-    return day;
+  private demandText(value: Json, rule: string): string {
+    const text = asText(value);
+    if (text !== undefined) return text;
+    throw this.fault(value instanceof Date ? `${rule}, so put a time in quotes` : rule);
   }
+}
+
+/** The parser takes 2025-01-31 for a date, where kubectl takes it for text. The spelling of a time is lost. */
+function asText(value: Json | Date | undefined): string | undefined {
+  if (!(value instanceof Date)) return typeof value === 'object' ? undefined : value?.toString();
+  const [day, time] = value.toISOString().split('T');
+  return time === '00:00:00.000Z' ? day : undefined;
 }
 
 /** The reason for a failed read, without the path that Node's message holds. */

@@ -17,14 +17,14 @@ export async function readContext(
   const root = new Entry(await parse(file), `In ${file}`, folder);
 
   function find(kind: 'context' | 'cluster' | 'user', name: string): Entry | undefined {
-    const item = root.maps(`${kind}s`).find((entry) => entry.text('name') === name);
+    const item = root.maps(`${kind}s`).find((entry) => entry.name === name);
     return item && new Entry(item.value(kind), `In ${file}, ${kind} ${quote(name)}`, folder);
   }
 
   const name = wanted ?? root.text('current-context');
   const context = name ? find('context', name) : undefined;
   if (!context) {
-    const known = root.maps('contexts').flatMap((entry) => entry.text('name') ?? []);
+    const known = root.maps('contexts').flatMap((entry) => entry.name ?? []);
     throw invalidOption(
       `${file} has no ${name ? `context ${quote(name)}` : 'current context'}. Its contexts: ${oneLine(known.join(', ')) || 'none'}.`,
     );
