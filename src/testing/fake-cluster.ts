@@ -42,7 +42,7 @@ export interface FakeCluster {
   readonly get: <T extends Resource = KrmObject>(ref: ObjectRef) => DeepReadonly<T> | undefined;
   /** What a scope holds now, by namespace and name. */
   readonly list: <T extends Resource = KrmObject>(scope: Scope) => DeepReadonly<T>[];
-  /** Creates an object as somebody else, with its status, and its namespace if that is missing. */
+  /** Creates an object as somebody else, with its status and a new UID, and its namespace if that is missing. */
   readonly create: <T extends Resource = KrmObject>(manifest: Manifest) => DeepReadonly<T>;
   /** Applies a merge patch as somebody else. It may change the status too. */
   readonly patch: <T extends Resource = KrmObject>(ref: ObjectRef, patch: object) => DeepReadonly<T>;
