@@ -35,6 +35,18 @@ export function readPath(root: unknown, path: Path): Json | undefined {
   return path.reduce<Json | undefined>(child, root as Json);
 }
 
+/** The text at a path, unless it is absent, empty or no string. */
+export function textAt(root: unknown, path: Path): string | undefined {
+  const text = readPath(root, path);
+  return typeof text === 'string' && text ? text : undefined;
+}
+
+/** The items of the list at a path. Anything but a list has none. */
+export function listAt(root: unknown, path: Path): JsonList {
+  const list = readPath(root, path);
+  return isList(list) ? list : [];
+}
+
 /** True when `path` is `prefix` or lies below it. */
 export function startsWith(path: Path, prefix: Path): boolean {
   return prefix.length <= path.length && overlaps(path, prefix);

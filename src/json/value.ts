@@ -40,6 +40,12 @@ export function member(value: unknown, key: string): Json | undefined {
   return isMap(value) && Object.hasOwn(value, key) ? value[key] : undefined;
 }
 
+/** A member that should be text, or '' when it is not. */
+export function textOf(value: unknown, key: string): string {
+  const text = member(value, key);
+  return typeof text === 'string' ? text : '';
+}
+
 /** Writes an own member. Plain assignment to `__proto__` would replace the prototype. */
 export function setMember(map: Record<string, Json>, key: string, value: Json): void {
   if (key === '__proto__') {

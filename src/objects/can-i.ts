@@ -3,11 +3,10 @@ import { KrmError, toKrmError } from '../api/error.js';
 import { type Http, noAnswerWithin } from '../api/http/http.js';
 import { jsonBody } from '../api/http/response.js';
 import type { KrmObject, Resource } from '../api/kubernetes/object.js';
-import { textOf } from '../api/kubernetes/refusals.js';
 import { checkScope } from '../api/kubernetes/scope.js';
 import { oneLine } from '../api/kubernetes/status.js';
 import { refuseNearMisses } from '../api/near-miss.js';
-import { member } from '../json/value.js';
+import { member, textOf } from '../json/value.js';
 import { writeRequest } from '../streams/http-operations.js';
 import { type SourceOrStore, nativeAccess } from './native-access.js';
 

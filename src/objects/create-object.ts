@@ -1,22 +1,20 @@
-import type { Observable } from 'rxjs';
+import { type Observable, map } from 'rxjs';
 import { KrmError } from '../api/error.js';
 import { MACHINERY_PATHS, SERVER_OWNED_PATHS } from '../api/kubernetes/machinery.js';
 import type { KrmObject, Resource } from '../api/kubernetes/object.js';
-import { refuseNearMisses } from '../api/near-miss.js';
-import { checkNumbers } from '../api/options.js';
 import type { Scope } from '../api/kubernetes/scope.js';
 import { copyJson } from '../draft/input.js';
 import { overlay } from '../json/overlay.js';
-import { readPath } from '../json/path.js';
+import { readPath, textAt } from '../json/path.js';
 import { deepFreeze } from '../json/share.js';
 import { type DeepReadonly, type Json, MAX_DEPTH, isMap, member, nestsDeeperThan } from '../json/value.js';
-import { type SourceOrStore, operationFor } from './native-access.js';
 import type { SaveOutcome } from '../editor/outcome.js';
-import type { WriteAnswer } from '../editor/write/send-write.js';
-import { explainFor, writeOnce } from '../editor/write/write-once.js';
+import { type WriteAnswer, sendWrite } from '../editor/write/send-write.js';
 import { nullsMatterIn } from '../editor/write/nulls.js';
 import { refuseRounded } from '../editor/write/conditional-patch.js';
 import { type FieldValidation, type WriteReceipt, checkFieldValidation } from '../streams/writes.js';
+import { type SourceOrStore, operationFor } from './native-access.js';
+import { DRY_RUN_KINDS, checkWriteOptions, explainFor, writeOnce } from './single-write.js';
 
 /** An object that has not been stored yet. */
 export type NewObject<T = KrmObject> = DeepReadonly<{
@@ -55,14 +53,12 @@ export function createObject<T extends Resource = KrmObject>(
   object: NoInfer<NewObject<T>>,
   options: CreateOptions = {},
 ): Observable<CreateOutcome<T>> {
-  refuseNearMisses('the options of createObject()', options, {
+  const { timeoutMs } = checkWriteOptions('createObject', options, {
     fieldManager: 'string',
     fieldValidation: 'string',
-    dryRun: ['boolean', 'string', 'array'],
-    timeoutMs: 'number',
+    dryRun: DRY_RUN_KINDS,
   });
-  const { fieldManager, fieldValidation, dryRun, timeoutMs = 30_000 } = options;
-  checkNumbers({ timeoutMs });
+  const { fieldManager, fieldValidation, dryRun } = options;
   checkFieldValidation(fieldValidation);
   const create = operationFor(source, 'create', 'createObject');
   const { scope } = source;
@@ -83,15 +79,12 @@ export function createObject<T extends Resource = KrmObject>(
       warnings: answer.warnings,
     };
   };
-  return writeOnce(prepare, timeoutMs, conclude) as Observable<CreateOutcome<T>>;
+  return writeOnce(sendWrite(prepare, timeoutMs).pipe(map(conclude))) as Observable<CreateOutcome<T>>;
 }
 
 /** The body to send. With a `resourceVersion` in it the server would answer 500, which says nothing. */
 function newObject(given: unknown, scope: Scope): KrmObject {
-  const text = (...path: string[]): string | undefined => {
-    const value = readPath(given, path);
-    return typeof value === 'string' && value ? value : undefined;
-  };
+  const text = (...path: string[]): string | undefined => textAt(given, path);
   const namespace = text('metadata', 'namespace') ?? scope.namespace;
   const problem =
     (!(isMap(given) && text('apiVersion') && text('kind')) && 'needs an object with apiVersion and kind') ||
@@ -100,6 +93,7 @@ function newObject(given: unknown, scope: Scope): KrmObject {
     (scope.namespace && namespace !== scope.namespace && `is limited to the namespace ${scope.namespace}`);
   if (problem) throw new KrmError('INVALID_ARGUMENT', `createObject() ${problem}.`);
 
+  // The rest of what identifies an object is the caller's to choose: its type, name and namespace.
   const dropped = [...MACHINERY_PATHS, ...SERVER_OWNED_PATHS]
     .filter(([, field]) => field !== undefined && field !== 'name' && field !== 'namespace')
     .filter((path) => readPath(given, path) !== undefined)
@@ -108,6 +102,7 @@ function newObject(given: unknown, scope: Scope): KrmObject {
   const whole = overlay(given as Json, [...dropped, placed]);
   const checked = copyJson(whole, ['object']) as KrmObject;
   if (!nullsMatterIn(checked)) return checked;
+  // The checked copy has lost its nulls, which in a custom resource can be values.
   return { ...(JSON.parse(JSON.stringify(whole)) as KrmObject), metadata: checked.metadata };
 }
 
@@ -115,6 +110,7 @@ function explainCreate(error: KrmError, body: KrmObject, scope: Scope): KrmError
   const { code, httpStatus, status } = error;
   if (code !== 'CONFLICT' || status?.reason !== 'AlreadyExists') return explainFor(error, body, scope);
   // When a connection breaks, a browser may send a request again by itself, and nothing in the answer shows it.
+  // A read would not settle it: an equal object may as well come from a colleague, or from an earlier click.
   const message =
     'An object of this name exists already (HTTP 409). If the connection broke, this request may have created it.';
   const causes = [{ path: ['metadata', 'name'], field: 'metadata.name', message: 'Already exists' }];

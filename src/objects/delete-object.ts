@@ -1,11 +1,12 @@
-import { type Observable, of } from 'rxjs';
+import { type Observable, map, of } from 'rxjs';
 import { KrmError } from '../api/error.js';
 import { type KrmObject, type Resource, hasStandInUid } from '../api/kubernetes/object.js';
-import { refuseNearMisses } from '../api/near-miss.js';
 import { checkNumbers } from '../api/options.js';
-import { type SourceOrStore, operationFor } from './native-access.js';
 import type { SaveOutcome } from '../editor/outcome.js';
-import { explainFor, writeOnce } from '../editor/write/write-once.js';
+import { type WriteAnswer, sendWrite } from '../editor/write/send-write.js';
+import { type SourceOrStore, operationFor } from './native-access.js';
+import { DRY_RUN_KINDS, checkWriteOptions, explainFor, writeOnce } from './single-write.js';
+import { storedName } from './stored-name.js';
 
 /** Options of `deleteObject`. */
 export interface DeleteOptions {
@@ -32,45 +33,34 @@ export function deleteObject<T extends Resource = KrmObject>(
   object: Resource,
   options: DeleteOptions = {},
 ): Observable<DeleteOutcome> {
-  refuseNearMisses('the options of deleteObject()', options, {
+  const { timeoutMs } = checkWriteOptions('deleteObject', options, {
     propagationPolicy: 'string',
     gracePeriodSeconds: 'number',
-    // Kubernetes' own form, `dryrun: 'All'`, must not really delete either.
-    dryRun: ['boolean', 'string', 'array'],
-    timeoutMs: 'number',
+    dryRun: DRY_RUN_KINDS,
   });
-  const { propagationPolicy, gracePeriodSeconds, dryRun, timeoutMs = 30_000 } = options;
-  checkNumbers({ timeoutMs, gracePeriodSeconds });
+  const { propagationPolicy, gracePeriodSeconds, dryRun } = options;
+  checkNumbers({ gracePeriodSeconds });
   const send = operationFor(source, 'delete', 'deleteObject');
   const { scope } = source;
-  const { uid, name, namespace = scope.namespace } = (object as Resource | undefined)?.metadata ?? {};
-  if (typeof uid !== 'string' || !uid || !name) {
-    throw new KrmError(
-      'INVALID_ARGUMENT',
-      'deleteObject() needs an object with metadata.name and metadata.uid.',
-    );
-  }
-  if (hasStandInUid({ uid, name, namespace })) {
+  const target = storedName(object, scope, 'deleteObject');
+  if (hasStandInUid(target)) {
     const message = 'Not sent: the server gives this object no UID for a delete to require.';
     return of({ type: 'refused', error: new KrmError('READ_ONLY', message) });
   }
   // Beside a body, Kubernetes ignores a dryRun in the query and really deletes.
   const body = {
-    preconditions: { uid },
+    preconditions: { uid: target.uid },
     propagationPolicy,
     gracePeriodSeconds,
     dryRun: dryRun ? ['All'] : undefined,
   };
-  const receipts$ = send({ namespace, name }, body);
-  return writeOnce(
-    () => receipts$,
-    timeoutMs,
-    (answer): DeleteOutcome => {
-      if (answer.type === 'accepted') return { type: 'saved', warnings: answer.warnings };
-      if (isGone(answer.error)) return { type: 'unavailable' };
-      return { ...answer, error: explainFor(answer.error, object as KrmObject, scope) };
-    },
-  );
+  const receipts$ = send(target, body);
+  const conclude = (answer: WriteAnswer): DeleteOutcome => {
+    if (answer.type === 'accepted') return { type: 'saved', warnings: answer.warnings };
+    if (isGone(answer.error)) return { type: 'unavailable' };
+    return { ...answer, error: explainFor(answer.error, object as KrmObject, scope) };
+  };
+  return writeOnce(sendWrite(() => receipts$, timeoutMs).pipe(map(conclude)));
 }
 
 /** Only its message tells a failed UID precondition from another 409. */

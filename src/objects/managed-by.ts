@@ -1,6 +1,6 @@
 import { type Resource, metadataText } from '../api/kubernetes/object.js';
-import { type Path, readPath } from '../json/path.js';
-import { type Field, isList, member } from '../json/value.js';
+import { listAt, textAt } from '../json/path.js';
+import { member } from '../json/value.js';
 
 /** What keeps an object in line with something else. More types may be added. */
 export interface ManagedBy {
@@ -32,7 +32,9 @@ export function managedBy(object: Resource): ManagedBy | undefined {
 }
 
 function owner(object: Resource): ManagedBy | undefined {
-  const reference = listAt(object, 'ownerReferences').find((item) => member(item, 'controller') === true);
+  const reference = listAt(object, ['metadata', 'ownerReferences']).find(
+    (item) => member(item, 'controller') === true,
+  );
   return found('owner', textAt(reference, ['kind']), textAt(reference, ['name']));
 }
 
@@ -43,7 +45,7 @@ function argoCd(object: Resource): ManagedBy | undefined {
     id?.includes(`/${textAt(object, ['kind']) ?? ''}:`) &&
     id.endsWith(`/${metadataText(object, 'name') ?? ''}`);
   // Most Helm charts set this label too, so it counts only where Argo CD has written.
-  const hasWritten = listAt(object, 'managedFields').some((entry) =>
+  const hasWritten = listAt(object, ['metadata', 'managedFields']).some((entry) =>
     /^argocd-(?:application-)?controller$/.test(textAt(entry, ['manager']) ?? ''),
   );
   const application =
@@ -90,14 +92,4 @@ function label(object: Resource, key: string): string | undefined {
 
 function annotation(object: Resource, key: string): string | undefined {
   return textAt(object, ['metadata', 'annotations', key]);
-}
-
-function textAt(value: unknown, path: Path): string | undefined {
-  const text = readPath(value, path);
-  return typeof text === 'string' && text ? text : undefined;
-}
-
-function listAt(object: Resource, key: string): readonly Field[] {
-  const list = readPath(object, ['metadata', key]);
-  return isList(list) ? list : [];
 }

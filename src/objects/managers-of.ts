@@ -1,9 +1,10 @@
+import { tryParse } from '../api/http/response.js';
 import type { KrmObject, Resource } from '../api/kubernetes/object.js';
 import { checkPath } from '../draft/input.js';
 import { isSecret } from '../draft/string-data.js';
 import { equal } from '../json/equal.js';
-import { type Path, type PathSegment, child, readPath } from '../json/path.js';
-import { type Field, type Json, isList, isMap, member } from '../json/value.js';
+import { type Path, type PathSegment, child, listAt, textAt } from '../json/path.js';
+import { type Field, type Json, isMap, member } from '../json/value.js';
 
 /** One writer, as `managedFields` records it. */
 export interface FieldManager {
@@ -36,8 +37,7 @@ export interface FieldManager {
  */
 export function managersOf(object: Resource, path: Path): FieldManager[] {
   checkPath(path);
-  const records = readPath(object, ['metadata', 'managedFields']);
-  const entries = isList(records) ? records : [];
+  const entries = listAt(object, ['metadata', 'managedFields']);
   // Server-side apply records a Secret's text under stringData, and other writes under data.
   const isValue = isSecret(object as KrmObject) && (path[0] === 'data' || path[0] === 'stringData');
   const places = isValue ? ['data', 'stringData'].map((map) => [map, ...path.slice(1)]) : [path];
@@ -69,7 +69,7 @@ function subset(set: Field, segment: PathSegment, item: Field): Field {
   const namesItem = (name: string): boolean => {
     if (item === undefined) return false;
     if (name.startsWith('i:')) return name === `i:${JSON.stringify(segment)}`;
-    const given = parsed(name.slice(2));
+    const given = tryParse(name.slice(2));
     if (name.startsWith('v:')) return equal(given, item);
     return (
       name.startsWith('k:') &&
@@ -80,17 +80,12 @@ function subset(set: Field, segment: PathSegment, item: Field): Field {
   return Object.entries(isMap(set) ? set : {}).find(([name]) => namesItem(name))?.[1];
 }
 
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 function managerIn(entry: Json): FieldManager {
-  const [manager = '', operation = '', time, subresource] = ['manager', 'operation', 'time', 'subresource']
-    .map((key) => member(entry, key))
-    .map((value) => (typeof value === 'string' ? value : undefined));
+  const [manager = '', operation = '', time, subresource] = [
+    'manager',
+    'operation',
+    'time',
+    'subresource',
+  ].map((key) => textAt(entry, [key]));
   return { manager, operation, ...(time && { time }), ...(subresource && { subresource }) };
 }

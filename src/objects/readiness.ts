@@ -1,8 +1,7 @@
 import { KrmError } from '../api/error.js';
 import type { Resource } from '../api/kubernetes/object.js';
-import { textOf } from '../api/kubernetes/refusals.js';
-import { readPath } from '../json/path.js';
-import { isList, member } from '../json/value.js';
+import { listAt, readPath } from '../json/path.js';
+import { member, textOf } from '../json/value.js';
 
 /**
  * A predicate for an object whose `status.conditions` has this type with this status. A condition that was written
@@ -25,8 +24,7 @@ export function conditionIs(
   const says = (condition: unknown, key: string, wanted: string): boolean =>
     textOf(condition, key).toLowerCase() === wanted.toLowerCase();
   return (object) => {
-    const conditions = readPath(object, ['status', 'conditions']);
-    const condition = isList(conditions) ? conditions.find((each) => says(each, 'type', type)) : undefined;
+    const condition = listAt(object, ['status', 'conditions']).find((each) => says(each, 'type', type));
     const observed =
       member(condition, 'observedGeneration') ?? readPath(object, ['status', 'observedGeneration']);
     return says(condition, 'status', status) && !isBehind(object, observed);

@@ -1,16 +1,14 @@
-import { AsyncSubject, type Observable, catchError, concatMap, map, of, timeout } from 'rxjs';
+import { type Observable, catchError, concatMap, map, of, timeout } from 'rxjs';
 import { KrmError, toKrmError } from '../api/error.js';
 import type { Http } from '../api/http/http.js';
 import { type KrmObject, type Resource, isKrmObject } from '../api/kubernetes/object.js';
 import { isDenial, reportedCauses } from '../api/kubernetes/refusals.js';
 import { nativeObjectURL, withQuery } from '../api/kubernetes/urls.js';
-import { refuseNearMisses } from '../api/near-miss.js';
-import { checkNumbers } from '../api/options.js';
 import type { SaveOutcome } from '../editor/outcome.js';
 import { type WriteAnswer, sendWrite } from '../editor/write/send-write.js';
-import { explainFor } from '../editor/write/write-once.js';
 import { readPath } from '../json/path.js';
 import { httpRead, httpWrite, writeRequest } from '../streams/http-operations.js';
+import { checkWriteOptions, explainFor, writeOnce } from './single-write.js';
 import { type StoredName, isMissing, storedName } from './stored-name.js';
 import { type SourceOrStore, nativeAccess } from './native-access.js';
 
@@ -59,10 +57,8 @@ export function scaleObject<T extends Resource = KrmObject>(
   replicas: number,
   options: ScaleOptions = {},
 ): Observable<ScaleOutcome> {
-  const keys = { from: 'number', fieldManager: 'string', timeoutMs: 'number' } as const;
-  refuseNearMisses('the options of scaleObject()', options, keys);
-  const { from = readPath(object, ['spec', 'replicas']), fieldManager, timeoutMs = 30_000 } = options;
-  checkNumbers({ timeoutMs });
+  const { timeoutMs } = checkWriteOptions('scaleObject', options, { from: 'number', fieldManager: 'string' });
+  const { from = readPath(object, ['spec', 'replicas']), fieldManager } = options;
   const { proxy, http, scope } = nativeAccess(source, 'scaleObject');
   const target = storedName(object, scope, 'scaleObject');
   checkCount(replicas, 'replicas as a whole number from 0');
@@ -92,11 +88,7 @@ export function scaleObject<T extends Resource = KrmObject>(
     if (!mayBeFailedTest(answer.error)) return of(failed);
     return whatChanged(http, url, { ...target, from }, timeoutMs).pipe(map((change) => change ?? failed));
   };
-  const replay$ = new AsyncSubject<ScaleOutcome>();
-  sendWrite(() => httpWrite(http, request), timeoutMs)
-    .pipe(concatMap(conclude))
-    .subscribe(replay$);
-  return replay$.asObservable();
+  return writeOnce(sendWrite(() => httpWrite(http, request), timeoutMs).pipe(concatMap(conclude)));
 }
 
 function checkCount(count: unknown, what: string): asserts count is number {

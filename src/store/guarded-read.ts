@@ -33,17 +33,15 @@ export function guardedRead<Result>(
     const { cycle } = table;
     const { updates } = row;
 
-    const settle = (answer: ReadAnswer): ReadResult => {
+    const read = operationOf(port, 'read');
+    const take = (answer: ReadAnswer): ReadResult => {
       if (answer.object.metadata.uid !== uid) return { type: 'unavailable' };
       if (!core.live || table.cycle !== cycle || table.rows.get(uid) !== row) return { type: 'recovering' };
       return applyAnswer(core, row, answer, row.updates !== updates);
     };
-    return operationOf(
-      port,
-      'read',
-    )(row.object).pipe(
+    return read(row.object).pipe(
       timeout({ first: timeoutMs, with: () => noAnswerWithin(timeoutMs) }),
-      map((answer) => queue.batch(() => conclude(settle(answer)))),
+      map((answer) => queue.batch(() => conclude(take(answer)))),
       catchError((thrown: unknown) => {
         const error = toKrmError(thrown);
         return of(

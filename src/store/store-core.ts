@@ -96,7 +96,8 @@ export class StoreCore {
         this.synced = true;
         break;
       case 'connection':
-        if (event.state.status === this.connection.status) return;
+        // Only `retrying` can repeat with news: another attempt, wait and error.
+        if (event.state.status === this.connection.status && event.state.status !== 'retrying') return;
         this.connection = Object.freeze(event.state);
     }
     for (const listener of this.listeners) listener.statusChanged();

@@ -1,9 +1,8 @@
 import { YAMLSeq, isMap as isYamlMap } from 'yaml';
 import { KrmError } from '../api/error.js';
 import { metadataText } from '../api/kubernetes/object.js';
-import { textOf } from '../api/kubernetes/refusals.js';
 import { deepFreeze } from '../json/share.js';
-import { type Json, type JsonMap, isList, isMap, member } from '../json/value.js';
+import { type Json, type JsonMap, isList, isMap, member, textOf } from '../json/value.js';
 import type { NewObject } from '../objects/create-object.js';
 import { Unreadable, type YamlProblem } from './problem.js';
 import { parseDocuments, readText } from './read.js';

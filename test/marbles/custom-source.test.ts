@@ -27,6 +27,7 @@ const events = {
   d: { type: 'deleted', identity: { uid: 'n' } },
   y: state('syncing'),
   l: state('live'),
+  e: state('closed'),
   x: { type: 'modified', object: { metadata: { uid: 'n', name: 'note', resourceVersion: 2 } } },
   z: { type: 'MODIFIED', object: note(2) },
 };
@@ -35,6 +36,7 @@ const names = {
   y: 'syncing',
   l: 'live',
   t: 'terminal',
+  e: 'closed',
   r: 'reset',
   a: 'added',
   s: 'synced',
@@ -50,12 +52,26 @@ test.for([
   ['believes a stream that tells its state', '-y-r-s--l',     'cy-r-s--l'],
   ['is terminal after an error',             '--#',           'c-(t|)'],
   ['is terminal after the end',              '--|',           'c-(t|)'],
+  ['stays closed after saying so',           '--e-m|',        'c-(e|)'],
   ['is terminal after a malformed object',   '--x-m',         'c-(t|)'],
   ['is terminal after an unknown event',     '--z-m',         'c-(t|)'],
 ])('a custom source %s', ([, given, expected]) => marbles(({ cold, expectObservable }) => {
   const { events$ } = portOf(customSource({ scope, events$: cold(given, events) }));
   expectObservable(events$.pipe(map((event) => (event.type === 'connection' ? event.state.status : event.type)))).toBe(expected, names);
 }));
+
+test('a store shows each attempt of a stream that retries by itself', () => {
+  const error = new KrmError('NETWORK', 'Down.');
+  const retrying = (attempt) => ({
+    type: 'connection',
+    state: { status: 'retrying', attempt, retryInMs: 1, error },
+  });
+  const events$ = new BehaviorSubject<any>(retrying(1));
+  const store = new LiveResourceStore(customSource({ scope, events$ }));
+  onTestFinished(() => store.close());
+  events$.next(retrying(2));
+  expect(store.connection).toEqual(retrying(2).state);
+});
 
 function editing(options) {
   const store = new LiveResourceStore<any>(

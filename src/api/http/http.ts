@@ -44,9 +44,14 @@ const SILENCE_MS = 30_000;
 // The API server gives itself 60 s for a list, and sends nothing until it has read a whole page.
 const LIST_START_MS = 65_000;
 
+/** The transport that some options ask for. */
+export function transportOf({ transport, fetch }: HttpOptions): Transport {
+  return transport ?? fetchTransport(fetch);
+}
+
 /** Binds a transport and a login into one `Http`. */
 export function createHttp(options: HttpOptions): Http {
-  const transport = options.transport ?? fetchTransport(options.fetch);
+  const transport = transportOf(options);
   return (request, stillWanted) => {
     return defer(() => transport(request)).pipe(
       rejectFailures(request),

@@ -1,7 +1,8 @@
 import { Observable, tap } from 'rxjs';
 import { KrmError } from '../error.js';
 import { refuseNearMisses } from '../near-miss.js';
-import { type Fetch, fetchTransport } from './fetch-transport.js';
+import type { Fetch } from './fetch-transport.js';
+import { transportOf } from './http.js';
 import {
   BINARY_PROTOCOL,
   PLAIN_TEXT,
@@ -61,7 +62,7 @@ export function webSocketTransport(options: WebSocketTransportOptions = {}): Tra
     const message = 'There is no WebSocket here. Pass one as the WebSocket option, such as that of "ws".';
     throw new KrmError('INVALID_ARGUMENT', message);
   }
-  const plain = options.transport ?? fetchTransport(options.fetch);
+  const plain = transportOf(options);
   return withPromptHeaders((request) => {
     const isGateway = request.headers.accept?.includes(EVENT_STREAM) === true;
     if (request.kind !== 'watch' || (isGateway && options.gateway !== true)) return plain(request);

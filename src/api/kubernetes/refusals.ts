@@ -1,4 +1,4 @@
-import { type JsonMap, isList, isMap, member } from '../../json/value.js';
+import { type JsonMap, isList, isMap, member, textOf } from '../../json/value.js';
 import type { Status } from '../error.js';
 
 // Kubernetes has no field for what this file finds out, so it is read from the API server's own wording.
@@ -75,10 +75,4 @@ export function unquote(text: string, start: number): string {
     // Go has escapes that JSON lacks, such as \x00.
     return quoted.slice(1, -1);
   }
-}
-
-/** A member that should be text, or '' when it is not. */
-export function textOf(value: unknown, key: string): string {
-  const text = member(value, key);
-  return typeof text === 'string' ? text : '';
 }

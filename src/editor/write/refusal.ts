@@ -1,5 +1,6 @@
 import { type Cause, KrmError, type Status } from '../../api/error.js';
-import { decodingError, denialHeading, isDenial, textOf } from '../../api/kubernetes/refusals.js';
+import { decodingError, denialHeading, isDenial } from '../../api/kubernetes/refusals.js';
+import { textOf } from '../../json/value.js';
 import { isSecret } from '../../draft/string-data.js';
 import type { Path } from '../../json/path.js';
 import { decodingCauses } from './decoding-causes.js';

@@ -1,7 +1,7 @@
 import type { Cause, Status } from '../../api/error.js';
-import { reportedCauses, textOf, unquote } from '../../api/kubernetes/refusals.js';
+import { reportedCauses, unquote } from '../../api/kubernetes/refusals.js';
 import { type Path, child, readPath } from '../../json/path.js';
-import { isMap } from '../../json/value.js';
+import { isMap, textOf } from '../../json/value.js';
 import { type Sent, findField } from './find-field.js';
 
 const MAX_CAUSES = 1000;

@@ -1,6 +1,5 @@
-import { textOf } from '../../api/kubernetes/refusals.js';
-import { readPath } from '../../json/path.js';
-import { type Json, isList, member } from '../../json/value.js';
+import { listAt, readPath } from '../../json/path.js';
+import { type Json, member, textOf } from '../../json/value.js';
 
 /** Where one run of a container stands. A run is numbered by the restarts before it. */
 export type ContainerState =
@@ -16,7 +15,7 @@ export type ContainerState =
 
 /** The container that kubectl would pick: the one that an annotation names, or else the first. */
 export function defaultContainer(pod: unknown): string | undefined {
-  const names = itemsAt(pod, 'spec', 'containers').map((container) => textOf(container, 'name'));
+  const names = listAt(pod, ['spec', 'containers']).map((container) => textOf(container, 'name'));
   const annotated = readPath(pod, ['metadata', 'annotations', 'kubectl.kubernetes.io/default-container']);
   return names.find((name) => name === annotated) ?? names[0];
 }
@@ -24,7 +23,7 @@ export function defaultContainer(pod: unknown): string | undefined {
 /** What a Pod says of one run of a container, by default of its latest. */
 export function containerState(pod: unknown, name: string | undefined, followed?: number): ContainerState {
   const named = (root: string, lists: readonly string[]): Json | undefined =>
-    lists.flatMap((list) => itemsAt(pod, root, list)).find((item) => member(item, 'name') === name);
+    lists.flatMap((list) => listAt(pod, [root, list])).find((item) => member(item, 'name') === name);
   // The server has the best words for a name that the Pod lacks.
   if (!named('spec', ['containers', 'initContainers', 'ephemeralContainers'])) return { type: 'running' };
 
@@ -58,9 +57,4 @@ export function containerState(pod: unknown, name: string | undefined, followed?
 function exitCodeOf(terminated: unknown): number | undefined {
   const code = member(terminated, 'exitCode');
   return typeof code === 'number' ? code : undefined;
-}
-
-function itemsAt(pod: unknown, ...path: string[]): readonly Json[] {
-  const items = readPath(pod, path);
-  return isList(items) ? items : [];
 }

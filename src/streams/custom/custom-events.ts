@@ -31,8 +31,13 @@ export function toStreamEvents(events$: Observable<CustomSourceEvent>): Observab
     catchError((thrown: unknown) =>
       of<StreamEvent>({ type: 'connection', state: { status: 'terminal', error: toWatchError(thrown) } }),
     ),
-    takeWhile((event) => event.type !== 'connection' || event.state.status !== 'terminal', true),
+    takeWhile((event) => !isLast(event), true),
   );
+}
+
+/** A stream that relays another store, as from a worker, may say `closed`. A store must stay closed after that. */
+function isLast(event: StreamEvent): boolean {
+  return event.type === 'connection' && ['terminal', 'closed'].includes(event.state.status);
 }
 
 /** A checked copy of a backend's object. A store freezes what it is given. */

@@ -71,8 +71,11 @@ function followSnapshots(): OperatorFunction<GatewayFrame, StreamEvent> {
     defer(() => {
       let status: 'connecting' | 'syncing' | 'live' = 'connecting';
       let snapshotDue = true;
-      const enter = (next: typeof status): StreamEvent[] =>
-        status === next ? [] : [connectionEvent((status = next))];
+      const enter = (next: typeof status): StreamEvent[] => {
+        if (next === status) return [];
+        status = next;
+        return [connectionEvent(status)];
+      };
 
       return frames$.pipe(
         mergeMap((frame): StreamEvent[] => {

@@ -1,6 +1,5 @@
 import type { Observable } from 'rxjs';
-import { type HttpOptions, createHttp, getRequest } from '../../api/http/http.js';
-import { fetchTransport } from '../../api/http/fetch-transport.js';
+import { type HttpOptions, createHttp, getRequest, transportOf } from '../../api/http/http.js';
 import type { Reauthenticate } from '../../api/http/reauthenticate.js';
 import type { JsonParser } from '../../api/http/response.js';
 import type { Transport, TransportEvent } from '../../api/http/transport.js';
@@ -33,7 +32,7 @@ export type Query = Parameters<typeof withQuery>[1];
 /** The collection at a URL, as a source's options reach it. */
 export function collectionAt(url: string, options: CollectionOptions): Collection {
   const { reauthenticate, pageSize = 500, parse } = options;
-  const transport = options.transport ?? fetchTransport(options.fetch);
+  const transport = transportOf(options);
   checkNumbers({ pageSize }, 1);
   const omit = checkOmit(options.omit);
   const parseItem = parse ?? parserOmitting(omit, []);

@@ -1,8 +1,7 @@
 import { map } from 'rxjs';
-import { fetchTransport } from '../../api/http/fetch-transport.js';
 import type { PartialObjectMetadata } from '../../api/kubernetes/partial-metadata.js';
 import { type Transport, neverHoldsHeaders } from '../../api/http/transport.js';
-import { HTTP_KEYS, type HttpOptions } from '../../api/http/http.js';
+import { HTTP_KEYS, type HttpOptions, transportOf } from '../../api/http/http.js';
 import { refuseNearMisses } from '../../api/near-miss.js';
 import type { StreamEvent } from '../events.js';
 import { type NativeSourceOptions, nativeSource } from './native-source.js';
@@ -13,8 +12,8 @@ import { type ResourceSource, defineSource, portOf } from '../source.js';
  * object. Its objects cannot be edited.
  */
 export function metadataSource(options: NativeSourceOptions): ResourceSource<PartialObjectMetadata> {
-  refuseNearMisses<HttpOptions>('the options of metadataSource', options, HTTP_KEYS);
-  const transport = options.transport ?? fetchTransport(options.fetch);
+  refuseNearMisses<HttpOptions>('the options of metadataSource()', options, HTTP_KEYS);
+  const transport = transportOf(options);
   const { presumeLive = !neverHoldsHeaders(transport) } = options;
   const source = nativeSource({ ...options, presumeLive, transport: askForMetadata(transport) });
   return defineSource(source.scope, { events$: portOf(source).events$.pipe(map(keepMetadata)) });

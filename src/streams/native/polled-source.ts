@@ -53,7 +53,7 @@ export interface PolledSourceOptions extends HttpOptions, RetryOptions {
 export function polledSource<T extends Resource = KrmObject>(
   options: PolledSourceOptions,
 ): ResourceSource<T> {
-  refuseNearMisses('the options of polledSource', options, {
+  refuseNearMisses('the options of polledSource()', options, {
     ...HTTP_KEYS,
     ...RETRY_KEYS,
     proxy: 'string',
@@ -115,8 +115,7 @@ function poll(
       );
     });
 
-    const next = (): Observable<unknown> =>
-      outdated ? of(0) : merge(waitOrWake(intervalMs, undefined), wrote$);
+    const next = (): Observable<unknown> => (outdated ? of(0) : merge(waitOrWake(intervalMs), wrote$));
     const writes = wrote$.subscribe(() => (outdated = true));
     return round$.pipe(
       repeat({ delay: next }),

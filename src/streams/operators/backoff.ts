@@ -18,7 +18,7 @@ export function backoffMs(
 }
 
 /** Emits after `waitMs`, or when the browser wakes up, but never before `leastMs`. */
-export function waitOrWake(waitMs: number, leastMs: number | undefined): Observable<unknown> {
+export function waitOrWake(waitMs: number, leastMs?: number): Observable<unknown> {
   const wake$ = browserWakes().pipe(take(1));
   return race(timer(waitMs), leastMs ? forkJoin([wake$, timer(leastMs)]) : wake$);
 }

@@ -1,6 +1,6 @@
 import { KrmError, type KrmErrorCode, isKrmError, toKrmError } from '../../api/error.js';
+import { reportedCauses } from '../../api/kubernetes/refusals.js';
 import { asStatus, statusError } from '../../api/kubernetes/status.js';
-import { isList, member } from '../../json/value.js';
 
 const TRANSIENT: readonly KrmErrorCode[] = [
   'NETWORK',
@@ -26,8 +26,7 @@ export function losesHistory(error: KrmError): boolean {
 
 /** The server has not reached the checkpoint, as after an etcd restore. */
 function isFromTheFuture({ status }: KrmError): boolean {
-  const causes = member(status?.details, 'causes');
-  return isList(causes) && causes.some((cause) => member(cause, 'reason') === 'ResourceVersionTooLarge');
+  return reportedCauses(status).some(({ reason }) => reason === 'ResourceVersionTooLarge');
 }
 
 /**

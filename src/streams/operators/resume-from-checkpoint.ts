@@ -81,7 +81,7 @@ export function resumeFromCheckpoint<T = KrmObject>(
   watch: (checkpoint: string) => ObservableInput<WatchSignal<T>>,
   options: ResumeOptions = {},
 ): OperatorFunction<WatchSignal<T>, WatchSignal<T>> {
-  refuseNearMisses('the options of resumeFromCheckpoint', options, { probe: 'function' });
+  refuseNearMisses('the options of resumeFromCheckpoint()', options, { probe: 'function' });
   const { probe = () => EMPTY } = options;
   checkFunctions({ watch, probe });
 

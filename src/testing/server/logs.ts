@@ -1,9 +1,8 @@
 import { EMPTY, Subject, asyncScheduler, concat, defer, filter, map, merge, of, takeWhile } from 'rxjs';
 import { KrmError } from '../../api/error.js';
 import type { KrmObject } from '../../api/kubernetes/object.js';
-import { textOf } from '../../api/kubernetes/refusals.js';
 import { readPath } from '../../json/path.js';
-import { type Json, isList, member } from '../../json/value.js';
+import { type Json, isList, member, textOf } from '../../json/value.js';
 import { type FakeRequest, isSet } from '../request.js';
 import { Ring } from '../ring.js';
 import { Refusal } from './refusal.js';

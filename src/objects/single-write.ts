@@ -1,0 +1,36 @@
+import { AsyncSubject, type Observable } from 'rxjs';
+import type { KrmError } from '../api/error.js';
+import type { KrmObject } from '../api/kubernetes/object.js';
+import { type Scope, holdsSecrets } from '../api/kubernetes/scope.js';
+import { type KnownKeys, refuseNearMisses } from '../api/near-miss.js';
+import { checkNumbers } from '../api/options.js';
+import { explainRefusal } from '../editor/write/refusal.js';
+
+/** What `dryRun` may be mistyped with. Kubernetes' own form, `dryrun: 'All'`, must not lead to a real write. */
+export const DRY_RUN_KINDS = ['boolean', 'string', 'array'] as const;
+
+/** Throws for a misspelt option of the function `caller` or a bad `timeoutMs`, and fills in the default of that. */
+export function checkWriteOptions<Options extends { readonly timeoutMs?: number | undefined }>(
+  caller: string,
+  options: Options,
+  ownKeys: NoInfer<KnownKeys<Omit<Options, 'timeoutMs'>>>,
+): { readonly timeoutMs: number } {
+  refuseNearMisses<object>(`the options of ${caller}()`, options, { ...ownKeys, timeoutMs: 'number' });
+  const { timeoutMs = 30_000 } = options;
+  checkNumbers({ timeoutMs });
+  return { timeoutMs };
+}
+
+/** Starts a write now and returns a replay of its outcome, so that no subscriber can repeat or cancel it. */
+export function writeOnce<Outcome>(write$: Observable<Outcome>): Observable<Outcome> {
+  const replay$ = new AsyncSubject<Outcome>();
+  write$.subscribe(replay$);
+  return replay$.asObservable();
+}
+
+/** `explainRefusal` for a write without a draft. What is sent as a Secret is guarded as one, whatever its kind. */
+export function explainFor(error: KrmError, object: KrmObject, scope: Scope): KrmError {
+  const sent = holdsSecrets(scope) ? { ...object, apiVersion: 'v1', kind: 'Secret' } : object;
+  const nothing = { apiVersion: sent.apiVersion, kind: sent.kind } as KrmObject;
+  return explainRefusal(error, { server: nothing, value: sent });
+}
