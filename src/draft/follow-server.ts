@@ -1,7 +1,12 @@
+import type { KrmObject } from '../api/kubernetes/object.js';
 import { equal } from '../json/equal.js';
+import { overlay } from '../json/overlay.js';
+import { readPath } from '../json/path.js';
+import { type Json, isList } from '../json/value.js';
 import type { Draft } from './draft.js';
-import { clashes } from './edits.js';
+import { clashes, placementOf } from './edits.js';
 import { handedOver } from './place-values.js';
+import { agree } from './place.js';
 import { rebase } from './rebase.js';
 import { type NextVersion, followedReplacements } from './replacements.js';
 import { isStringData, storedValue } from './string-data.js';
@@ -11,7 +16,7 @@ import { withTextsMerged } from './text-merges.js';
 export function followServer(draft: Draft, version: NextVersion): Draft {
   const { server, redacted } = version;
   const next = rebase({
-    ...withTextsMerged(draft, server),
+    ...withOwnMoves(withTextsMerged(draft, server), server),
     server,
     redacted,
     replacements: followedReplacements(draft, version),
@@ -25,4 +30,15 @@ export function followServer(draft: Draft, version: NextVersion): Draft {
       equal(edit.theirs, storedValue(server, edit.path, edit.mine)),
   );
   return handedOver(next, reached);
+}
+
+/** The person has seen an order that they sent themselves, even if they have removed one of its items since. */
+function withOwnMoves(draft: Draft, server: KrmObject): Draft {
+  const arrived = draft.writes
+    .flatMap(({ edits }) => edits.filter(({ order }) => order))
+    .filter((edit) => {
+      const [base, mine, theirs] = [draft.base, draft.mine, server].map((root) => readPath(root, edit.path));
+      return isList(base) && isList(mine) && agree(edit, edit.mine, theirs) && agree(edit, mine, theirs);
+    });
+  return { ...draft, base: overlay(draft.base as Json, arrived.map(placementOf)) as KrmObject };
 }

@@ -1,13 +1,16 @@
 import type { KrmObject } from '../api/kubernetes/object.js';
 import { equal } from '../json/equal.js';
+import { groupBy } from '../json/group-by.js';
 import { type Placement, overlay } from '../json/overlay.js';
 import { type Path, readPath, startsWith, upToList } from '../json/path.js';
 import { type Field, type Json, isMap, isNode } from '../json/value.js';
 import type { Draft } from './draft.js';
+import { clashes, editsBetween, placementOf } from './edits.js';
+import { listKeysAt } from './lists/keyed-paths.js';
 import { gapsTyped, placesTyped } from './marks.js';
-import { type Place, covers, placeId, treeOf } from './place.js';
+import { type Place, covers, isItem, placeId, treeOf } from './place.js';
 import { rebase } from './rebase.js';
-import { isStringData, storedAt, storedPath, textPaths } from './string-data.js';
+import { isStringData, storedAt, storedPath, storedValue, textPaths } from './string-data.js';
 import { isWithheld, removesWithheld } from './withheld.js';
 
 // The three ways to change a draft. Each alters its documents or marks, and leaves the rest to the rebase.
@@ -40,15 +43,36 @@ export function withValues(draft: Draft, values: readonly Placement[]): Draft {
   );
   const kept = replaced ? { ...draft, typed: draft.typed.filter((mark) => !covers(replaced, mark)) } : draft;
 
-  const next = { ...marked(kept, marks), mine, base: overlaid(draft.base, bases) };
+  const next = { ...marked(kept, marks), mine, base: overlaid(overlaid(draft.base, reachedRemovals(draft, mine)), bases) };
   // Taking one's own value out of a withheld place ends the edit, since no removal can be asked for there.
   const typed = next.typed.filter((mark) => !removesWithheld(next, mark) || removesWithheld(draft, mark));
   return rebase({ ...next, typed }, changed.length === 1 ? regionOf(draft, first.path, first.value) : []);
 }
 
+/**
+ * Say the person has removed a map, and the server has lost its key `a` since. If they then type into that map, it
+ * comes apart, and `a` is something that both sides do without. A new value for it is no conflict.
+ */
+function reachedRemovals(draft: Draft, after: KrmObject): Placement[] {
+  return draft.edits
+    .filter((edit) => edit.mine === undefined && clashes(edit) && readPath(after, edit.path) !== undefined)
+    .flatMap(({ path, base, theirs }) => editsBetween(draft, path, base, theirs))
+    .filter(({ mine }) => mine === undefined)
+    .map(placementOf);
+}
+
 /** Says which of the server's values some edits were made against. That makes a conflict, or ends one. */
 export function withBases(draft: Draft, bases: readonly Placement[]): Draft {
-  return bases.length === 0 ? draft : rebase({ ...draft, base: overlaid(draft.base, bases) });
+  if (bases.length === 0) return draft;
+  // An item that is new to the base takes the place that it has on the server, or it would seem to have moved.
+  const added = bases.filter(({ path }) => isItem(path) && readPath(draft.base, path) === undefined);
+  const lists = groupBy(added, ({ path }) => path.slice(0, -1)).map(([path]) => path);
+  const orderedAs = (base: KrmObject, model: KrmObject): KrmObject =>
+    overlaid(
+      base,
+      lists.map((path) => ({ path, order: listKeysAt(draft, path), value: readPath(model, path) })),
+    );
+  return rebase({ ...draft, base: orderedAs(orderedAs(overlaid(draft.base, bases), draft.server), draft.base) });
 }
 
 /** Lets go of the edits and marks at and below some places, which then follow the server. */
@@ -75,7 +99,14 @@ export function handedOver(draft: Draft, places: readonly Place[]): Draft {
     .filter(({ path }) => wasSent(path))
     .map(({ path }) => ({ path, value: readPath(draft.server, path) }));
   const next = withValues(released(draft, places), overruled);
-  const shown = stored.filter(({ path }) => !isWithheld(draft, path));
+  const isContested = ({ path }: Place): boolean => {
+    const text = storedValue(draft.server, path, readPath(draft.mine, path));
+    return text === undefined || draft.writes.some(({ expected }) => !equal(storedAt(expected, path), text));
+  };
+  const shown = texts
+    .filter(isContested)
+    .map(({ path }) => ({ path: storedPath(draft.server, path) }))
+    .filter(({ path }) => !isWithheld(draft, path));
   return shown.length === 0 ? next : rebase(marked(next, shown));
 }
 

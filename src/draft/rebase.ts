@@ -1,10 +1,10 @@
 import type { KrmObject } from '../api/kubernetes/object.js';
 import { equal } from '../json/equal.js';
-import { arrange, idsOf, isReordered, keepsOrder } from '../json/keyed-list.js';
+import { type ItemKeys, arrange, idsOf, keepsOrder, movedIds } from '../json/keyed-list.js';
 import { overlay } from '../json/overlay.js';
 import { type Path, readPath, startsWith } from '../json/path.js';
 import { share } from '../json/share.js';
-import { type Field, type Json, isList } from '../json/value.js';
+import { type Field, type Json, type JsonList, isList } from '../json/value.js';
 import type { Draft } from './draft.js';
 import { type Sides, editsAt } from './edits.js';
 import type { Kind } from './lists/keyed-paths.js';
@@ -60,16 +60,22 @@ export function merge(kind: Kind, path: Path, sides: Sides, marks?: PlaceTree): 
     mine: parts.join(merged.map((part) => part.mine)) ?? (marks?.value && isEmpty(mine) ? mine : undefined),
   };
 
+  const { keys } = parts;
+  if (!keys || !isList(joined.mine)) return joined;
+
   // Items come in the server's order, followed by the person's additions, unless the person has moved any.
-  if (!marks?.order || !parts.keys || !isList(joined.mine)) return joined;
-  const arranged = arrange(joined.mine, mine, parts.keys);
-  // The server has reached the order only if the draft has all of its items, or one of them may have moved unseen.
-  const ids = new Set(idsOf(arranged, parts.keys));
-  const isReached =
-    keepsOrder(arranged, theirs, parts.keys) && idsOf(theirs, parts.keys).every((id) => ids.has(id));
-  if (!isList(joined.base) || isReached || !isReordered(theirs, arranged, parts.keys))
-    return { ...joined, mine: arranged };
-  return { base: arrange(joined.base, base, parts.keys), mine: arranged };
+  const arranged = marks?.order ? arrange(joined.mine, mine, keys) : joined.mine;
+  const keepsBase = isList(joined.base) && !showsOrder({ base, mine: arranged, theirs }, keys);
+  return { base: keepsBase ? arrange(joined.base as JsonList, base, keys) : joined.base, mine: arranged };
+}
+
+/**
+ * True when the draft shows all that the server has done to a list's order. It cannot show the move of an item
+ * that the person has removed, so putting that item back in its old place is a conflict.
+ */
+function showsOrder({ base, mine, theirs }: Sides, keys: ItemKeys): boolean {
+  const shown = new Set(idsOf(mine, keys));
+  return keepsOrder(mine, theirs, keys) && movedIds(base, theirs, keys).every((id) => shown.has(id));
 }
 
 /**

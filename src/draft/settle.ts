@@ -12,7 +12,7 @@ import { merge, rebase } from './rebase.js';
 import { keepingReplacements, sentFor, uncontested } from './replacements.js';
 import { isStringData, storedAt, storedPath, storedValue, textPaths } from './string-data.js';
 import { type Submission, mayReplace } from './unsettled-write.js';
-import { type WrittenField, prunedKeys, writtenFields } from './written-fields.js';
+import { type WrittenField, hasInAnyItem, prunedKeys, writtenFields } from './written-fields.js';
 
 /** What becomes of the edits that a write does not simply store. */
 export interface SettleRules {
@@ -52,7 +52,7 @@ export function settle(
   const taken = submitted.filter((field) => !wasIgnored(field));
   const pruned = taken
     .filter(({ order }) => !order)
-    .map(prunedFrom)
+    .map((field) => prunedFrom(field, echo !== undefined))
     .filter(({ paths }) => paths.length > 0);
 
   let next = handedOver(withoutSentValues(draft, write), rules.dropNotKept ? submitted : taken);
@@ -149,13 +149,17 @@ function isUndone(draft: Draft, write: Submission, { path, order, result }: Writ
   );
 }
 
-/** For a list without keys: the stored list, with the keys put back that the server took out of its items. */
-function prunedFrom({ path, mine, result }: WrittenField): {
-  paths: Path[];
-  list: Placement;
-  base: Placement;
-} {
-  const paths = prunedKeys(path, mine, result);
+/**
+ * For a list without keys: the stored list, with the keys put back that the server took out of its items. In a
+ * version after the echo, a key that the list had before is one that the server knows, so a colleague removed it.
+ */
+function prunedFrom(
+  { path, mine, theirs, result }: WrittenField,
+  isEcho: boolean,
+): { paths: Path[]; list: Placement; base: Placement } {
+  const paths = prunedKeys(path, mine, result).filter(
+    (key) => isEcho || !hasInAnyItem(theirs, key.slice(path.length)),
+  );
   const keys = paths.map((key) => ({ path: key, value: readPath(mine, key.slice(path.length)) }));
   return { paths, list: { path, value: overlay(result, keys, path.length) }, base: { path, value: result } };
 }
@@ -176,8 +180,11 @@ function basesAfter(
     const { path, order, base } = edit;
     const [before, after] = [storedAt(write.from, path), storedAt(own, path)];
     if (order) return agree(edit, base, before) ? [{ path, order, value: after, edit }] : [];
-    // Where the base is still what the write started from, it follows the write, as an untouched field would.
-    const value = merge(draft, path, { base: before, mine: base, theirs: after }).mine;
+    // Where the base is what the write started from, or what it sent, it follows the write like an untouched field.
+    const value = [before, storedAt(write.expected, path)].reduce(
+      (mine, known) => merge(draft, path, { base: known, mine, theirs: after }).mine,
+      base,
+    );
     return equal(value, base) ? [] : [{ path, value, edit }];
   });
 }

@@ -1,6 +1,6 @@
 import type { KrmObject } from '../api/kubernetes/object.js';
 import { equal } from '../json/equal.js';
-import { idsOf, isReordered } from '../json/keyed-list.js';
+import { type ItemKeys, idsOf, isReordered, itemsAlsoIn, keepsOrder } from '../json/keyed-list.js';
 import { readPath } from '../json/path.js';
 import type { Field } from '../json/value.js';
 import type { Edit } from './edits.js';
@@ -63,6 +63,11 @@ export function mayReplace(write: UnsettledWrite, server: KrmObject, place: Plac
     : !equal(from, expected);
   // Under either precondition, a write lands only on the value that it was made against.
   const canLand = write.status !== 'unknown' || agree(place, from, readPath(server, place.path));
-  const differs = place.order ? isReordered(expected, mine, place.order) : !equal(expected, mine);
+  const differs = place.order ? undoesOrder(from, expected, mine, place.order) : !equal(expected, mine);
   return writes && canLand && differs;
+}
+
+/** A write can swap items, or take one from its place. It does nothing to an item that it does not know. */
+function undoesOrder(from: Field, expected: Field, mine: Field, keys: ItemKeys): boolean {
+  return !keepsOrder(expected, mine, keys) || isReordered(expected, itemsAlsoIn(from, mine, keys), keys);
 }

@@ -1,5 +1,5 @@
 import type { KrmObject } from '../api/kubernetes/object.js';
-import { type ItemKeys, idsOf, keepsOrder } from '../json/keyed-list.js';
+import { type ItemKeys, itemsAlsoIn, keepsOrder } from '../json/keyed-list.js';
 import { type Path, child, readPath } from '../json/path.js';
 import { type Field, type JsonList, isList, isMap, member } from '../json/value.js';
 import { type Edit, editsBetween } from './edits.js';
@@ -60,9 +60,7 @@ export function storedPart(kind: Kind, write: Submission, later: KrmObject): Sto
 
 /** A list that lacks the items which were moved agrees with any order of them. */
 function lacksMovedItems({ mine, theirs, result }: WrittenField, keys: ItemKeys): boolean {
-  const [sent, present] = [idsOf(mine, keys), new Set<string | undefined>(idsOf(result, keys))];
-  const left = isList(mine) ? mine.filter((_, at) => present.has(sent[at])) : [];
-  return keepsOrder(left, theirs, keys);
+  return keepsOrder(itemsAlsoIn(result, mine, keys), theirs, keys);
 }
 
 /** The keys that the items of a list without keys were sent with, and came back without. */
@@ -77,6 +75,12 @@ export function prunedKeys(path: Path, sent: Field, result: Field): Path[] {
     if (kept !== undefined) return prunedKeys([...path, key], asked, kept);
     return isZero(asked) ? [] : [[...path, key]];
   });
+}
+
+/** True when a value has something at a path, whichever items its indexes are taken to mean. */
+export function hasInAnyItem(value: Field, [segment, ...rest]: Path): boolean {
+  if (segment === undefined || value === undefined) return value !== undefined;
+  return (isList(value) ? value : [child(value, segment)]).some((part) => hasInAnyItem(part, rest));
 }
 
 function pairsByPosition(a: JsonList, b: JsonList): boolean {

@@ -69,6 +69,24 @@ export function isReordered(from: Field, list: Field, keys: ItemKeys): boolean {
   return !ascends(positionsOf(list, from, keys).map((position) => position ?? Infinity));
 }
 
+/** The items of `list` that `other` has too. */
+export function itemsAlsoIn(other: Field, list: Field, keys: ItemKeys): JsonList {
+  const positions = positionsIn(other, keys);
+  return isList(list) ? list.filter((item) => positions.has(idOf(item, keys))) : [];
+}
+
+/** The ids of the items that have changed places with another, among those that two lists have in common. */
+export function movedIds(from: Field, list: Field, keys: ItemKeys): string[] {
+  const [before, after] = [itemsAlsoIn(list, from, keys), itemsAlsoIn(from, list, keys)];
+  const ranks = positionsOf(after, before, keys);
+  let highest = -1;
+  // An item has stayed if the same items precede it.
+  return idsOf(after, keys).filter((_, position) => {
+    highest = Math.max(highest, ranks[position] ?? position);
+    return ranks[position] !== position || highest !== position;
+  });
+}
+
 /**
  * The items in the order that they have in `model`. One that `model` lacks comes after all that preceded it,
  * since later items, such as environment variables, can refer to earlier ones.

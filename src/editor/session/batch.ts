@@ -26,6 +26,6 @@ export function withAction(batch: Batch, action: Action): Batch {
 }
 
 /** The batch on top of a session's draft, which has moved on if the batch's own code made the store change. */
-export function on(draft: Draft, batch: Batch): Batch {
+export function replayedOn(draft: Draft, batch: Batch): Batch {
   return batch.from === draft ? batch : batch.actions.reduce(withAction, emptyBatch(draft));
 }

@@ -8,10 +8,10 @@ import type { StoreCore } from '../../store/store-core.js';
 import type { Settings } from '../options.js';
 import type { Blocker, SaveOutcome } from '../outcome.js';
 import { type EditorState, stateOf } from '../state.js';
-import { type Action, type Batch, emptyBatch, on, withAction } from './batch.js';
+import { type Action, type Batch, emptyBatch, replayedOn, withAction } from './batch.js';
 import type { SessionEvent, Transition } from './events.js';
 import { reduce } from './reduce.js';
-import { type Requester, read, write } from './requests.js';
+import { type Requester, startRead, startWrite } from './requests.js';
 import { type SessionState, initialState, phaseOf, readBlocker, saveBlocker } from './session-state.js';
 import { landingTimeouts, readDue } from './timers.js';
 
@@ -72,7 +72,7 @@ export class EditSession implements Requester {
 
   /** The person's draft, with the edits of a batch that is under way. */
   get draft(): Draft {
-    return this.#batch ? on(this.#current.draft, this.#batch).draft : this.#current.draft;
+    return this.#batch ? replayedOn(this.#current.draft, this.#batch).draft : this.#current.draft;
   }
 
   /** What an editor shows, with the edits of a batch that is under way. */
@@ -118,7 +118,7 @@ export class EditSession implements Requester {
   /** Applies a person's action, at once or as part of the batch that is under way. */
   edit(action: Action): void {
     this.batch(() => {
-      this.#batch &&= withAction(on(this.#current.draft, this.#batch), action);
+      this.#batch &&= withAction(replayedOn(this.#current.draft, this.#batch), action);
     });
   }
 
@@ -154,12 +154,12 @@ export class EditSession implements Requester {
     this.checkNotInBatch('save()');
     const state = this.#current;
     return this.#run(saveBlocker(state), () =>
-      phaseOf(state) === 'idle' ? write(this, part ?? state.draft) : read(this),
+      phaseOf(state) === 'idle' ? startWrite(this, part ?? state.draft) : startRead(this),
     );
   }
 
   confirm(): Observable<SaveOutcome> {
-    return this.#run(readBlocker(this.#current), () => read(this));
+    return this.#run(readBlocker(this.#current), () => startRead(this));
   }
 
   close(): void {
@@ -173,7 +173,7 @@ export class EditSession implements Requester {
 
   #endBatch(batch: Batch): void {
     this.#batch = undefined;
-    const { draft, actions } = on(this.#current.draft, batch);
+    const { draft, actions } = replayedOn(this.#current.draft, batch);
     const reverted = actions.flatMap(({ reverts }) => (reverts ? [reverts] : []));
     this.dispatch({ type: 'edited', draft, reverted });
   }

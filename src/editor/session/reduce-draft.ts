@@ -33,7 +33,7 @@ function apply(state: SessionState, draft: Draft, event: SessionEvent): DraftSte
   const pending = pendingWrite(draft.writes);
   switch (event.type) {
     case 'object-changed': {
-      const writes = having(draft, event.server);
+      const writes = withSightings(draft, event.server);
       const next = followServer({ ...draft, writes }, event);
       return pending?.status === 'accepted'
         ? settleAtEcho(state, next, pending, [event.server])
@@ -51,16 +51,16 @@ function apply(state: SessionState, draft: Draft, event: SessionEvent): DraftSte
     case 'write-accepted': {
       if (pending?.status !== 'in-flight') return { draft };
       const write = withStatus(pending, { status: 'accepted', version: event.version }) as Accepted;
-      const step = settleAtEcho(state, updated(draft, pending, write), write, pending.seen);
+      const step = settleAtEcho(state, withWriteStatus(draft, pending, write), write, pending.seen);
       return state.removed && !step.notKept ? { draft: withoutSubmitted(step.draft, write) } : step;
     }
     case 'write-refused':
-      return { draft: updated(draft, pending, undefined) };
+      return { draft: withWriteStatus(draft, pending, undefined) };
     case 'write-rejected':
-      return { draft: updated(draft, pending, { status: 'rejected' }) };
+      return { draft: withWriteStatus(draft, pending, { status: 'rejected' }) };
     case 'write-unanswered': {
-      const landing = pending && isIn(draft, pending, draft.server) ? 'showing' : 'unseen';
-      return { draft: updated(draft, pending, { status: 'unknown', checked: false, landing }) };
+      const landing = pending && isStoredIn(draft, pending, draft.server) ? 'showing' : 'unseen';
+      return { draft: withWriteStatus(draft, pending, { status: 'unknown', checked: false, landing }) };
     }
     case 'read-ended':
       return event.result.type === 'confirmed' ? afterRead(state, draft) : { draft };
@@ -72,27 +72,27 @@ function apply(state: SessionState, draft: Draft, event: SessionEvent): DraftSte
 }
 
 /** The draft with something new known of one write, or without that write. */
-function updated(draft: Draft, write: UnsettledWrite | undefined, status: WriteStatus | undefined): Draft {
+function withWriteStatus(draft: Draft, write: UnsettledWrite | undefined, status: WriteStatus | undefined): Draft {
   const next = write && status ? [withStatus(write, status)] : [];
   return { ...draft, writes: draft.writes.flatMap((other) => (other === write ? next : other)) };
 }
 
 /** A draft's writes, having seen the server's next object. */
-function having(draft: Draft, next: KrmObject): UnsettledWrite[] {
+function withSightings(draft: Draft, next: KrmObject): UnsettledWrite[] {
   // When two writes have the values that arrive, either may be the one that is still on its way.
   const arrived = draft.writes.filter(
-    (write) => !isIn(draft, write, draft.server) && isIn(draft, write, next),
+    (write) => !isStoredIn(draft, write, draft.server) && isStoredIn(draft, write, next),
   );
   return draft.writes.map((write) => {
     if (write.status === 'in-flight') return { ...write, seen: [...write.seen, next] };
     if (write.status !== 'unknown') return write;
-    if (write.landing === 'showing' && !isIn(draft, write, next)) return { ...write, landing: 'past' };
+    if (write.landing === 'showing' && !isStoredIn(draft, write, next)) return { ...write, landing: 'past' };
     const isSighted = write.landing === 'unseen' && arrived.length === 1 && arrived[0] === write;
     return isSighted ? { ...write, landing: 'showing' } : write;
   });
 }
 
-function isIn(draft: Draft, write: UnsettledWrite, object: KrmObject): boolean {
+function isStoredIn(draft: Draft, write: UnsettledWrite, object: KrmObject): boolean {
   return storedPart(draft, write, object) === 'stored';
 }
 
@@ -105,7 +105,7 @@ function settleAtEcho(
 ): DraftStep {
   const { version } = write;
   const echo = seen.find((object) => versionOf(object) === version);
-  if (echo && letsGo(draft, write, echo)) return { draft };
+  if (echo && removesLastFinalizer(draft, write, echo)) return { draft };
   const isPast = version
     ? isAtLeast(versionOf(draft.server), version)
     : hasMissedItsVersion(state, draft, write);
@@ -113,7 +113,7 @@ function settleAtEcho(
 }
 
 /** A write that leaves a terminating object without finalizers makes no version. Its echo is the deletion. */
-function letsGo(draft: Draft, write: Accepted, object: KrmObject): boolean {
+function removesLastFinalizer(draft: Draft, write: Accepted, object: KrmObject): boolean {
   const isLast = object.metadata.deletionTimestamp !== undefined && !write.sent.metadata.finalizers?.length;
   return isLast && storedPart(draft, write, object) === 'not-stored';
 }

@@ -33,7 +33,10 @@ export function reduce(state: SessionState, event: SessionEvent): SessionState {
   return withoutOutdatedReports(reduceProgress(state, notKept ? afterSettling(next, notKept) : next, event));
 }
 
-/** Where a commit has nothing to write, none before it may write either, or the older value would stand. */
+/**
+ * Say `green` waits to be committed, and a later commit asks for `blue`, which the server turns out to have. The
+ * later one then has nothing to write, so the earlier one must not write either.
+ */
 function withLastWord(commits: SessionState['commits']): SessionState['commits'] {
   return commits.reduceRight<SessionState['commits']>((later, { ticket, asked }) => {
     const [next] = later;

@@ -22,7 +22,7 @@ export interface Requester {
 }
 
 /** Writes a draft now, once, and follows a failed precondition with a guarded read. */
-export function write(session: Requester, draft: Draft): Observable<SaveOutcome> {
+export function startWrite(session: Requester, draft: Draft): Observable<SaveOutcome> {
   const { settings, lastWrite } = session.current;
   const submission = submissionOf(draft, (lastWrite?.id ?? 0) + 1);
   session.dispatch({ type: 'write-started', write: submission });
@@ -38,14 +38,14 @@ export function write(session: Requester, draft: Draft): Observable<SaveOutcome>
       if (answer.type === 'unknown') return of(session.conclude({ type: 'write-unanswered', error }));
       const verdict = verdictOn(error, settings.precondition);
       if (verdict === 'stale' || verdict === 'maybe-stale')
-        return read(session, { type: 'write-rejected', error });
+        return startRead(session, { type: 'write-rejected', error });
       return of(session.conclude({ type: 'write-refused', error }));
     }),
   );
 }
 
 /** Starts a guarded read. Unlike a write, it is abandoned when the editors close. */
-export function read(
+export function startRead(
   session: Requester,
   start: SessionEvent = { type: 'read-started' },
 ): Observable<SaveOutcome> {

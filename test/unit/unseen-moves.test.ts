@@ -1,0 +1,69 @@
+import { expect, test } from 'vitest';
+import { keyedPolicy, widget } from '../support/objects.js';
+import { openRig } from '../support/open-rig.js';
+
+const list = ['spec', 'containers'];
+const item = (name) => [...list, { name }];
+const [app, log, db] = ['app', 'log', 'db'].map((name) => ({ name, image: `${name}:1` }));
+const pod = (version, ...containers) => widget(version, { containers });
+const open = (object, options?) => openRig(object, { policy: keyedPolicy, ...options });
+const conflictsOf = (editor) => editor.state.conflicts.map(({ path }) => path);
+
+test('putting a removed item back where it was conflicts with a move of it', () => {
+  const { editor, push } = open(pod(1, app, log));
+  editor.remove(item('log'));
+  push(pod(2, log, app));
+  expect(conflictsOf(editor)).toEqual([]);
+  editor.set(item('log'), log);
+  expect(conflictsOf(editor)).toEqual([list]);
+});
+
+test('putting it back where the server has it now, or reverting, is no conflict', () => {
+  for (const putBack of [(editor) => editor.set(list, [log, app]), (editor) => editor.revert(item('log'))]) {
+    const { editor, push } = open(pod(1, app, log));
+    editor.remove(item('log'));
+    push(pod(2, log, app));
+    putBack(editor);
+    expect(editor.state.changes).toEqual([]);
+  }
+});
+
+test('a move among the items that the draft shows can be taken back without a conflict', () => {
+  const { editor, push } = open(pod(1, app, log, db));
+  editor.remove(item('db'));
+  push(pod(2, log, app, db));
+  editor.set(list, [app, log]);
+  expect(conflictsOf(editor)).toEqual([]);
+});
+
+test("one's own move of an item that was removed during the save has been seen", () => {
+  const { editor, push, answer } = open(pod(1, app, log), { lateTyping: 'keep' });
+  editor.set(list, [log, app]);
+  editor.save();
+  editor.remove(item('log'));
+  push(pod(2, log, app));
+  answer(200, pod(2, log, app));
+  editor.set(item('log'), log);
+  expect(conflictsOf(editor)).toEqual([]);
+});
+
+test("a colleague's new item has not moved because the person does without it", () => {
+  const { editor, push } = open(pod(1, app, log));
+  editor.remove(list);
+  push(pod(2, db, app, log));
+  editor.set(list, [app, log]);
+  editor.keepLocal(item('db'));
+  editor.set(list, [log, app]);
+  expect(conflictsOf(editor)).toEqual([]);
+});
+
+test('a lost write does not hold an order whose items have gone', () => {
+  const { editor, editors, push, answer } = open(pod(1, app, log), { precondition: 'fields' });
+  editor.set(list, [log, app]);
+  editor.save();
+  push(pod(2, db, app));
+  answer(504);
+  editor.confirm();
+  answer(200, pod(2, db, app));
+  expect(editors.unsaved).toEqual([]);
+});
