@@ -43,7 +43,11 @@ export function withValues(draft: Draft, values: readonly Placement[]): Draft {
   );
   const kept = replaced ? { ...draft, typed: draft.typed.filter((mark) => !covers(replaced, mark)) } : draft;
 
-  const next = { ...marked(kept, marks), mine, base: overlaid(overlaid(draft.base, reachedRemovals(draft, mine)), bases) };
+  const next = {
+    ...marked(kept, marks),
+    mine,
+    base: overlaid(overlaid(draft.base, reachedRemovals(draft, mine)), bases),
+  };
   // Taking one's own value out of a withheld place ends the edit, since no removal can be asked for there.
   const typed = next.typed.filter((mark) => !removesWithheld(next, mark) || removesWithheld(draft, mark));
   return rebase({ ...next, typed }, changed.length === 1 ? regionOf(draft, first.path, first.value) : []);
@@ -72,7 +76,10 @@ export function withBases(draft: Draft, bases: readonly Placement[]): Draft {
       base,
       lists.map((path) => ({ path, order: listKeysAt(draft, path), value: readPath(model, path) })),
     );
-  return rebase({ ...draft, base: orderedAs(orderedAs(overlaid(draft.base, bases), draft.server), draft.base) });
+  return rebase({
+    ...draft,
+    base: orderedAs(orderedAs(overlaid(draft.base, bases), draft.server), draft.base),
+  });
 }
 
 /** Lets go of the edits and marks at and below some places, which then follow the server. */

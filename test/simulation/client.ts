@@ -187,7 +187,8 @@ export class Client implements WireEnd {
       if (status === 'syncing') wire.snapshotBegan();
       if (status === 'closed' && !this.closed && !this.#unloading) this.#closedByPool();
     });
-    this.follow(store.objectEvents$, ({ object, previous }) => {
+    this.follow(store.objectEvents$, ({ type, object, previous }) => {
+      if (type === 'deleted') wire.objectLeft(object.metadata.uid);
       // Where versions have no order, an event that lags behind a read cannot be told from a new one.
       const excused = setup.opaque && !wire.readCameLast;
       if (previous && !excused && ordinal(object) < ordinal(previous)) {

@@ -1,4 +1,5 @@
 import type { Form } from './form.js';
+import { isAdmissionsOwn } from './kinds.js';
 import { idOf } from './oracles/fields.js';
 
 // It can take an owed read, a stale write, autosave's longest pause and a dead watch that is yet to be noticed.
@@ -45,7 +46,8 @@ function isRefusedForGood({ ledger: { writes } }: Form): boolean {
   return last.heard === 401 || (last.heard === 422 && last.invalid);
 }
 
-/** The server has accepted this very draft and ignored the field. A later save by hand clears only the report. */
-function wasIgnored({ ledger: { writes } }: Form, id: string): boolean {
-  return id.endsWith('/locked') && writes.some((it) => it.heard === 200 && !it.editedSince && it.changes(id));
+/** The server has accepted this very value and ignored it. A later save by hand clears only the report. */
+function wasIgnored({ ledger: { writes, draft } }: Form, id: string): boolean {
+  const asked = (write) => write.heard === 200 && write.changes(id) && write.mine.get(id) === draft.get(id);
+  return isAdmissionsOwn(id) && writes.some(asked);
 }

@@ -30,6 +30,8 @@ export class Form {
   /** When a change to the object could last have gone unseen. */
   blindAt = 0;
   #blind = false;
+  /** A new page reads again, and counts the two minutes from there. */
+  #restoring = false;
   readonly #verdict: Verdict;
   #mounted: Subscription | undefined;
   #autosaving: Subscription | undefined;
@@ -77,7 +79,8 @@ export class Form {
     const [previous, state] = [this.state, this.editor.state];
     this.#abandonedAt = state.removed && !this.#mounted ? (this.#abandonedAt ?? Date.now()) : undefined;
     if (this.#blind) this.blindAt = Date.now();
-    this.#blind = Boolean(state.removed) || !client.live;
+    this.#restoring &&= state.phase !== 'idle' || Boolean(state.removed);
+    this.#blind = Boolean(state.removed) || !client.live || this.#restoring;
     if (state === previous) return true;
     this.#verdict.trace?.(`client ${client.index} shows ${describeState(state)}`);
     this.ledger.show(state);
@@ -134,7 +137,7 @@ export class Form {
     this.#unloaded = this.client.store;
     if (this.state.phase === 'idle' && !this.client.editors.unsaved.includes(this.uid))
       for (const write of this.ledger.writes) write.orphaned = true;
-    this.#blind = true;
+    this.#blind = this.#restoring = true;
   }
 
   /** Goes on with the new page's editor, once its list has come. */

@@ -72,7 +72,11 @@ function apply(state: SessionState, draft: Draft, event: SessionEvent): DraftSte
 }
 
 /** The draft with something new known of one write, or without that write. */
-function withWriteStatus(draft: Draft, write: UnsettledWrite | undefined, status: WriteStatus | undefined): Draft {
+function withWriteStatus(
+  draft: Draft,
+  write: UnsettledWrite | undefined,
+  status: WriteStatus | undefined,
+): Draft {
   const next = write && status ? [withStatus(write, status)] : [];
   return { ...draft, writes: draft.writes.flatMap((other) => (other === write ? next : other)) };
 }

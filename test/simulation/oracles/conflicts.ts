@@ -1,5 +1,15 @@
 import { KINDS } from '../kinds.js';
-import { asStored, differences, fieldsOf, idOf, ordinal, overlap, sharesRegion, valueAt } from './fields.js';
+import {
+  asStored,
+  differences,
+  fieldsOf,
+  idOf,
+  isOrder,
+  ordinal,
+  overlap,
+  sharesRegion,
+  valueAt,
+} from './fields.js';
 import type { Deed, Ledger, Oracle } from './ledger.js';
 import type { Revision, Write } from './write.js';
 
@@ -43,8 +53,12 @@ export class Conflicts implements Oracle {
     }
     for (const { id } of this.#causes) this.#spent.add(id);
     // A conflict can hide behind a write. After that, a cause that has made none is spent.
+    // The move of an item that the draft lacks has not been shown, so it is not.
+    const isUnshown = (id: string) => isOrder(id) && this.ledger.server.has(id) && !this.ledger.draft.has(id);
     if (this.#causes.length > 0 && state.phase === 'idle' && this.ledger.unsettled().length === 0)
-      this.#causes = this.#causes.filter(({ id }) => conflicts.some((at) => overlap(id, at)));
+      this.#causes = this.#causes.filter(
+        ({ id }) => isUnshown(id) || conflicts.some((at) => overlap(id, at)),
+      );
   }
 
   acted(deed: Deed): void {

@@ -67,11 +67,14 @@ export class Ledger {
   }
 
   act(deed: Deed): void {
-    for (const write of this.writes) {
+    const isIdle =
+      deed.type === 'revert' &&
+      this.unsettled().length === 0 &&
+      !this.state.changes.some(({ path }) => overlap(idOf(path), deed.id));
+    for (const write of isIdle ? [] : this.writes) {
       write.editedSince = true;
       if (deed.type === 'discard') write.typedOver = false;
-      else if (deed.type === 'type')
-        write.typedOver ||= write.changed.some((id) => sharesRegion(id, deed.id));
+      else if (deed.type === 'type') write.typedOver ||= write.places.some((id) => sharesRegion(id, deed.id));
     }
     for (const oracle of this.#oracles) oracle.acted?.(deed);
   }

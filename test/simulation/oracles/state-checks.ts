@@ -103,13 +103,19 @@ function checkEcho({ state, client, ledger }: Form): void {
       );
     // A field that is held against a lost write meets a colleague's value as a conflict, before this write or after.
     const isOvertaken = ordinal(state.server) > (write.landed?.version ?? write.from);
+    // Without an order of versions, so is one that a read has shown, whose event may be yet to come.
+    const maySeemToLand = (it: Write) => it.unknown || (client.setup.opaque && it !== write && it.accepted);
     const isHeld = (id: string) =>
-      (isOvertaken || !write.state.changes.some(({ path }) => overlap(idOf(path), id))) &&
-      state.conflicts.some(({ path }) => idOf(path) === id) &&
-      ledger.writes.some((it) => it.unknown && it.typedOver && it.changed.some((at) => overlap(at, id)));
+      (!write.state.changes.some(({ path }) => overlap(idOf(path), id)) ||
+        (isOvertaken && state.conflicts.some(({ path }) => idOf(path) === id))) &&
+      ledger.writes.some(
+        (it) => maySeemToLand(it) && it.typedOver && it.places.some((at) => overlap(at, id)),
+      );
     const dirty = state.changes
       .map(({ path }) => idOf(path))
-      .find((id) => !notKept.includes(id) && !isUndone(id) && !isHeld(id));
+      .find(
+        (id) => !notKept.some((it) => it === id || it.startsWith(`${id}/`)) && !isUndone(id) && !isHeld(id),
+      );
     if (dirty) untrue(`${dirty} was saved, and is still a change`);
   } else if (client.setup.lateTyping === 'keep' && write.landed?.version === ordinal(state.server)) {
     const own = state.conflicts.find(({ path, theirs }) => write.changes(idOf(path)) && theirs !== undefined);

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import {
   type Fields,
   asStored,
@@ -9,6 +10,7 @@ import {
   itemsOf,
   ordinal,
   stored,
+  valueAt,
 } from './fields.js';
 import type { Deed, Ledger, Oracle } from './ledger.js';
 import type { Write } from './write.js';
@@ -40,7 +42,7 @@ export class Typing implements Oracle {
       if (draft.get(id) === entry.value) continue;
       // An order goes with either of its items, which are judged by their own fields.
       const isMoot = isOrder(id) ? !draft.has(id) : isOverridden(id, fieldsOf(previous.draft));
-      if (!isMoot && !this.#gotThrough(id, entry)) {
+      if (!isMoot && !this.#gotThrough(id, entry) && !wasStoredWhole(id, entry, previous)) {
         verdict.fail('typingStays', `${entry.value} was typed at ${id}, and is now ${draft.get(id)}`);
       }
       this.#entries.delete(id);
@@ -146,4 +148,12 @@ function isLeftToServer(orderId: string, state, serverNow: Fields): boolean {
     const [hasFirst, hasSecond] = itemsOf(id).map((item) => server.has(item));
     return hasFirst === hasSecond ? !hasFirst || order === server.get(id) : order === String(hasFirst);
   });
+}
+
+/** A list without keys that was typed back to just what a write has stored is that write's, in all its fields. */
+function wasStoredWhole(id: string, { during }: Entry, { changes }): boolean {
+  const whole = changes.find(({ path, value }) => Array.isArray(value) && isWithin(id, idOf(path)));
+  const stores = ({ accepted, result }: Write) =>
+    accepted && isDeepStrictEqual(valueAt(result, whole.path), whole.value);
+  return whole !== undefined && during.some(stores);
 }

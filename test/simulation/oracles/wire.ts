@@ -31,6 +31,7 @@ export class Wire {
   /** A write that has just met a 401, and is sent once more after the sign-in. */
   #unauthorized: { write: Write; body: string; at: number } | undefined;
   #snapshots = 0;
+  readonly #departures: string[] = [];
   readonly #unloaded$ = new Subject<void>();
 
   constructor(
@@ -56,6 +57,11 @@ export class Wire {
   /** The store has begun a new snapshot. */
   snapshotBegan(): void {
     this.#snapshots++;
+  }
+
+  /** An object has left the store, which voids a read of it even if it returns before the answer. */
+  objectLeft(uid: string): void {
+    this.#departures.push(uid);
   }
 
   /** The page is gone, so no answer to a write reaches it. */
@@ -115,7 +121,7 @@ export class Wire {
   }
 
   #read(request): Observable<any> {
-    const [debts, snapshots] = [new Map(this.#owed), this.#snapshots];
+    const [debts, snapshots, departed] = [new Map(this.#owed), this.#snapshots, this.#departures.length];
     if (this.end.idle) this.verdict.reach('automatic read');
     return this.send(request).pipe(
       tap((event) => {
@@ -126,8 +132,9 @@ export class Wire {
         const held = this.end.held(uid);
         this.verdict.trace?.(`a read is answered with version ${ordinal(answer)}`);
         this.readCameLast = true;
-        if (!held || !this.end.live || snapshots !== this.#snapshots) {
-          this.verdict.reach(held ? 'read overtaken by a snapshot' : 'read of an object that has left');
+        const hasLeft = !held || this.#departures.includes(uid, departed);
+        if (hasLeft || !this.end.live || snapshots !== this.#snapshots) {
+          this.verdict.reach(hasLeft ? 'read of an object that has left' : 'read overtaken by a snapshot');
           this.overtaken.add(uid);
           return;
         }

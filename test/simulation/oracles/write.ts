@@ -1,7 +1,7 @@
 import { isAdmissionsOwn } from '../kinds.js';
 import type { Verdict } from '../verdict.js';
 import { wholesThatDiffer } from './conflicts.js';
-import { type Fields, asStored, differences, fieldsOf, isOrder, ordinal } from './fields.js';
+import { type Fields, asStored, differences, fieldsOf, isOrder, isWithin, ordinal } from './fields.js';
 import { patched } from './patches.js';
 
 /** The one limit of the guarantees: how long after its read a write of unknown outcome is still expected. */
@@ -24,6 +24,8 @@ export class Write {
   readonly base: Fields;
   readonly mine: Fields;
   readonly changed: readonly string[];
+  /** Those fields, and the empty maps and lists that it adds or removes, which have none. */
+  readonly places: readonly string[];
   readonly from: number;
   /** Each time that it went to the cluster, which is twice when the browser repeats it. */
   readonly copies: { status: number | undefined }[] = [];
@@ -58,6 +60,8 @@ export class Write {
     this.result = patched(state.server, body);
     this.mine = fieldsOf(this.result);
     this.changed = differences(this.base, this.mine);
+    const isEmpty = (whole: string) => !this.changed.some((id) => isWithin(id, whole));
+    this.places = [...this.changed, ...wholesThatDiffer(state.server, this.result).filter(isEmpty)];
     this.from = ordinal(state.server);
     this.typedOver = caller === 'workflow' && differences(this.mine, fieldsOf(state.draft)).length > 0;
     // An empty map that was typed after a commit's call has no field by which it would show.
@@ -107,8 +111,17 @@ export class Write {
       const name = `${id.slice(0, id.lastIndexOf(']') + 1)}/name`;
       return wanted.has(name) && !fields.has(name);
     };
-    const held = ids.filter((id) => fields.get(id) === wanted.get(id) && !lostItem(id)).length;
-    return held === ids.length ? 'all' : held > 0 ? 'some' : 'none';
+    // An empty map or list comes and goes with no field.
+    const empties = wholesThatDiffer(this.state.server, this.result).filter(
+      (whole) => !whole.startsWith('stringData') && !ids.some((id) => isWithin(id, whole)),
+    );
+    const lacking = empties.length > 0 ? wholesThatDiffer(object, this.result) : [];
+    const hasFieldIn = (whole: string) => [...fields.keys()].some((id) => isWithin(id, whole));
+    const held = [
+      ...ids.map((id) => fields.get(id) === wanted.get(id) && !lostItem(id)),
+      ...empties.map((id) => !lacking.includes(id) && !lostItem(id) && !hasFieldIn(id)),
+    ];
+    return held.every(Boolean) ? 'all' : held.some(Boolean) ? 'some' : 'none';
   }
 
   /** Checks what the cluster applied against what the author was shown, for invariants 4 and 6. */
