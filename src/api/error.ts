@@ -1,6 +1,9 @@
 import type { Path } from '../json/path.js';
 
-/** What went wrong, in one set for native and gateway sources. More codes may be added. */
+/**
+ * What went wrong, in one set for native and gateway sources. More codes may be added. The manual's page on errors
+ * lists the usual cause of each.
+ */
 export type KrmErrorCode =
   | 'UNAUTHENTICATED'
   | 'FORBIDDEN'
@@ -50,7 +53,7 @@ export interface Status {
 export interface Cause {
   /** The field in the draft, when the server's spelling of it could be followed. */
   readonly path?: Path;
-  /** The field as the server spelled it. */
+  /** The field as the server spelled it. It is empty for a cause about the whole object. */
   readonly field: string;
   /** What is wrong, without the rejected value. */
   readonly message: string;
@@ -65,16 +68,36 @@ export interface KrmErrorDetails {
   readonly cause?: unknown;
 }
 
-/** Every failure that this library throws or reports. */
+/**
+ * Every failure that this library throws or reports. Misuse throws at the call and changes nothing. Any other failure
+ * is a value: a connection state, the outcome of a write, or an event of a log.
+ *
+ * `message` is for a person, and its wording may change. `cause` is what was thrown underneath. `JSON.stringify`
+ * gives every field but `status` and `cause`.
+ */
 export class KrmError extends Error {
   override readonly name = 'KrmError';
+  /** What went wrong, for a program to decide by. */
   readonly code: KrmErrorCode;
   /** The HTTP status, or the code of a Status that arrived inside a watch. */
   readonly httpStatus: number | undefined;
+  /**
+   * Why a write was refused, field by field. The first 1,000 causes that the server lists are reported.
+   *
+   * Where the server names no field, or only a map, the cause is put on the written value that is at fault:
+   *
+   * | Written | Cause |
+   * | --- | --- |
+   * | A number as an env `value`, or `replicas: 1.5` | `must be text`, `must be a whole number…` |
+   * | A bad quantity, or bad base64 | `must be a quantity…`, `must be base64` |
+   * | A bad label or annotation, also in a template | The server's reason, on that key |
+   * | Too much data in a ConfigMap or Secret | `Too long`, on the one value written, or each that alone is too big |
+   * | An unknown field, under `'Strict'` | `Unknown field` |
+   */
   readonly causes: readonly Cause[];
   /** How long the server asked callers to wait. */
   readonly retryAfterMs: number | undefined;
-  /** The server's Status. It is not enumerable, so that logging an error cannot print a Secret. */
+  /** The server's Status. Do not log it: it can hold a whole Secret, which is why it is not enumerable. */
   declare readonly status: Status | undefined;
 
   constructor(code: KrmErrorCode, message: string, details: KrmErrorDetails = {}) {
@@ -93,7 +116,22 @@ export class KrmError extends Error {
   }
 }
 
-/** Recognises a `KrmError`. Unlike `instanceof`, it works across the ESM and CommonJS builds. */
+/**
+ * Recognises a `KrmError`. Unlike `instanceof`, it works across the ESM and CommonJS builds.
+ *
+ * @example
+ * ```ts
+ * import { type Editor, isKrmError } from 'krm-rx';
+ *
+ * declare const editor: Editor;
+ *
+ * try {
+ *   editor.set(['status', 'ready'], true);
+ * } catch (error) {
+ *   if (isKrmError(error)) console.log(error.code); // READ_ONLY
+ * }
+ * ```
+ */
 export function isKrmError(value: unknown): value is KrmError {
   return (value as Partial<Error> | undefined)?.name === 'KrmError';
 }

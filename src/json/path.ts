@@ -30,7 +30,17 @@ export function child(parent: unknown, segment: PathSegment): Json | undefined {
   return isList(parent) ? (parent[indexOfItem(parent, segment)] ?? undefined) : undefined;
 }
 
-/** The value at a path, or `undefined` where there is none. */
+/**
+ * The value at a path, or `undefined` where there is none. A `null` counts as none.
+ *
+ * @example
+ * ```ts
+ * import { readPath } from 'krm-rx';
+ *
+ * const pod = { spec: { containers: [{ name: 'web', image: 'nginx' }] } };
+ * readPath(pod, ['spec', 'containers', { name: 'web' }, 'image']); // 'nginx'
+ * ```
+ */
 export function readPath(root: unknown, path: Path): Json | undefined {
   return path.reduce<Json | undefined>(child, root as Json);
 }

@@ -24,9 +24,11 @@ export interface AccessQuestion {
 
 /** What `canI` found out. */
 export type AccessAnswer =
+  /** The host and the cluster's authorizer allow it. Admission, or a policy on fields, may still refuse. */
   | { readonly type: 'allowed' }
+  /** The host or the cluster's authorizer does not allow it. */
   | { readonly type: 'denied'; readonly reason?: string }
-  /** The question could not be asked, or the cluster's authorizer failed. */
+  /** The review failed. Leave the control enabled, since the request itself is checked anyway. */
   | { readonly type: 'unknown'; readonly error: KrmError };
 
 const REVIEW_MS = 30_000;
@@ -41,6 +43,11 @@ const inFlight = /* @__PURE__ */ new WeakMap<Http, Map<string, Observable<Access
  *
  * @example
  * ```ts
+ * import { type LiveResourceStore, canI } from 'krm-rx';
+ *
+ * declare const deployments: LiveResourceStore;
+ * declare const scaleButton: HTMLButtonElement;
+ *
  * canI(deployments, { verb: 'patch', subresource: 'scale', name: 'web' }).subscribe(({ type }) => {
  *   // After `unknown` the button stays enabled, and the server has the last word.
  *   scaleButton.disabled = type === 'denied';

@@ -33,7 +33,10 @@ export interface CreateOptions {
   readonly timeoutMs?: number | undefined;
 }
 
-/** How a create ended. */
+/**
+ * How a create ended. A name that is in use gives `refused`, with the code `CONFLICT` and a cause on the name. After
+ * `unknown`, look in the store before you repeat a create with `generateName`.
+ */
 export type CreateOutcome<T = KrmObject> =
   /** The object was created, or in a dry run would have been. */
   | {
@@ -45,8 +48,31 @@ export type CreateOutcome<T = KrmObject> =
   | Extract<SaveOutcome, { type: 'refused' | 'unknown' }>;
 
 /**
- * Creates an object at once, subscribed or not, and replays one outcome. Fields that the server maintains are
- * left out, so a stored object can serve as the model. Stores hear of the new object from their watches.
+ * Creates an object at once, subscribed or not, and replays one outcome. Only a 401 makes it send again. Stores hear
+ * of the new object from their watches. This library's proxy needs `allowCreate`.
+ *
+ * - The namespace defaults to the scope's, and must not contradict it.
+ * - The UID, version, generation, timestamps, `managedFields` and last-applied annotation are left out, so a stored
+ *   object with a new name makes a copy.
+ * - A custom resource's nulls are sent as given, except in `metadata`. To Kubernetes' own kinds a null is an absent
+ *   field, so it is left out.
+ *
+ * When a reused connection breaks before the answer, a browser may send the request again by itself, and the page
+ * sees only the second answer. That is a `CONFLICT` with the object that this call made, and nothing tells it from
+ * any other, so show the existing object. With `generateName` two objects are made: where that matters, choose the
+ * name in the page.
+ *
+ * @example
+ * ```ts
+ * import { type LiveResourceStore, createObject } from 'krm-rx';
+ *
+ * declare const configMaps: LiveResourceStore;
+ *
+ * const flags = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'flags' }, data: { beta: 'on' } };
+ * createObject(configMaps, flags).subscribe((outcome) => {
+ *   console.log(outcome.type === 'saved' ? 'Created' : outcome.error.message);
+ * });
+ * ```
  */
 export function createObject<T extends Resource = KrmObject>(
   source: SourceOrStore<T>,

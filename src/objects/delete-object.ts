@@ -20,13 +20,35 @@ export interface DeleteOptions {
   readonly timeoutMs?: number | undefined;
 }
 
-/** How a delete ended. After `saved`, finalizers may keep the object for a while yet. */
+/**
+ * How a delete ended.
+ *
+ * - `saved`: the server accepted it. Finalizers may keep the object for a while yet.
+ * - `unavailable`: the answer was a 404, or the name belongs to another UID.
+ * - `refused`: nothing was deleted.
+ * - `unknown`: it is safe to repeat, because the request names the UID.
+ */
 export type DeleteOutcome = Extract<SaveOutcome, { type: 'saved' | 'unavailable' | 'refused' | 'unknown' }>;
 
 /**
- * Deletes an object at once, subscribed or not, and replays one outcome. The request names the object's UID,
- * so another object that has taken its name is left alone. A browser may send a request twice by itself, so
- * `unavailable` says that the object is gone, and not that somebody else deleted it.
+ * Deletes an object at once, subscribed or not, and replays one outcome. Only a 401 makes it send again. The request
+ * names the object's UID, so another object that has taken its name is left alone. This library's proxy needs
+ * `allowDelete`.
+ *
+ * A browser may send a request twice by itself, so `unavailable` says that the object is gone, and not that somebody
+ * else deleted it. Treat it like `saved`.
+ *
+ * @example
+ * ```ts
+ * import { type KrmObject, type LiveResourceStore, deleteObject } from 'krm-rx';
+ *
+ * declare const jobs: LiveResourceStore;
+ * declare const job: KrmObject;
+ *
+ * deleteObject(jobs, job, { propagationPolicy: 'Foreground' }).subscribe((outcome) => {
+ *   console.log('error' in outcome ? outcome.error.message : 'Deleted');
+ * });
+ * ```
  */
 export function deleteObject<T extends Resource = KrmObject>(
   source: SourceOrStore<T>,

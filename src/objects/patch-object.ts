@@ -20,6 +20,8 @@ export interface PatchOptions extends EditorOptions, CommitOptions {}
  * `edit` runs once, during the call, on the store's present version of the object. It must be synchronous. If it
  * throws, so does this call, and nothing is sent.
  *
+ * After `draft-conflict` or `unknown`, look at the object in the store before you offer the button again.
+ *
  * @example
  * ```ts
  * import { type KrmObject, type LiveResourceStore, patchObject } from 'krm-rx';

@@ -10,7 +10,14 @@ import { member, textOf } from '../json/value.js';
  *
  * @example
  * ```ts
+ * import { type KrmObject, type LiveResourceStore, conditionIs, waitFor } from 'krm-rx';
+ *
+ * declare const jobs: LiveResourceStore, deployments: LiveResourceStore;
+ * declare const job: KrmObject;
+ *
  * waitFor(jobs, job, conditionIs('Complete')).subscribe(({ type }) => console.log(type));
+ *
+ * // The Deployments that have run into their progress deadline.
  * const stuck = deployments.snapshot.objects.filter(conditionIs('Progressing', 'False'));
  * ```
  */
@@ -38,6 +45,10 @@ export function conditionIs(
  *
  * @example
  * ```ts
+ * import { type LiveResourceStore, rolledOut } from 'krm-rx';
+ *
+ * declare const deployments: LiveResourceStore;
+ *
  * const busy = deployments.snapshot.objects.filter((deployment) => !rolledOut(deployment));
  * ```
  */

@@ -22,7 +22,7 @@ export interface ScaleOptions {
   readonly timeoutMs?: number | undefined;
 }
 
-/** How a change of scale ended. */
+/** How a change of scale ended. `unavailable`, `refused` and `unknown` are as for a save. Nothing is sent again. */
 export type ScaleOutcome =
   | {
       readonly type: 'saved';
@@ -33,7 +33,10 @@ export type ScaleOutcome =
   /** The count is not the one that was seen, so this request wrote nothing. */
   | {
       readonly type: 'stale';
-      /** The count that a read then found. Without it, the object may also have been replaced. */
+      /**
+       * The count that a read then found. It is absent without the right to `get` the subresource, and the object may
+       * then have been replaced instead.
+       */
       readonly replicas?: number;
     }
   | Extract<SaveOutcome, { type: 'unavailable' | 'refused' | 'unknown' }>;
@@ -46,6 +49,11 @@ export type ScaleOutcome =
  *
  * @example
  * ```ts
+ * import { type KrmObject, type LiveResourceStore, scaleObject } from 'krm-rx';
+ *
+ * declare const deployments: LiveResourceStore;
+ * declare const web: KrmObject;
+ *
  * scaleObject(deployments, web, 5).subscribe((outcome) => {
  *   if (outcome.type === 'stale') console.log('Somebody else has scaled it to', outcome.replicas);
  * });

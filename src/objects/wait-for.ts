@@ -44,6 +44,12 @@ export type WaitOutcome<T = KrmObject> =
  *
  * @example
  * ```ts
+ * import { type KrmObject, type LiveResourceStore, rolledOut, scaleObject, waitFor } from 'krm-rx';
+ * import { of, switchMap } from 'rxjs';
+ *
+ * declare const deployments: LiveResourceStore;
+ * declare const web: KrmObject;
+ *
  * scaleObject(deployments, web, 5)
  *   .pipe(
  *     switchMap((outcome) =>

@@ -13,9 +13,9 @@ import { CORE, StoreCore } from './store-core.js';
 
 /** A store's objects and the state of its connection, at one moment. */
 export interface Snapshot<T = KrmObject> {
-  /** In arrival order. */
+  /** In arrival order. The array is frozen, so copy it before you sort it. */
   readonly objects: readonly DeepReadonly<T>[];
-  /** False until a snapshot is complete, and again while a new one is loading. */
+  /** False until a list is complete and its watch accepted, and again while a new one is loading. */
   readonly synced: boolean;
   readonly connection: ConnectionState;
 }
@@ -40,7 +40,34 @@ export function checkStoreOptions(options: StoreOptions = {}): { readonly batchM
   return { batchMs };
 }
 
-/** Holds the objects of one source and keeps them current. It connects at once, and stays until `close()`. */
+/**
+ * Holds the objects of one source and keeps them current. It connects at once, and stays until `close()`. It serves
+ * one login; another login needs a new store.
+ *
+ * - Objects are keyed by UID. One that is deleted and created again under its name is another object. While a new
+ *   list loads, both can be present.
+ * - Objects are deep-frozen and structurally shared. An unchanged object or subtree is the same reference, so `===`
+ *   tells whether to render again.
+ * - The order of the stream decides which version is held, since an extension server's versions need not rise. Only
+ *   after an editor's read has got ahead of the watch are older events left out.
+ * - Only `snapshot$` is batched. The getters, `object$` and `objectEvents$` never wait.
+ * - Its Observables never error. Failures arrive as a connection state, and none empties the store.
+ * - Every subscriber sees the same order, even when one of them causes a change. An exception in one does not stop
+ *   delivery to the rest.
+ *
+ * @example
+ * ```ts
+ * import { LiveResourceStore, nativeSource } from 'krm-rx';
+ *
+ * const scope = { version: 'v1', resource: 'configmaps', namespace: 'app' };
+ * const store = new LiveResourceStore(nativeSource({ proxy: '/k8s', scope }));
+ *
+ * store.snapshot$.subscribe(({ objects, connection }) => console.log(connection.status, objects.length));
+ *
+ * // When the page is done with it:
+ * store.close();
+ * ```
+ */
 export class LiveResourceStore<T extends Resource = KrmObject> {
   /** The scope of its source. */
   readonly scope: Scope;

@@ -10,7 +10,10 @@ import type { ConditionalPatch, WriteOptions, WriteReceipt } from './writes.js';
 
 declare const objectType: unique symbol;
 
-/** One proxy or gateway, scope and login. Get one from `nativeSource`, `gatewaySource` or the test kit. */
+/**
+ * Says where a collection is and how to reach it: one proxy or gateway, scope and login. Get one from `nativeSource`,
+ * `metadataSource`, `polledSource`, `gatewaySource`, `customSource` or the test kit.
+ */
 export interface ResourceSource<T = KrmObject> {
   /** The scope that it watches. */
   readonly scope: Scope;

@@ -12,7 +12,22 @@ interface Scheduling {
 /** The part of `fetch` that this library uses. */
 export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
 
-/** A `Transport` on `fetch`. Without an argument it uses the global one, as it is at each request. */
+/**
+ * A `Transport` on `fetch`. Without an argument it uses the global one, as it is at each request. It follows no
+ * redirect.
+ *
+ * @example
+ * ```ts
+ * import { type Transport, fetchTransport } from 'krm-rx';
+ *
+ * const send = fetchTransport();
+ *
+ * export const logged: Transport = (request) => {
+ *   console.debug(request.kind, request.url);
+ *   return send(request);
+ * };
+ * ```
+ */
 export function fetchTransport(send: Fetch = (url, init) => fetch(url, init)): Transport {
   return ({ kind, url, method, headers, body }) =>
     new Observable<TransportEvent>((subscriber) => {

@@ -20,11 +20,17 @@ import type { RequestKind, Transport, TransportEvent, TransportRequest } from '.
 
 /** How requests reach the server. */
 export interface HttpOptions {
-  /** Used in place of the global `fetch`, for example to add a header. */
+  /**
+   * Used in place of the global `fetch`, for example to add a header. A bug in it looks like a broken connection: the
+   * `NETWORK` error has what was thrown as its `cause`.
+   */
   readonly fetch?: Fetch | undefined;
-  /** Used in place of `fetch` altogether. */
+  /** Used in place of `fetch` altogether. The option `fetch` is then ignored. */
   readonly transport?: Transport | undefined;
-  /** Called after a 401, once for all sources that share this function. The request is then repeated. */
+  /**
+   * Renews the sign-in after a 401. The request is then repeated once. Without it, or after a second 401, a watch is
+   * `terminal`.
+   */
   readonly reauthenticate?: Reauthenticate | undefined;
 }
 

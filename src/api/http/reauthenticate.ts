@@ -14,7 +14,13 @@ import {
 } from 'rxjs';
 import { isKrmError } from '../error.js';
 
-/** Renews the sign-in. It is done at its first value, at its completion or at its failure. */
+/**
+ * Renews the sign-in. It returns a Promise or an Observable, and is done at its first value, at its completion or at
+ * its failure.
+ *
+ * Give every source of one login the same function, so that requests which get a 401 together share one call. Once
+ * every store that waits for a call has closed, the next 401 makes a new call, even if the first is still running.
+ */
 export type Reauthenticate = () => ObservableInput<unknown>;
 
 interface Renewal {

@@ -26,6 +26,8 @@ export type TransportEvent = ResponseHead | string;
  * All I/O goes through one function of this type. Each subscription sends the request once, emits the head,
  * whatever its status, then the body as it arrives, and completes. It errors when the network fails, and
  * unsubscribing aborts the request.
+ *
+ * A transport that uses no Promises makes a store, recovery included, run in RxJS virtual time. The test kit has one.
  */
 export type Transport = (request: TransportRequest) => Observable<TransportEvent>;
 

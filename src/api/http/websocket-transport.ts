@@ -24,11 +24,34 @@ export interface WebSocketLike {
 /** Options of a WebSocket transport. */
 export interface WebSocketTransportOptions {
   /**
-   * Used in place of the global `WebSocket`, which Node 20 lacks. A subclass can add credentials. For a log it gets
-   * a subprotocol as its second argument, which only the API server itself insists on.
+   * Used in place of the global `WebSocket`. Node 20 has none: pass that of the `ws` package. For a log it gets a
+   * subprotocol as its second argument, which only the API server itself insists on.
+   *
+   * The API server also wants an `Origin` header, which browsers send, and `ws` sends only with its `origin` option.
+   * A subclass can add that, and credentials.
+   *
+   * @example
+   * ```ts
+   * import { type Fetch, webSocketTransport } from 'krm-rx';
+   * import { WebSocket } from 'ws';
+   *
+   * declare const token: string;
+   * declare const fetchWithToken: Fetch;
+   *
+   * class SignedInSocket extends WebSocket {
+   *   constructor(url: string, protocol?: string) {
+   *     super(url, protocol, { origin: 'https://console.example', headers: { authorization: `Bearer ${token}` } });
+   *   }
+   * }
+   *
+   * const transport = webSocketTransport({ WebSocket: SignedInSocket, fetch: fetchWithToken });
+   * ```
    */
   readonly WebSocket?: (new (url: string) => WebSocketLike) | undefined;
-  /** Used in place of the global `fetch` for everything but watches. */
+  /**
+   * Used in place of the global `fetch` for everything but watches. Give it here, because a source ignores its own
+   * `fetch` once it has a `transport`.
+   */
   readonly fetch?: Fetch | undefined;
   /** Used in place of `fetch` altogether for everything but watches. */
   readonly transport?: Transport | undefined;
@@ -47,8 +70,23 @@ const ABNORMAL_CLOSURE = 1006;
 const EVENT_STREAM = 'text/event-stream';
 
 /**
- * A `Transport` that runs each watch and followed log over a WebSocket, and everything else over HTTP.
- * WebSockets do not count towards the six connections that a browser opens to an HTTP/1.1 origin.
+ * A `Transport` that runs each watch and followed log over a WebSocket, and everything else over HTTP. WebSockets do
+ * not count towards the six connections that a browser opens to an HTTP/1.1 origin, and proxies do not buffer them. A
+ * watch recovers just as it does over HTTP.
+ *
+ * A browser's handshake carries cookies, but none of the headers that your `fetch` adds.
+ *
+ * A browser does not say why a handshake failed, so the transport sends the same watch as a plain request and reports
+ * that answer. A 401 therefore still calls `reauthenticate`, and a 403 is `FORBIDDEN`. If the plain request is
+ * accepted, it is closed at once, and the watch retries with an error that points at the proxies on the way.
+ *
+ * @example
+ * ```ts
+ * import { StorePool, nativeSource, webSocketTransport } from 'krm-rx';
+ *
+ * const transport = webSocketTransport();
+ * const pool = new StorePool((scope) => nativeSource({ proxy: '/k8s', scope, transport }));
+ * ```
  */
 export function webSocketTransport(options: WebSocketTransportOptions = {}): Transport {
   refuseNearMisses("the WebSocket transport's options", options, {

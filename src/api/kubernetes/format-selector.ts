@@ -6,8 +6,12 @@ import { type LabelSelector, compileSelector } from './label-selector.js';
  * selectors give equal scopes. An empty selector gives `''`, which matches everything. Throws `INVALID_ARGUMENT` for a
  * selector that Kubernetes would refuse, and for none at all.
  *
+ * A Service's selector is a plain map, so pass it as `{ matchLabels: selector }`.
+ *
  * @example
  * ```ts
+ * import { formatSelector } from 'krm-rx';
+ *
  * // 'app=web,tier in (edge,front)'
  * const labelSelector = formatSelector({
  *   matchLabels: { app: 'web' },

@@ -28,6 +28,14 @@ const INTEGER = /^[+-]?\d{1,19}$/;
  * True when the labels satisfy a selector, given as text (`app=web,tier in (a,b)`) or as `{ matchLabels,
  * matchExpressions }`. An empty selector matches everything. Throws `INVALID_ARGUMENT` for a selector that
  * Kubernetes would refuse.
+ *
+ * @example
+ * ```ts
+ * import { matchesSelector } from 'krm-rx';
+ *
+ * matchesSelector('app=web,tier in (edge,front)', { app: 'web', tier: 'edge' }); // true
+ * matchesSelector({ matchLabels: { app: 'web' } }, undefined); // false
+ * ```
  */
 export function matchesSelector(
   selector: string | LabelSelector,

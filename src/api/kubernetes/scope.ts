@@ -1,19 +1,28 @@
 import { KrmError } from '../error.js';
 import { type KnownKeys, refuseNearMisses } from '../near-miss.js';
 
-/** The objects that a source watches. */
+/**
+ * The objects that a source watches.
+ *
+ * A malformed scope throws `SCOPE_INVALID` at the call. A key that is a slip for a known one, such as `namspace`,
+ * throws `INVALID_ARGUMENT` and names the key that was meant. Other keys are ignored.
+ *
+ * Selectors are the server's to judge. A bad one ends the watch as `terminal`, with the server's explanation.
+ */
 export interface Scope {
   /** The API group, such as `apps`. Leave it out for the core group. */
   readonly group?: string | undefined;
   /** The API version without its group, such as `v1`. */
   readonly version: string;
-  /** The lowercase plural, such as `configmaps`. */
+  /** The lowercase plural, such as `configmaps`. It is not the Kind. */
   readonly resource: string;
-  /** Leave it out for all namespaces, or for a cluster-scoped resource. */
+  /** Leave it out, or empty, for all namespaces or for a cluster-scoped resource. */
   readonly namespace?: string | undefined;
-  /** Narrows the scope to one object. */
+  /** Narrows the scope to one object. It works with an RBAC rule that lists `resourceNames`. */
   readonly name?: string | undefined;
+  /** Such as `tier in (web, api)`. An object that stops matching is `deleted`, and `added` if it matches again. */
   readonly labelSelector?: string | undefined;
+  /** Such as `status.phase=Running`. A gateway takes none. */
   readonly fieldSelector?: string | undefined;
 }
 

@@ -8,7 +8,10 @@ export type LogEvent =
   | LogLine
   /** A followed log has caught up, and waits for more. */
   | { readonly type: 'live' }
-  /** The connection broke, or the container has not started yet. It goes on by itself. */
+  /**
+   * The connection broke, or the container has not started yet. It goes on by itself, with waits of up to 10 s or
+   * the server's `Retry-After`.
+   */
   | {
       readonly type: 'retrying';
       /** Counts failures in a row. */

@@ -28,15 +28,34 @@ export interface LogOptions {
 
 /**
  * Reads the log of a Pod's container, from each subscription until it is unsubscribed. Any native source lends its
- * login, whatever it watches. A followed log resumes after a drop with no line lost or doubled, as long as the node
- * still serves them: it serves only the current file of a log that it rotates, and nothing of a deleted Pod.
+ * login, whatever it watches.
+ *
+ * A followed log resumes after a drop with no line lost or doubled, and is renewed when it has been quiet for 45 s.
+ * It goes `live` in Firefox too, and behind proxies that hold a quiet response's headers. Its limits:
+ *
+ * - It follows one run of a container. When the Pod's `restartCount` rises, subscribe again.
+ * - A node serves only the current file of a log, and nothing of a deleted Pod. Lines that go that way during a drop
+ *   are lost.
+ * - It reads the Pod to tell an exit from a broken connection. Without `get` on `pods`, it takes two clean ends in a
+ *   row for an exit. It may then run on into a restarted container, without what the old one wrote during a drop.
+ * - Over HTTP/1.1 it holds one of the browser's six connections, as a watch does. For more, use HTTP/2 or
+ *   `webSocketTransport`.
  *
  * @example
  * ```ts
+ * import { type KrmObject, type LiveResourceStore, podLogs } from 'krm-rx';
+ *
+ * declare const pods: LiveResourceStore;
+ * declare const pod: KrmObject;
+ * declare const output: HTMLPreElement;
+ *
  * const subscription = podLogs(pods, pod, { follow: true, tailLines: 200 }).subscribe((event) => {
  *   if (event.type === 'line') output.append(`${event.text}\n`);
- *   else status.textContent = event.type;
+ *   else output.dataset.state = event.type;
  * });
+ *
+ * // Closes the connection.
+ * subscription.unsubscribe();
  * ```
  */
 export function podLogs<T extends Resource = KrmObject>(

@@ -17,7 +17,7 @@ export interface MergedSnapshot<T extends Resource = KrmObject> {
   readonly objects: Snapshot<T>['objects'];
   /** True when every scope is synced. */
   readonly synced: boolean;
-  /** True when nothing is left to wait for: every scope is synced, or has stopped for good. */
+  /** True when nothing is left to wait for: every scope is synced, `terminal` or `closed`. End a spinner on this. */
   readonly settled: boolean;
   /** In the order given, without repeats. */
   readonly scopes: readonly ScopeSnapshot<T>[];

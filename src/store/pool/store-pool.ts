@@ -27,8 +27,31 @@ export interface StoreLease<T extends Resource = KrmObject> {
 }
 
 /**
- * Gives equal scopes one store, and so one watch. A store stays open while it has a user or unsaved edits in
- * its `sharedEditors`, and for `lingerMs` after that. A pool serves one login.
+ * Gives equal scopes one store, and so one watch. A store stays open while it has a user or unsaved edits in its
+ * `sharedEditors`, and for `lingerMs` after that. The separate drafts of a plain `conditionalEditors(store)` do not
+ * keep it open.
+ *
+ * - Scopes are equal when their fields are, with an empty field equal to an absent one. Selectors are compared as
+ *   text, so `a=1,b=2` and `b=2,a=1` get a watch each.
+ * - A pool serves one login and one kind of source. At sign-out, close it and make a new one.
+ * - A store that is `terminal`, and has outstayed `lingerMs` only because of its drafts, reconnects for its next
+ *   user.
+ *
+ * @example
+ * ```ts
+ * import { StorePool, nativeSource } from 'krm-rx';
+ *
+ * const pool = new StorePool((scope) => nativeSource({ proxy: '/k8s', scope }));
+ * const pods = { version: 'v1', resource: 'pods', namespace: 'app' };
+ *
+ * // Two users, one watch.
+ * const count = pool.snapshot$(pods).subscribe(({ objects }) => console.log(objects.length));
+ * const { store, release } = pool.acquire(pods);
+ * console.log(store.connection.status);
+ *
+ * count.unsubscribe();
+ * release(); // The watch ends 5 s from now, unless somebody comes back.
+ * ```
  */
 export class StorePool<Default extends Resource = KrmObject> {
   readonly #sourceFor: SourceFactory<Resource>;
@@ -85,7 +108,10 @@ export class StorePool<Default extends Resource = KrmObject> {
     return this.store$<T>(scope).pipe(switchMap((store) => store.snapshot$));
   }
 
-  /** Closes every store and its editors at once, whoever uses them and whatever is unsaved. */
+  /**
+   * Closes every store and its editors at once, whoever uses them and whatever is unsaved. After that `acquire`
+   * throws, and the Observables complete.
+   */
   close(): void {
     this.#closed = true;
     for (const { store } of this.#entries.values()) store.close();

@@ -28,9 +28,25 @@ import { type MergedSnapshot, type ScopeSnapshot, mergeSnapshots } from './merge
 import { type SourceFactory, StorePool, checkSourceFactory } from './store-pool.js';
 
 /**
- * Several scopes as one view. Each has a watch and a status of its own, so one that fails neither empties nor
- * holds up the rest. With a pool the stores are the pool's; with a source factory they close on unsubscribe.
- * When `scopes` is an Observable, a scope that stays in the list keeps its watch.
+ * Several scopes as one view. Each has a watch and a status of its own, so one that fails neither empties nor holds
+ * up the rest.
+ *
+ * @param from A pool, whose stores are shared and linger, or a source factory, whose stores close on unsubscribe.
+ * Edit through a pool, or the drafts end with the view.
+ * @param scopes An array, or an Observable of arrays. A scope that stays in the array keeps its watch. A malformed
+ * scope throws at the call, or errors the view if an Observable brought it.
+ * @param options `batchMs` is the least time between two emissions. It comes on top of each store's own.
+ *
+ * @example
+ * ```ts
+ * import { nativeSource, watchScopes } from 'krm-rx';
+ *
+ * const scopes = ['shop', 'billing'].map((namespace) => ({ version: 'v1', resource: 'pods', namespace }));
+ *
+ * watchScopes((scope) => nativeSource({ proxy: '/k8s', scope }), scopes).subscribe(({ objects, settled }) => {
+ *   console.log(settled ? `${objects.length} Pods` : 'Loading…');
+ * });
+ * ```
  */
 export function watchScopes<T extends Resource = KrmObject>(
   from: StorePool<T> | StorePool | SourceFactory<T>,

@@ -8,7 +8,8 @@ import { type ObjectChange, StoreUnion } from './store-union.js';
 
 /**
  * What a live query or index reads: a store, several, or an Observable of either, such as `pool.store$(scope)`.
- * The Observable may also give views that have `scopes`, as `watchScopes` does.
+ * The Observable may also give views that have `scopes`, as `watchScopes` does. The latest stores count, and a
+ * pool's store is in use for as long as the query or the index is.
  */
 export type QuerySource<T extends Resource = KrmObject> =
   | LiveResourceStore<T>

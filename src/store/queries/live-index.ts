@@ -36,11 +36,18 @@ interface Watched {
  * Groups the objects of one or more stores by the key or keys that `keysOf` gives, such as their node. A change
  * reaches only the subscribers of its own groups. An object in several stores counts once, at its newest.
  *
+ * A key is text, and an object without one is in no group.
+ *
  * It starts at once, and stays until `close()`, or until all its stores are closed and no other can come. If
  * `keysOf` throws, every `get$` ends with that error, and the stores go on.
  *
  * @example
  * ```ts
+ * import { type KrmObject, type LiveResourceStore, byOwner, liveIndex } from 'krm-rx';
+ *
+ * declare const pods: LiveResourceStore;
+ * declare const replicaSet: KrmObject;
+ *
  * const podsByOwner = liveIndex(pods, byOwner);
  * podsByOwner.get$(replicaSet.metadata.uid).subscribe((owned) => console.log(owned.length));
  * ```
@@ -120,7 +127,10 @@ function watch(members: Iterable<KrmObject>, queue: EmissionQueue): Watched {
   return { selection, channel: new Channel(queue, read), read };
 }
 
-/** The UIDs of an object's owners. As the `keysOf` of `liveIndex`, it groups Pods by their ReplicaSet or Job. */
+/**
+ * The UIDs of an object's direct owners. As the `keysOf` of `liveIndex`, it groups Pods by their ReplicaSet or Job. A
+ * Deployment's Pods are found through its ReplicaSets.
+ */
 export function byOwner(object: Resource): string[] {
   return (object as Partial<KrmObject>).metadata?.ownerReferences?.map(({ uid }) => uid) ?? [];
 }

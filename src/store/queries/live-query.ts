@@ -13,7 +13,10 @@ export interface QueryResult<T = KrmObject> {
   readonly objects: readonly DeepReadonly<T>[];
   /** How many objects match, inside the window or not. */
   readonly total: number;
-  /** True when every store is synced. */
+  /**
+   * True when every store is synced, so one forbidden namespace keeps it false. While a store lists again it is false
+   * too, and that store's objects stay.
+   */
   readonly synced: boolean;
 }
 
@@ -21,15 +24,26 @@ export interface QueryResult<T = KrmObject> {
  * A filtered, sorted window on the objects of one or more stores, kept up to date from each change. It emits the
  * present result, and then only when that changes. An object in several stores counts once, at its newest.
  *
- * A new query, or a new set of stores, is answered at once. While `where`, `orderBy` and `descending` stay the
- * same, a new query only moves the window. If `where` or `orderBy` throws, the query ends with that error, and
- * the stores go on. It completes when all its stores are closed and no other can come.
+ * - The first change after a pause is emitted at once. So is the answer to a new query, or to a new set of stores.
+ * - While `where` and `orderBy` are the same functions and `descending` is equal, a new query only moves the window.
+ *   Otherwise every object is looked at again, so debounce a search over a very large collection.
+ * - If `where` or `orderBy` throws, the query ends with that error, and the stores go on. Use `?.` for a field that
+ *   an object may lack, such as a new one's `status`.
+ * - Each subscription keeps its own order, so `share` a query that several components show.
+ * - It completes when all its stores are closed and no other can come.
  *
  * @example
  * ```ts
- * const newest = { orderBy: (pod: DeepReadonly<KrmObject>) => pod.metadata.creationTimestamp, descending: true };
+ * import { type LiveResourceStore, type Query, liveQuery } from 'krm-rx';
+ * import { type Observable, map } from 'rxjs';
+ *
+ * declare const pods: LiveResourceStore;
+ * declare const page$: Observable<number>;
+ *
+ * const newest: Query = { orderBy: (pod) => pod.metadata.creationTimestamp, descending: true };
  * const query$ = page$.pipe(map((page) => ({ ...newest, offset: page * 50, limit: 50 })));
- * liveQuery(store, query$).subscribe(({ objects, total }) => render(objects, total));
+ *
+ * liveQuery(pods, query$).subscribe(({ objects, total }) => console.log(`${objects.length} of ${total}`));
  * ```
  */
 export function liveQuery<T extends Resource = KrmObject>(

@@ -6,6 +6,8 @@ import type { DeepReadonly } from '../../json/value.js';
  * What objects are sorted by. Numbers, dates and booleans (`false` first) compare by value, and come before
  * text. Text compares by code unit, as `<` does. `undefined`, `null`, `NaN` and an invalid date count as missing,
  * and come last in either direction.
+ *
+ * Use `toLowerCase()` to ignore case, and turn a quantity such as `500m` into a number.
  */
 export type SortKey = string | number | boolean | DeepReadonly<Date> | null | undefined;
 

@@ -27,16 +27,37 @@ export interface CustomSourceOptions<T = KrmObject> {
   /** Names what the stream holds, such as `{ version: 'v1', resource: 'notes' }`. It filters nothing. */
   readonly scope: Scope;
   /**
-   * Each subscription starts with a snapshot, which makes the source live, and goes on with changes. A stream
-   * that announces `syncing` itself must announce `live` too. An error or an end is `terminal`.
+   * Each subscription starts with a snapshot, which makes the source `live`, and goes on with changes. A stream that
+   * announces `syncing` itself, as `connectNativeWatch` does, must announce `live` too.
+   *
+   * An error, an end or a malformed event is `terminal`. To reconnect after an error or an end, pipe the stream
+   * through `reconnectWithBackoff`.
    */
   readonly events$: Observable<CustomSourceEvent<T>>;
-  /** Fetches the present state of an object: the object, a `Response` that holds it, or nothing if it is gone. */
+  /**
+   * Fetches the present state of an object, as a Promise or an Observable whose first value counts. It gives the
+   * object, or a `Response` that holds it. `undefined`, `null` or a 404 means that the object is gone.
+   */
   readonly read?: ((object: DeepReadonly<T>) => ObservableInput<T | Response | null | undefined>) | undefined;
   /**
-   * Stores a change, and gives the stored object if it can, or a `Response`. To refuse, answer with a 4xx, or
-   * fail with a `KrmError`: `CONFLICT` for another version, `NOT_FOUND`, `FORBIDDEN`, or `INVALID` with `causes`.
-   * After any other failure the write may have been made, so its outcome is `unknown`. It needs `read`.
+   * Stores a change, as a Promise or an Observable whose first value counts. It must do so only while the UID and the
+   * version of `object` are current: that check is what keeps a save from overwriting unseen work.
+   *
+   * Without it, the source can only be watched. It needs `read`, with which an editor finds out what became of a
+   * write that was stale or got no answer.
+   *
+   * | `write` gives or throws | The save |
+   * | --- | --- |
+   * | The stored object, or a 2xx `Response` that holds it | `saved`, and settled when the stream shows that version |
+   * | Any other value | `saved`, and settled by the stream or by a read |
+   * | 409 or 412, or `new KrmError('CONFLICT', …)` | Reads, merges, and gives `version-stale` or `draft-conflict` |
+   * | 404, or `NOT_FOUND` | `unavailable` |
+   * | Another 4xx, or a code such as `FORBIDDEN` or `INVALID` | `refused`. The error's `causes` reach `state.causes` |
+   * | A 5xx, any other failure, or silence for `timeoutMs` | `unknown` |
+   *
+   * A status is taken from a `Response`, or from the `status` of an error, as Angular's `HttpClient` throws it.
+   *
+   * If the backend passes the patch on to Kubernetes, mind that the API server drops nulls from the lists in it.
    */
   readonly write?: ((write: CustomWrite<T>) => ObservableInput<unknown>) | undefined;
 }
@@ -44,10 +65,16 @@ export interface CustomSourceOptions<T = KrmObject> {
 /**
  * A source for stores and editors from any stream of events, such as that of a backend that is not Kubernetes.
  * Each object needs `metadata.uid`, `metadata.name` and `metadata.resourceVersion`, all as text. Objects are
- * copied, so the backend may go on changing its own.
+ * copied, so the backend may go on changing its own. The version must change with every write.
+ *
+ * `commit` and `autosave` work as on any source. `precondition: 'fields'`, `preview`, `createObject`, `deleteObject`,
+ * `scaleObject`, `canI`, `podLogs` and `loadSchema` need a native one.
  *
  * @example
  * ```ts
+ * import { type CustomSourceEvent, LiveResourceStore, conditionalEditors, customSource } from 'krm-rx';
+ * import { webSocket } from 'rxjs/webSocket';
+ *
  * const source = customSource({
  *   scope: { version: 'v1', resource: 'notes' },
  *   // The server sends { type: 'snapshot', objects }, and then { type: 'modified', object } and the like.

@@ -11,8 +11,21 @@ import { staySignedIn } from '../operators/stay-signed-in.js';
 export interface ResourceStreamOptions extends HttpOptions, RetryOptions {}
 
 /**
- * Follows a gateway's stream, and recovers from every failure that can be recovered from. Each connection
- * begins with a snapshot. It is cold: each subscription has a stream of its own, which ends on unsubscribe.
+ * Follows a gateway's stream, and recovers from every failure that can be recovered from. Each connection begins with
+ * a snapshot. It is cold: each subscription has a stream of its own, which ends on unsubscribe.
+ *
+ * `reauthenticate` runs whenever the gateway answers `UNAUTHENTICATED`, also hours into a stream. The stream is
+ * `terminal` only if the renewed sign-in is refused outright.
+ *
+ * @example
+ * ```ts
+ * import { connectResourceStream, resourceStreamURL } from 'krm-rx';
+ *
+ * const url = resourceStreamURL('/resource-stream/v1', { version: 'v1', resource: 'secrets', namespace: 'app' });
+ * connectResourceStream(url).subscribe((event) => {
+ *   if (event.type === 'modified') console.log(event.object.metadata.name, event.redacted);
+ * });
+ * ```
  */
 export function connectResourceStream<T extends Resource = KrmObject>(
   streamURL: string,

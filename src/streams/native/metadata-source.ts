@@ -8,8 +8,25 @@ import { type NativeSourceOptions, nativeSource } from './native-source.js';
 import { type ResourceSource, defineSource, portOf } from '../source.js';
 
 /**
- * A native source of names, labels and other metadata, for which the server leaves out the rest of each
- * object. Its objects cannot be edited.
+ * A native source of names, labels and other metadata, for which the server leaves out the rest of each object. The
+ * `kind` of its objects is `PartialObjectMetadata`.
+ *
+ * - They cannot be edited. Passing the store to `conditionalEditors` or `sharedEditors` does not compile, and throws
+ *   `INVALID_ARGUMENT` in JavaScript. To edit a row, open a native source for its `name`.
+ * - It hides nothing. The user needs the same rights as for whole objects, and `metadata` includes `managedFields`
+ *   and the last-applied annotation, which can hold a Secret's values. To withhold values, use a gateway.
+ * - A WebSocket cannot ask for this form. Over one, lists are still small, but watch events arrive whole and are
+ *   trimmed in the page.
+ *
+ * @example
+ * ```ts
+ * import { LiveResourceStore, metadataSource } from 'krm-rx';
+ *
+ * const scope = { version: 'v1', resource: 'configmaps' };
+ * const store = new LiveResourceStore(metadataSource({ proxy: '/k8s', scope }));
+ *
+ * store.snapshot$.subscribe(({ objects }) => console.log(objects.map(({ metadata }) => metadata.labels)));
+ * ```
  */
 export function metadataSource(options: NativeSourceOptions): ResourceSource<PartialObjectMetadata> {
   refuseNearMisses<HttpOptions>('the options of metadataSource()', options, HTTP_KEYS);

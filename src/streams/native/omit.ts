@@ -6,10 +6,12 @@ import { type Json, type JsonMap, isList, member, setMember } from '../../json/v
 
 /**
  * For `omit`: `metadata.managedFields`, and the annotation in which `kubectl apply` keeps the file that it
- * applied last. Together they are often half of an object, and few pages show either.
+ * applied last. They are often a large part of an object, and few pages show either.
  *
  * @example
  * ```ts
+ * import { LiveResourceStore, machineryPaths, nativeSource } from 'krm-rx';
+ *
  * const scope = { version: 'v1', resource: 'pods' };
  * const pods = new LiveResourceStore(nativeSource({ proxy: '/k8s', scope, omit: machineryPaths }));
  *

@@ -35,15 +35,20 @@ export interface PolledSourceOptions extends HttpOptions, RetryOptions {
 }
 
 /**
- * A source that lists again and again, for a resource that has no watch, version or UID, and for people who may
- * list but not watch. It is `live` from its first list until one fails. A write through it, an `online` event
- * and a return to the tab each bring the next list forward.
+ * A source that lists again and again, for a resource that has no watch, version or UID, and for people who may list
+ * but not watch. It is `live` from its first list until one fails, and then retries as a watch does. Only what
+ * differs between two lists reaches a store's `objectEvents$`.
  *
- * An object without a UID is given `namespace/name` as one, and an object without a version an empty one. Such
- * objects cannot be written to; all others can.
+ * A write through it, an `online` event and a return to the tab each bring the next list forward.
+ *
+ * An object without a UID is given `namespace/name` as one, and an object without a version an empty one. A save of
+ * either is `refused`, since it could carry no precondition. All other objects can be edited, by someone who may also
+ * `get` and `patch` them.
  *
  * @example
  * ```ts
+ * import { LiveResourceStore, polledSource } from 'krm-rx';
+ *
  * const scope = { group: 'metrics.k8s.io', version: 'v1beta1', resource: 'pods', namespace: 'shop' };
  * const metrics = new LiveResourceStore(polledSource({ proxy: '/k8s', scope, intervalMs: 15_000 }));
  *

@@ -51,9 +51,13 @@ export class Watcher {
   readonly #collection: Collection;
   readonly #random: () => number;
   readonly #presumeLive: boolean;
+  /** Whether the last watch ended on time, which makes the next one a renewal. */
   #endedOnTime = false;
+  /** Whether a proxy seems to buffer whole responses, so that watches should be short. */
   #heldBack = false;
+  /** Whether headers seem to wait for the first byte, so that a renewal needs longer to be `live`. */
   #headersMayBeHeld = false;
+  /** How many watches were presumed to be accepted and never ended, since headers last arrived. */
   #wrongPresumptions = 0;
 
   constructor(

@@ -33,8 +33,15 @@ import {
 export interface RetryOptions {
   /** Ends the stream as `terminal` after this many retries in a row. By default there is no limit. */
   readonly maxRetries?: number | undefined;
+  /**
+   * The first and the longest wait between attempts. The wait doubles each time, loses up to half to jitter, and is
+   * never shorter than the server's `Retry-After`. An `online` event, or a return to the tab, cuts it short.
+   *
+   * It starts over after an event, a new bookmark or 30 s of being `live`. Headers, a list or a presumed watch alone
+   * do not reset it, so a server that fails right after them is not hammered.
+   */
   readonly backoff?: BackoffOptions | undefined;
-  /** The source of jitter, from 0 up to 1. Default `Math.random`. */
+  /** The source of jitter, from 0 up to 1. Fix it in tests. Default `Math.random`. */
   readonly random?: (() => number) | undefined;
 }
 
@@ -65,8 +72,15 @@ interface Verdict {
  * mend, such as a 404, or `maxRetries`. An error that is no `KrmError` is judged by the HTTP status in its
  * `status`, `code` or `statusCode`. Without one it is a network failure.
  *
+ * It takes checkpoints and interruptions out, so it goes after `resumeFromCheckpoint` and `relistOn410`. Operators of
+ * your own can stand between the three, if they pass on what they do not know. One that delays items by a second or
+ * more belongs after this one.
+ *
  * @example
  * ```ts
+ * import { type CustomSourceEvent, LiveResourceStore, customSource, reconnectWithBackoff } from 'krm-rx';
+ * import { webSocket } from 'rxjs/webSocket';
+ *
  * // A socket that sends a snapshot, and then each change.
  * const events$ = webSocket<CustomSourceEvent>('wss://example.com/api/widgets').pipe(
  *   reconnectWithBackoff({ maxRetries: 10, backoff: { maxMs: 5000 } }),

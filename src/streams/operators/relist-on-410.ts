@@ -25,6 +25,9 @@ import { HEALTHY_MS, type WatchSignal, announcesLive } from './signals.js';
  *
  * @example
  * ```ts
+ * import { type WatchSignal, reconnectWithBackoff, relistOn410 } from 'krm-rx';
+ * import type { Observable } from 'rxjs';
+ *
  * // Each subscription lists, and then follows the changes until the server has forgotten them.
  * declare const listAndWatch$: Observable<WatchSignal>;
  *

@@ -52,6 +52,11 @@ const PROGRESS: readonly WatchSignal['type'][] = ['added', 'modified', 'deleted'
  *
  * @example
  * ```ts
+ * import { type KrmObject, type WatchSignal, reconnectWithBackoff, relistOn410, resumeFromCheckpoint } from 'krm-rx';
+ * import { Subject, map, mergeMap, mergeWith, take } from 'rxjs';
+ * import { ajax } from 'rxjs/ajax';
+ * import { webSocket } from 'rxjs/webSocket';
+ *
  * // A backend of your own, which serves a list and the changes since a version.
  * const list$ = ajax.getJSON<{ items: KrmObject[]; version: string }>('/api/widgets').pipe(
  *   mergeMap(({ items, version }): WatchSignal[] => [
@@ -102,6 +107,7 @@ export function resumeFromCheckpoint<T = KrmObject>(
 
       const attempt$ = defer(() => {
         let since = asyncScheduler.now();
+        // A watch can be `live` by presumption. It is `accepted` only once the server has confirmed that.
         let live = false;
         let accepted = false;
         let progressed = false;

@@ -3,7 +3,10 @@ import type { KrmError } from '../../api/error.js';
 import type { KrmObject } from '../../api/kubernetes/object.js';
 import type { StreamEvent } from '../events.js';
 
-/** Everything up to this version has been emitted, so a watch from it would miss nothing. */
+/**
+ * Everything up to this version has been emitted, so a watch from it would miss nothing. A list ends with one, and a
+ * watch emits one after each change.
+ */
 export interface Checkpoint {
   readonly type: 'checkpoint';
   readonly version: string;

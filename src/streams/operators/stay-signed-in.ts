@@ -32,6 +32,7 @@ export function staySignedIn(
 
   return (connection$) =>
     defer(() => {
+      // Whether the sign-in was renewed just before this attempt.
       let fresh = false;
 
       const attempt$ = defer(() => {
