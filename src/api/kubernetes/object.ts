@@ -57,7 +57,10 @@ export interface ObjectIdentity extends ObjectName {
   readonly kind: string;
 }
 
-/** A value that the gateway withholds. `rev` rises when the hidden value changes. */
+/**
+ * A value that the gateway withholds. `rev` rises when the hidden value changes or is replaced. It can start again
+ * after a reconnect, so compare revisions only while the store stays connected.
+ */
 export interface Redaction {
   readonly path: Path;
   readonly rev: number;

@@ -13,12 +13,30 @@ export interface GatewaySourceOptions
   extends ResourceStreamOptions, Pick<GatewayScope, 'target' | 'projection'> {
   /** Where the gateway is served, such as `/resource-stream/v1`. */
   readonly url: string;
-  /** Where objects are read and saved, when another server does that. Default: `url` followed by `/object`. */
+  /**
+   * Where objects are read and saved, when another server does that. Default: `url` followed by `/object`. A save
+   * that finds no route there is `refused`.
+   */
   readonly objectUrl?: string | undefined;
   readonly scope: Omit<Scope, 'fieldSelector'>;
 }
 
-/** A source of projected objects from a gateway. It sends nothing until a store uses it. */
+/**
+ * A source of projected objects from a gateway. It sends nothing until a store uses it. For the events without a
+ * store, use `connectResourceStream(resourceStreamURL(url, scope))`.
+ *
+ * `reauthenticate` runs whenever the gateway answers `UNAUTHENTICATED`, also hours into a stream. The store is
+ * `terminal` only if the renewed sign-in is refused outright.
+ *
+ * @example
+ * ```ts
+ * import { LiveResourceStore, gatewaySource } from 'krm-rx';
+ *
+ * const scope = { version: 'v1', resource: 'secrets', namespace: 'shop' };
+ * const store = new LiveResourceStore(gatewaySource({ url: '/resource-stream/v1', scope }));
+ * store.snapshot$.subscribe(({ objects }) => console.log(objects)); // Secrets without their values.
+ * ```
+ */
 export function gatewaySource<T extends Resource = KrmObject>(
   options: GatewaySourceOptions,
 ): ResourceSource<T> {
