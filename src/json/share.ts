@@ -10,7 +10,7 @@ const UNLIMITED = 1_000_000;
 /**
  * Returns a deep-frozen equal of `next` that reuses every subtree of `previous` that is equal to its own.
  * The unfrozen nodes of `next` are taken over and changed in place; a frozen node must be frozen throughout.
- * A map may have `undefined` members only if its keys are fixed and at least one member is defined.
+ * A map may have `undefined` members only if its keys are fixed.
  * It throws `TooDeep` where `next` nests more than `levels` deep, which spares its caller a walk of its own.
  * With `strings`, a map's new strings are shared too, with those that were seen lately.
  */
@@ -28,8 +28,16 @@ export function deepFreeze<T>(value: T): T {
 type Node = JsonList | JsonMap;
 type Members = Record<string, Json>;
 
-// Stands in for a map that was not there before, and so becomes the one copy of `{}`.
 const EMPTY: JsonMap = /* @__PURE__ */ Object.freeze({});
+
+/**
+ * True for a key inside `managedFields`, such as `f:image` or `.`. A Pod has over a hundred empty maps there, so
+ * they are all one. Other empty maps stay apart: `structuredClone` keeps one map in two places as one, so setting
+ * a key in a clone's `securityContext` would set it in its `resources` too.
+ */
+function isManagedFieldsKey(key: string): boolean {
+  return key === '.' || key[1] === ':';
+}
 
 // Every node of every event passes here. A closure, or one more call for each map, shows in the benchmark.
 function shareNode(previous: unknown, next: Node, levels: number, strings?: RecentStrings): Node {
@@ -46,7 +54,8 @@ function shareNode(previous: unknown, next: Node, levels: number, strings?: Rece
     const old = key === '__proto__' ? member(before, key) : before[key];
     const own = next[key] as Json;
     if (isNode(own)) {
-      const node = shareNode(old, own, levels - 1, strings);
+      const similar = old ?? (isManagedFieldsKey(key) ? EMPTY : undefined);
+      const node = shareNode(similar, own, levels - 1, strings);
       if (node !== old) shared ??= takeOver(before, next, size);
       if (shared && node !== own) shared[key] = node;
     } else if (own !== old) {
@@ -58,7 +67,8 @@ function shareNode(previous: unknown, next: Node, levels: number, strings?: Rece
     }
     size++;
   }
-  if (!shared && (before === EMPTY || Object.keys(before).length === size)) return before;
+  if (!shared && before === previous && (before === EMPTY || Object.keys(before).length === size))
+    return before;
   return settle(next, shared ?? takeOver(before, next, size));
 }
 

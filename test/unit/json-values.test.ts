@@ -6,7 +6,7 @@ import { fromPointer, toPointer } from '../../src/json/pointer.js';
 import { deepFreeze, share } from '../../src/json/share.js';
 
 // Few keys and leaves, so that two random values often have parts in common.
-const key = fc.constantFrom('a', 'b', '0', 'length', '__proto__', 'constructor');
+const key = fc.constantFrom('a', 'f:b', '0', 'length', '__proto__', 'constructor');
 const valuesWith = (...leaves) =>
   fc.letrec((tie) => ({
     value: fc.oneof({ maxDepth: 4 }, fc.constantFrom(...leaves), tie('list'), tie('map'), tie('map')),
@@ -65,6 +65,17 @@ describe('share', () => {
         expect(node === before).toBe(canonical(node) === canonical(before));
       }
     });
+  });
+
+  test('a change to one empty map of a clone changes no other', () => {
+    const clone = structuredClone(deepFreeze({ securityContext: {}, containers: [{ resources: {} }, {}] }));
+    Object.assign(clone.securityContext, { runAsNonRoot: true });
+    expect(clone.containers).toEqual([{ resources: {} }, {}]);
+  });
+
+  test('the empty maps of managedFields are all one', () => {
+    const { fieldsV1 } = deepFreeze({ fieldsV1: { '.': {}, 'f:data': { 'f:key': {} } } });
+    expect(fieldsV1['f:data']['f:key']).toBe(fieldsV1['.']);
   });
 });
 
