@@ -5,8 +5,6 @@ export function toPointer(path: readonly (string | number)[]): string {
 
 /** The keys of a JSON Pointer. Indexes stay text, because a pointer does not tell them from keys. */
 export function fromPointer(pointer: string): string[] {
-  return pointer
-    .split('/')
-    .slice(1)
-    .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
+  const keys = pointer.split('/').slice(1);
+  return pointer.includes('~') ? keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~')) : keys;
 }

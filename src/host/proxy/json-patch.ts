@@ -2,7 +2,7 @@ import { type Scope, holdsSecrets } from '../../api/kubernetes/scope.js';
 import { equal } from '../../json/equal.js';
 import { formatPath } from '../../json/path.js';
 import { fromPointer } from '../../json/pointer.js';
-import { type Json, MAX_DEPTH, isList, isMap, member } from '../../json/value.js';
+import { type Json, type JsonMap, MAX_DEPTH, isList, isMap } from '../../json/value.js';
 import { parseBody } from '../shared/body.js';
 import { checkMachinery, checkUid, leafPaths, touches } from '../shared/patch-rules.js';
 import { refusal } from '../shared/refusal.js';
@@ -81,13 +81,14 @@ export function checkJsonPatch(patch: Json, scope: Pick<Scope, 'group' | 'resour
 }
 
 function parseOperation(operation: Json, index: number): Operation {
-  const [op, pointer, value] = ['op', 'path', 'value'].map((key) => member(operation, key));
+  const fields: JsonMap = isMap(operation) ? operation : {};
+  const { op, path: pointer, value } = fields;
   const fault = (text: string): Error => refusal(400, `Operation ${index} of the JSON Patch ${text}.`);
   if (typeof op !== 'string' || !['test', 'add', 'replace', 'remove'].includes(op)) {
     throw fault('must be a test, add, replace or remove');
   }
   const members = op === 'remove' ? ['op', 'path'] : ['op', 'path', 'value'];
-  const keys = isMap(operation) ? Object.keys(operation) : [];
+  const keys = Object.keys(fields);
   if (keys.length !== members.length || !keys.every((key) => members.includes(key))) {
     throw fault(`must have exactly these members: ${members.join(', ')}`);
   }
