@@ -44,7 +44,8 @@ export function splitList(response$: Observable<TransportEvent>, parse?: JsonPar
     // The text since an item last began or ended.
     let held = '';
     let inItems = false;
-    // A list has two members that nest. Other JSON may have any number, and each search reads all that is held.
+    // Each nested member starts a search for `"items"` through all of `held`. A list has two such members. The limit
+    // keeps other JSON, which may have thousands, from taking quadratic time.
     let searchesLeft = 9;
     const scan: Scan = { at: 0, depth: 0 };
 

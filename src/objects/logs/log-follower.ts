@@ -91,7 +91,7 @@ export class LogFollower {
   #round(state: State): Observable<LogEvent> {
     if (state.type === 'replaced') return of({ type: 'ended', reason: 'pod-deleted' });
     if (state.type === 'waiting') {
-      // All that it will write is news.
+      // Its log is still empty, so `tailLines` would only cut off lines that are written while we wait.
       this.#tailLines = undefined;
       throw new KrmError('UPSTREAM_UNAVAILABLE', `The container has not started: ${oneLine(state.reason)}.`);
     }

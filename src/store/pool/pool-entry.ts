@@ -50,7 +50,8 @@ export class PoolEntry {
 
   /** Adds a user, and returns the function that removes it. Calling that again does nothing. */
   use(): () => void {
-    // Without its drafts this store would be gone, and the user would get a new attempt. So it gets one.
+    // A terminal store would normally have closed by now, and this user would get a new one that tries again.
+    // Where only its drafts have kept it, it reconnects to the same effect.
     const outstayed = this.#users === 0 && asyncScheduler.now() - this.#releasedAt >= this.#lingerMs;
     this.#users++;
     this.#update();

@@ -136,7 +136,7 @@ export class Watcher {
       const ended = (error?: unknown): void => {
         this.#endedOnTime = error === undefined;
         const lastedMs = asyncScheduler.now() - sentAt;
-        // A presumption cuts the wait short, so there it is the real headers that show a buffering proxy.
+        // A presumed watch is accepted after 4 s even if a proxy buffers it. That shows in when its real headers came.
         const cameAtEnd = this.#endedOnTime && lastedMs - acceptedAfterMs < RELEASED_BY_END_MS;
         this.#heldBack = cameAtEnd || (waitMs ?? lastedMs) >= HELD_BACK_MS;
         if (presumed && toKrmError(error).code === 'TIMEOUT') this.#wrongPresumptions++;
