@@ -119,7 +119,7 @@ function newObject(given: unknown, scope: Scope): KrmObject {
     (scope.namespace && namespace !== scope.namespace && `is limited to the namespace ${scope.namespace}`);
   if (problem) throw new KrmError('INVALID_ARGUMENT', `createObject() ${problem}.`);
 
-  // The rest of what identifies an object is the caller's to choose: its type, name and namespace.
+  // Of the identifying paths, `apiVersion`, `kind`, the name and the namespace are the caller's to choose.
   const dropped = [...MACHINERY_PATHS, ...SERVER_OWNED_PATHS]
     .filter(([, field]) => field !== undefined && field !== 'name' && field !== 'namespace')
     .filter((path) => readPath(given, path) !== undefined)

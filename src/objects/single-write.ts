@@ -6,7 +6,7 @@ import { type KnownKeys, refuseNearMisses } from '../api/near-miss.js';
 import { checkNumbers } from '../api/options.js';
 import { explainRefusal } from '../editor/write/refusal.js';
 
-/** What `dryRun` may be mistyped with. Kubernetes' own form, `dryrun: 'All'`, must not lead to a real write. */
+/** The values with which a misspelt `dryRun` is refused. `dryrun: 'All'`, as Kubernetes has it, must not write. */
 export const DRY_RUN_KINDS = ['boolean', 'string', 'array'] as const;
 
 /** Throws for a misspelt option of the function `caller` or a bad `timeoutMs`, and fills in the default of that. */

@@ -1,5 +1,5 @@
 import { KrmError } from '../api/error.js';
-import { type ObjectName, type Resource, metadataText } from '../api/kubernetes/object.js';
+import type { ObjectName, Resource } from '../api/kubernetes/object.js';
 import type { Scope } from '../api/kubernetes/scope.js';
 
 /** The address of a stored object, and the UID that tells it from a successor of that name. */
@@ -9,8 +9,9 @@ export interface StoredName extends ObjectName {
 
 /** Names the object that a caller passed to the function `caller`, or throws. */
 export function storedName(object: Resource, scope: Scope, caller: string): StoredName {
-  const [uid, name] = [metadataText(object, 'uid'), metadataText(object, 'name')];
-  if (uid && name) return { uid, name, namespace: metadataText(object, 'namespace') ?? scope.namespace };
+  // Not `metadataText`, which sees only own members: a caller's model class may have `metadata` as a getter.
+  const { uid, name, namespace } = (object as Resource | undefined)?.metadata ?? {};
+  if (typeof uid === 'string' && uid && name) return { uid, name, namespace: namespace || scope.namespace };
   throw new KrmError('INVALID_ARGUMENT', `${caller}() needs an object with metadata.name and metadata.uid.`);
 }
 

@@ -69,6 +69,17 @@ test("a source for all namespaces writes in the object's own", async () => {
   ]);
 });
 
+test('deleteObject takes a model class whose metadata is a getter', async () => {
+  class Row {
+    get metadata() {
+      return stored.metadata;
+    }
+  }
+  const { source, requests } = answering([{}]);
+  await firstValueFrom(deleteObject(source, new Row()));
+  expect(requests).toEqual([['DELETE', `${collection}/settings`, { preconditions: { uid: 'u1' } }]]);
+});
+
 describe.for([
   ['createObject', (source, options?) => createObject(source, manifest, options)],
   ['deleteObject', (source, options?) => deleteObject(source, stored, options)],
