@@ -27,17 +27,17 @@ export function withValues(draft: Draft, values: readonly Placement[]): Draft {
     const after = readPath(mine, field);
     return [...placesTyped(draft, field, after), ...(isNode(value) ? gapsTyped(draft, field, after) : [])];
   });
-  // The base of a new key in stringData is what the server has in data.
+  // The base of a new key in stringData is that of the key in data.
   const newTexts = textPaths(mine).filter((path) => readPath(draft.mine, path) === undefined);
-  const bases = newTexts.map((path) => ({ path, value: storedAt(draft.server, path) }));
+  const bases = newTexts.map((path) => ({ path, value: storedAt(draft.base, path) }));
 
   // New text takes the place of earlier text for that key, which `handedOver` has left marked in data. A mark
   // that holds data against a write of data itself stays, in case the text is taken out again.
   const written = treeOf(bases.length > 0 ? draft.writes.flatMap(({ edits }) => edits) : []);
   const replaced = treeOf(
-    bases.flatMap(({ path, value }) => {
+    bases.flatMap(({ path }) => {
       const stored = storedPath(draft.server, path);
-      const isLeftOver = equal(readPath(mine, stored), value) && !covers(written, { path: stored });
+      const isLeftOver = equal(readPath(mine, stored), readPath(draft.server, stored)) && !covers(written, { path: stored });
       return isLeftOver ? [{ path: stored }] : [];
     }),
   );

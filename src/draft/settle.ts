@@ -11,7 +11,7 @@ import { type Place, agree, covers, treeOf } from './place.js';
 import { merge, rebase } from './rebase.js';
 import { keepingReplacements, sentFor, uncontested } from './replacements.js';
 import { isStringData, storedAt, storedPath, storedValue, textPaths } from './string-data.js';
-import { type Submission, mayReplace } from './unsettled-write.js';
+import { type Submission, isAsSubmitted, mayReplace, pendingWrite } from './unsettled-write.js';
 import { type WrittenField, hasInAnyItem, prunedKeys, writtenFields } from './written-fields.js';
 
 /** What becomes of the edits that a write does not simply store. */
@@ -95,18 +95,22 @@ function withoutSentValues(draft: Draft, write: Submission): Draft {
  * the draft holds `hello`: the edit is then from `hel` to `hello`.
  */
 export function onTopOf(draft: Draft, write: Submission): Draft {
-  const own = basesAfter(draft, write, undefined).filter(({ edit, value }) =>
-    agree(edit, value, edit.theirs),
+  // What a later write is carrying waits for that write's own outcome.
+  const pending = pendingWrite(draft.writes);
+  const isFree = (edit: Edit): boolean => !pending || pending.id === write.id || !isAsSubmitted(edit, pending);
+  const own = basesAfter(draft, write, undefined).filter(
+    ({ edit, value }) => isFree(edit) && agree(edit, value, edit.theirs),
   );
-  return ownPartsOfWholes(withBases(draft, own), write);
+  const next = withBases(draft, own);
+  return ownPartsOfWholes(next, write, next.edits.filter(clashes).filter(isFree));
 }
 
 /**
  * Say a map is removed while a write changes two of its keys, and a colleague then changes one. The map is in
  * conflict. Should it come apart again, only the colleague's key must be.
  */
-function ownPartsOfWholes(draft: Draft, write: Submission): Draft {
-  const contested = treeOf(draft.edits.filter(clashes));
+function ownPartsOfWholes(draft: Draft, write: Submission, wholes: readonly Edit[]): Draft {
+  const contested = treeOf(wholes);
   if (!contested) return draft;
   const own = writtenFields(draft, write, draft.server).flatMap(({ path, order, theirs, result, isSent }) => {
     const stored = storedPath(draft.server, path);

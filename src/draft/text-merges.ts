@@ -1,4 +1,5 @@
 import type { KrmObject } from '../api/kubernetes/object.js';
+import { isOlder } from '../api/kubernetes/version.js';
 import { overlay } from '../json/overlay.js';
 import { type Path, readPath } from '../json/path.js';
 import type { Field, Json } from '../json/value.js';
@@ -10,7 +11,7 @@ import { type Sides, clashes } from './edits.js';
  * merge that. A conflict is left to the person, since after a save its base may not be what they typed into.
  */
 export function withTextsMerged(draft: Draft, server: KrmObject): Draft {
-  if (!draft.policy.mergeText) return draft;
+  if (!draft.policy.mergeText || mayLag(draft, server)) return draft;
   const merges = draft.edits.flatMap((edit) => {
     const { path, base, mine } = edit;
     const theirs = readPath(server, path);
@@ -30,6 +31,12 @@ export function withTextsMerged(draft: Draft, server: KrmObject): Draft {
       merges.map((merge) => ({ path: merge.path, value: merge[side] })),
     ) as KrmObject;
   return { ...draft, mine: withValues(draft.mine, 'text'), base: withValues(draft.base, 'theirs') };
+}
+
+/** Where versions have no order, an event from before a write can follow the read that showed it. */
+function mayLag({ server, writes }: Draft, next: KrmObject): boolean {
+  const isNewer = isOlder(server.metadata.resourceVersion, next.metadata.resourceVersion);
+  return !isNewer && writes.some((write) => write.status === 'unknown' && write.checked);
 }
 
 /** One text with the changes of both sides, or `undefined` where the policy cannot make one. */

@@ -1,7 +1,8 @@
 // A draft tells the effects of its own writes from those of others, however late or altered they come.
 import { expect, test } from 'vitest';
-import { undoHistory } from '../../src/index.js';
-import { configMap, keyedPolicy, secret, widget } from '../support/objects.js';
+import { autosave, defaultPolicy, undoHistory } from '../../src/index.js';
+import { withTextMerge } from '../../src/text-merge/index.js';
+import { configMap, keyedPolicy, secret, status, widget } from '../support/objects.js';
 import { openRig } from '../support/open-rig.js';
 
 const list = ['spec', 'containers'];
@@ -59,4 +60,74 @@ test('a new item that is undone and typed again during its save has no conflict 
   editor.set(image, 'db:2');
   answer(200, echo);
   expect(editor.state.conflicts).toEqual([]);
+});
+
+test.each([
+  ['lost', 504],
+  ['a conflict with its own first copy', 409],
+])("a Secret's text can be undone after an answer that was %s", (_, code) => {
+  const { editor, push, answer } = openRig(secret(1, { token: 'old' }));
+  const history = undoHistory(editor);
+  editor.set(['metadata', 'labels', 'tier'], 'Gold');
+  editor.set(['stringData', 'token'], 'new');
+  editor.save();
+  const stored = secret(2, { token: 'new' });
+  push(stored);
+  answer(code, status(code));
+  if (code === 504) editor.confirm();
+  answer(200, stored);
+  history.undo();
+  expect(editor.state.draft.data).toEqual({ token: btoa('old') });
+  expect(editor.state.conflicts).toEqual([]);
+});
+
+test('under autosave, a recovery copy has no conflict with a write whose second copy found the object gone', () => {
+  const { editor, push, answer } = openRig(configMap(1, { text: '' }));
+  autosave(editor).subscribe();
+  editor.set(['data', 'text'], 'hel');
+  editor.save();
+  editor.set(['data', 'text'], 'hello');
+  push(configMap(2, { text: 'hel' }));
+  push(configMap(3, { text: 'hel' }), 'DELETED');
+  answer(404, status(404));
+  expect(editor.state).toMatchObject({ conflicts: [], changes: [{ base: 'hel', value: 'hello' }] });
+});
+
+test('with opaque versions, an event from before a saved line is not merged into the next edit', () => {
+  const file = (version, a, b) => configMap(version, { file: `a=${a}\n#\nb=${b}\n` });
+  const options = { policy: withTextMerge(defaultPolicy), precondition: 'fields' };
+  const { editor, push, answer } = openRig(file('v1', 0, 0), options);
+  editor.set(['data', 'file'], file('', 1, 0).data.file);
+  editor.save();
+  answer(200, file('v3', 1, 0));
+  editor.confirm();
+  answer(200, file('v3', 1, 0));
+  editor.set(['data', 'file'], file('', 1, 1).data.file);
+  push(file('v2', 0, 0));
+  push(file('v3', 1, 0));
+  expect(editor.state).toMatchObject({ conflicts: [], draft: { data: file('', 1, 1).data } });
+});
+
+test('under autosave, the echo of a second try settles it, though a lost first try sent the same', () => {
+  const { editor, push, answer } = openRig(configMap(1, { a: '1', b: '2' }), { precondition: 'fields' });
+  autosave(editor).subscribe();
+  editor.remove(['data']);
+  editor.save();
+  answer(504);
+  editor.confirm();
+  answer(200, configMap(1, { a: '1', b: '2' }));
+  editor.save();
+  push(configMap(2, { b: '2' }));
+  answer(200, configMap(2, { b: '2' }));
+  expect(editor.state.changes).toEqual([]);
+});
+
+test("a Secret's new text stands on the value that the draft showed, not on one in conflict", () => {
+  const { editor, push } = openRig(secret(1, { token: 'old' }));
+  editor.remove(['data', 'token']);
+  push(secret(2, { token: 'theirs' }));
+  editor.set(['stringData', 'token'], 'mine');
+  push(secret(3, {}));
+  push(secret(4, { token: 'theirs' }));
+  expect(editor.state.conflicts).toMatchObject([{ path: ['stringData', 'token'] }]);
 });

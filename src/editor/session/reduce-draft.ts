@@ -54,8 +54,11 @@ function apply(state: SessionState, draft: Draft, event: SessionEvent): DraftSte
       const step = settleAtEcho(state, withWriteStatus(draft, pending, write), write, pending.seen);
       return state.removed && !step.notKept ? { draft: withoutSubmitted(step.draft, write) } : step;
     }
-    case 'write-refused':
-      return { draft: withWriteStatus(draft, pending, undefined) };
+    case 'write-refused': {
+      // The refusal can be of a second copy, as when the object was deleted after the first.
+      const own = pending && state.autosaves > 0 && state.lastWriteShowed ? onTopOf(draft, pending) : draft;
+      return { draft: withWriteStatus(own, pending, undefined) };
+    }
     case 'write-rejected':
       return { draft: withWriteStatus(draft, pending, { status: 'rejected' }) };
     case 'write-unanswered': {

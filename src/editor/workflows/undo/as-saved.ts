@@ -1,6 +1,6 @@
 import type { KrmObject } from '../../../api/kubernetes/object.js';
 import { editsBetween } from '../../../draft/edits.js';
-import { storedAt, storedPath, textPaths } from '../../../draft/string-data.js';
+import { isSecret, storedAt, storedPath, storedValue, textPaths } from '../../../draft/string-data.js';
 import { type Submission, pendingWrite } from '../../../draft/unsettled-write.js';
 import { equal } from '../../../json/equal.js';
 import { groupBy } from '../../../json/group-by.js';
@@ -10,11 +10,21 @@ import type { Field } from '../../../json/value.js';
 import type { Transition } from '../../session/events.js';
 import type { Step } from './step.js';
 
+type Rewrite = (document: Field) => Field;
+
 /**
- * For a transition that settles a write, rewrites a step in the form that the server stored. Say `0.5` was saved
- * as `500m`: that is still the person's own value, and undoing it is no conflict.
+ * Rewrites a step in the form that the server has stored, if a transition shows one. Say `0.5` was saved as
+ * `500m`: that is still the person's own value, and undoing it is no conflict.
  */
 export function asSaved(transition: Transition): ((step: Step) => Step) | undefined {
+  const rewrites = [asEchoed(transition), asArrived(transition)].filter((each) => each !== undefined);
+  if (rewrites.length === 0) return undefined;
+  const rewrite: Rewrite = (document) => rewrites.reduce((result, each) => each(result), document);
+  return (step) => ({ ...step, before: rewrite(step.before), after: rewrite(step.after) });
+}
+
+/** What was sent becomes what the echo holds. */
+function asEchoed(transition: Transition): Rewrite | undefined {
   const { write, echo } = settledBy(transition) ?? {};
   if (!write || !echo) return undefined;
   const { from, sent, expected } = write;
@@ -25,35 +35,43 @@ export function asSaved(transition: Transition): ((step: Step) => Step) | undefi
     // What the server ignored is still an edit, as it was typed.
     .filter(({ path, order, mine }) => !order && !equal(mine, readPath(from, path)));
 
-  const rewrite = (document: Field): Field => {
+  return (document) => {
     const isAsSent = (path: Path): boolean =>
       equal(readPath(document, path), readPath(sent, path)) &&
       readPath(document, path.slice(0, -1)) !== undefined;
     const values = adjusted
       .filter(({ path }) => isAsSent(path))
       .map(({ path, mine }) => ({ path, value: mine }));
-    const texts = textPaths(sent)
-      .filter(isAsSent)
-      .flatMap((path) => [
-        { path, value: undefined },
-        { path: storedPath(sent, path), value: storedAt(echo, path) },
-      ]);
-    return overlay(overlay(document, values), texts);
+    return movedToData(overlay(document, values), textPaths(sent).filter(isAsSent), echo);
   };
-  return (step) => ({ ...step, before: rewrite(step.before), after: rewrite(step.after) });
 }
 
-/** The write that a transition settles, with the version that it made if that was seen. */
+/** A Secret's text is stored once `data` changes to it, whatever became of the answer. */
+function asArrived({ before, after }: Transition): Rewrite | undefined {
+  const [was, is] = [before.draft.server, after.draft.server];
+  if (was === is || !isSecret(is)) return undefined;
+  return (document) => {
+    const isIn = (server: KrmObject, path: Path): boolean =>
+      storedAt(server, path) === storedValue(server, path, readPath(document, path));
+    const arrived = textPaths(document as KrmObject).filter((path) => isIn(is, path) && !isIn(was, path));
+    return movedToData(document, arrived, is);
+  };
+}
+
+function movedToData(document: Field, texts: readonly Path[], server: KrmObject): Field {
+  const moves = texts.flatMap((path) => [
+    { path, value: undefined },
+    { path: storedPath(server, path), value: storedAt(server, path) },
+  ]);
+  return overlay(document, moves);
+}
+
+/** The accepted write that a transition settles, with the version that it made if that was seen. */
 function settledBy({
   before,
   event,
   after,
 }: Transition): { write: Submission; echo: KrmObject | undefined } | undefined {
-  // A write that the browser sent twice is rejected for its own first copy. It is known by its values alone.
-  const twice = before.draft.writes.find(({ status }) => status === 'rejected');
-  if (twice && event.type === 'read-ended' && after.lastSave === 'stored') {
-    return { write: twice, echo: twice.expected };
-  }
   const write = pendingWrite(before.draft.writes);
   if (!write || pendingWrite(after.draft.writes)) return undefined;
   const version = event.type === 'write-accepted' ? event.version : 'version' in write && write.version;
