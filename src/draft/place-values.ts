@@ -37,7 +37,8 @@ export function withValues(draft: Draft, values: readonly Placement[]): Draft {
   const replaced = treeOf(
     bases.flatMap(({ path }) => {
       const stored = storedPath(draft.server, path);
-      const isLeftOver = equal(readPath(mine, stored), readPath(draft.server, stored)) && !covers(written, { path: stored });
+      const isLeftOver =
+        equal(readPath(mine, stored), readPath(draft.server, stored)) && !covers(written, { path: stored });
       return isLeftOver ? [{ path: stored }] : [];
     }),
   );

@@ -97,7 +97,8 @@ function withoutSentValues(draft: Draft, write: Submission): Draft {
 export function onTopOf(draft: Draft, write: Submission): Draft {
   // What a later write is carrying waits for that write's own outcome.
   const pending = pendingWrite(draft.writes);
-  const isFree = (edit: Edit): boolean => !pending || pending.id === write.id || !isAsSubmitted(edit, pending);
+  const isFree = (edit: Edit): boolean =>
+    !pending || pending.id === write.id || !isAsSubmitted(edit, pending);
   const own = basesAfter(draft, write, undefined).filter(
     ({ edit, value }) => isFree(edit) && agree(edit, value, edit.theirs),
   );

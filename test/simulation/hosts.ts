@@ -23,7 +23,6 @@ import {
 } from '../../src/host/index.js';
 import { connectNativeWatch, nativeCollectionURL, nativeObjectURL } from '../../src/index.js';
 import type { Send } from './oracles/wire.js';
-import type { Verdict } from './verdict.js';
 import type { World } from './world.js';
 
 /** Has the proxy's validators look at each write. A client must never send what they refuse. */
@@ -32,7 +31,8 @@ export function throughProxy(send: Send, { scope, verdict }: World): Send {
     if (request.kind === 'write') {
       const isJsonPatch = request.headers['content-type'].includes('json-patch');
       const validate = isJsonPatch ? validateGuardedJsonPatch : validateNativeMergePatch;
-      mustPass(verdict, () => validate(request.body, scope));
+      const refusal = refusalOf(() => validate(request.body, scope));
+      if (refusal) verdict.fail('cleanPatch', refusal);
     }
     return send(request, write);
   };
@@ -52,8 +52,12 @@ export function throughGateway(send: Send, world: World): Send {
     if (request.kind === 'read') return send({ ...request, url }).pipe(map((it) => projectRead(it, view)));
 
     const { uid, resourceVersion, patch } = JSON.parse(request.body);
-    if (resourceVersion.replace('v', '') === object.metadata.resourceVersion)
-      mustPass(world.verdict, () => validateMergePatch(patch, { object, scope, ...asked }));
+    const isCurrent = resourceVersion.replace('v', '') === object.metadata.resourceVersion;
+    const refusal = isCurrent && refusalOf(() => validateMergePatch(patch, { object, scope, ...asked }));
+    // The view can change during a sign-in, after which the write is sent once more as it was.
+    if (refusal && write?.copies.length)
+      return of({ status: 400, headers: {} }, '{"kind":"Status","code":400}');
+    if (refusal) world.verdict.fail('cleanPatch', refusal);
     const body = JSON.stringify({ ...patch, metadata: { ...patch.metadata, uid, resourceVersion } });
     const headers = { 'content-type': 'application/merge-patch+json' };
     return versionOnly(send({ ...request, url, headers, body }, write));
@@ -69,11 +73,12 @@ export function withOpaqueVersions(send: Send): Send {
     send({ ...request, url: plain(request.url), body: plain(request.body) }, write).pipe(map(opaque));
 }
 
-function mustPass(verdict: Verdict, validate: () => unknown): void {
+function refusalOf(validate: () => unknown): string | undefined {
   try {
     validate();
+    return undefined;
   } catch (error) {
-    verdict.fail('cleanPatch', `the host refuses the patch: ${(error as Error).message}`);
+    return `the host refuses the patch: ${(error as Error).message}`;
   }
 }
 

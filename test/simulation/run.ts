@@ -90,10 +90,10 @@ class Run {
 
   /** Stops the faults, checks invariant 1, and has everybody save what they still have. */
   #recover(): void {
-    const open = this.#clients.filter((client) => !client.closed);
     const settled = (client: Client) => client.forms.every(isAtRest) && !this.#divergence(client);
     const deadline = Math.max(this.clock.now, this.#world.quietAt) + RECOVERY_MS;
     this.#world.stopFaults();
+    const open = this.#clients.filter((client) => !client.closed);
     // Waiting is what a seed spends most on, so it ends as soon as it can.
     let done: boolean;
     do {

@@ -71,10 +71,14 @@ export class Ledger {
       deed.type === 'revert' &&
       this.unsettled().length === 0 &&
       !this.state.changes.some(({ path }) => overlap(idOf(path), deed.id));
+    // Nothing inside a removed item can follow the server, so a revert there types the server's value.
+    const isInsideChange =
+      deed.type === 'revert' && this.state.changes.some(({ path }) => deed.id.startsWith(`${idOf(path)}/`));
     for (const write of isIdle ? [] : this.writes) {
       write.editedSince = true;
       if (deed.type === 'discard') write.typedOver = false;
-      else if (deed.type === 'type') write.typedOver ||= write.places.some((id) => sharesRegion(id, deed.id));
+      else if (deed.type === 'type' || isInsideChange)
+        write.typedOver ||= write.places.some((id) => sharesRegion(id, deed.id));
     }
     for (const oracle of this.#oracles) oracle.acted?.(deed);
   }
@@ -87,7 +91,9 @@ export class Ledger {
     for (const [id, value] of changed) {
       const isHeld = this.unsettled().some((write) => write.changes(id));
       for (const write of this.writes) write.typedOver ||= write.changes(id);
-      const isInEdit = next.changes.some(({ path }) => isWithin(id, idOf(path)));
+      // An item's name comes back with any edit of that item.
+      const owner = id.replace(/(?<=\])\/name$/, '');
+      const isInEdit = next.changes.some(({ path }) => overlap(owner, idOf(path)));
       if (value === this.server.get(id) && !isHeld && !isInEdit) this.act({ type: 'revert', id });
       else this.act({ type: 'type', id, removes: value === undefined, leaves: new Map([[id, value]]) });
     }

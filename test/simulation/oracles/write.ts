@@ -1,7 +1,16 @@
 import { isAdmissionsOwn } from '../kinds.js';
 import type { Verdict } from '../verdict.js';
 import { wholesThatDiffer } from './conflicts.js';
-import { type Fields, asStored, differences, fieldsOf, isOrder, isWithin, ordinal } from './fields.js';
+import {
+  type Fields,
+  asStored,
+  differences,
+  fieldsOf,
+  isOrder,
+  isWithin,
+  ordinal,
+  stored,
+} from './fields.js';
 import { patched } from './patches.js';
 
 /** The one limit of the guarantees: how long after its read a write of unknown outcome is still expected. */
@@ -111,15 +120,19 @@ export class Write {
       const name = `${id.slice(0, id.lastIndexOf(']') + 1)}/name`;
       return wanted.has(name) && !fields.has(name);
     };
-    // An empty map or list comes and goes with no field.
-    const empties = wholesThatDiffer(this.state.server, this.result).filter(
-      (whole) => !whole.startsWith('stringData') && !ids.some((id) => isWithin(id, whole)),
+    const hasFieldIn = (whole: string, of: Fields) => [...of.keys()].some((id) => isWithin(id, whole));
+    // A map or list that it leaves absent or empty has no field that could show that.
+    const bare = wholesThatDiffer(this.state.server, this.result).filter(
+      (whole) => whole !== 'stringData' && !hasFieldIn(whole, wanted),
     );
-    const lacking = empties.length > 0 ? wholesThatDiffer(object, this.result) : [];
-    const hasFieldIn = (whole: string) => [...fields.keys()].some((id) => isWithin(id, whole));
+    const differing = bare.length > 0 ? wholesThatDiffer(object, this.result) : [];
     const held = [
       ...ids.map((id) => fields.get(id) === wanted.get(id) && !lostItem(id)),
-      ...empties.map((id) => !lacking.includes(id) && !lostItem(id) && !hasFieldIn(id)),
+      ...bare.map((id) => !differing.includes(id) && !lostItem(id) && !hasFieldIn(id, fields)),
+      // Text that the server had already proves nothing by being there, but does by being gone.
+      ...[...this.mine]
+        .filter(([id, text]) => id !== stored(id) && fields.get(stored(id)) !== text)
+        .map(() => false),
     ];
     return held.every(Boolean) ? 'all' : held.some(Boolean) ? 'some' : 'none';
   }
