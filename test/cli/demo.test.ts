@@ -2,7 +2,7 @@ import { firstValueFrom } from 'rxjs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import WebSocket from 'ws';
 import { startDemo } from '../../src/cli/demo/demo.js';
-import { DEPLOYMENTS, PODS } from '../../src/cli/demo/workloads.js';
+import { DEPLOYMENTS, PODS, REPLICA_SETS } from '../../src/cli/demo/workloads.js';
 import { LiveResourceStore, conditionalEditors, nativeSource, webSocketTransport } from '../../src/index.js';
 import { until } from '../host/support/loopback.js';
 import { served } from './support/served.js';
@@ -31,6 +31,28 @@ describe('the demo cluster', () => {
     expect(new Set(loose.map((pod) => pod.metadata.namespace)).size).toBe(8);
     vi.advanceTimersByTime(1000);
     expect(loose.filter((pod) => cluster.get(pod) !== pod)).toHaveLength(10);
+  });
+
+  test('lists no Pods at a tick, and restarts those that crashed at the one before', () => {
+    const { cluster } = demo(300);
+    const list = vi.spyOn(cluster, 'list');
+    const written = [];
+    cluster.writes$.subscribe(({ after }) => written.push(after.status.containerStatuses[0].ready));
+    vi.advanceTimersByTime(2000);
+    expect(list.mock.calls.map(([scope]) => scope.resource)).not.toContain('pods');
+    expect(written).toEqual([false, false, false, true, true, true, false, false, false]);
+  });
+
+  test("gives a Deployment's Pods one ReplicaSet, also after a rollout and a replacement", () => {
+    const { cluster, podsOf } = demo();
+    const owners = (object) => object.metadata.ownerReferences.map(({ uid }) => uid);
+    for (const change of [() => cluster.patch(WEB, template('nginx:2')), () => cluster.recreate(WEB)]) {
+      change();
+      vi.advanceTimersByTime(7000);
+      const sets = cluster.list({ ...REPLICA_SETS, labelSelector: 'app=web' });
+      expect(sets.flatMap(owners)).toEqual([cluster.get(WEB).metadata.uid]);
+      expect(podsOf('web').flatMap(owners)).toEqual(Array(3).fill(sets[0].metadata.uid));
+    }
   });
 
   test("moves every Deployment's status, and leaves the ConfigMap alone", () => {

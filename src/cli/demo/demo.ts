@@ -7,6 +7,7 @@ import { admitDeployments } from './admission.js';
 import { runControllers } from './controllers.js';
 import { demoControls } from './controls.js';
 import { demoObjects, loosePod } from './objects.js';
+import { PodIndex } from './pod-index.js';
 
 /** An in-memory cluster whose controllers are running. */
 export interface Demo {
@@ -27,11 +28,12 @@ export function startDemo(pods: number): Demo {
     // A paged list of a large demo needs the history to last until its last page.
     historyLimit: Math.max(5000, pods),
   });
+  const index = new PodIndex(cluster);
   // One round starts the Deployments' Pods, and the next finds them ready.
-  runControllers(cluster, 0);
-  runControllers(cluster, 0);
-  for (let index = 0; index < pods; index++) cluster.create(loosePod(index));
-  const ticks = interval(TICK_MS).subscribe((count) => runControllers(cluster, count + 1));
+  runControllers(cluster, index, 0);
+  runControllers(cluster, index, 0);
+  for (let count = 0; count < pods; count++) cluster.create(loosePod(count));
+  const ticks = interval(TICK_MS).subscribe((count) => runControllers(cluster, index, count + 1));
   return {
     cluster,
     upstream: fetchUpstream(cluster.fetch),

@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
 import type { FakeCluster } from '../../testing/fake-cluster.js';
 import type { Manifest } from '../../testing/other-writer.js';
-import { type Deployment, type Pod, isReady, podStatus } from './workloads.js';
+import { type Deployment, type Pod, REPLICA_SETS, isReady, podStatus } from './workloads.js';
+
+type Owner = Pick<Deployment, 'apiVersion' | 'kind' | 'metadata'>;
 
 // Stands in for a quota, so that any number of replicas can be typed.
 const MAX_PODS = 200;
@@ -27,7 +29,9 @@ export function stepRollout(cluster: FakeCluster, deployment: Deployment, owned:
 
   const room = wanted + Math.ceil(wanted / 4) - pods.length;
   const starting = Math.min(wanted - pods.filter(isCurrent).length, room);
-  for (let count = 0; count < starting; count++) pods.push(cluster.create<Pod>(newPod(deployment, hash)));
+  for (let count = 0; count < starting; count++) {
+    pods.push(cluster.create<Pod>(newPod(deployment, replicaSetOf(cluster, deployment, hash))));
+  }
   reportStatus(cluster, deployment, pods);
 }
 
@@ -73,18 +77,33 @@ const OVER_QUOTA = {
   message: `The demo runs at most ${MAX_PODS} Pods for one Deployment.`,
 };
 
-function newPod({ apiVersion, kind, metadata, spec: { template } }: Deployment, hash: string): Manifest {
-  const { name, namespace, uid } = metadata;
+/** The ReplicaSet of a Deployment's template, which is made at its first Pod. It does nothing but own them. */
+function replicaSetOf(cluster: FakeCluster, deployment: Deployment, hash: string): Owner {
+  const { metadata, spec } = deployment;
+  const named = { name: `${metadata.name}-${hash}`, namespace: metadata.namespace };
+  const labels = { ...spec.template.metadata?.labels, [HASH_LABEL]: hash };
+  return (
+    cluster.get<Owner>({ ...REPLICA_SETS, ...named }) ??
+    cluster.create<Owner>({
+      apiVersion: 'apps/v1',
+      kind: 'ReplicaSet',
+      metadata: { ...named, labels, ownerReferences: [referenceTo(deployment)] },
+      spec: { selector: { matchLabels: labels }, template: { ...spec.template, metadata: { labels } } },
+    })
+  );
+}
+
+function newPod({ spec: { template } }: Deployment, replicaSet: Owner): Manifest {
+  const { name, namespace, labels } = replicaSet.metadata;
   return {
     apiVersion: 'v1',
     kind: 'Pod',
-    metadata: {
-      generateName: `${name}-${hash}-`,
-      namespace,
-      labels: { ...template.metadata?.labels, [HASH_LABEL]: hash },
-      ownerReferences: [{ apiVersion, kind, name, uid, controller: true }],
-    },
+    metadata: { generateName: `${name}-`, namespace, labels, ownerReferences: [referenceTo(replicaSet)] },
     spec: { nodeName: 'node-1', ...template.spec },
     status: podStatus({ spec: template.spec }, 'starting'),
   };
+}
+
+function referenceTo({ apiVersion, kind, metadata: { name, uid } }: Owner): object {
+  return { apiVersion, kind, name, uid, controller: true };
 }

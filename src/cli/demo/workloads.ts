@@ -32,6 +32,12 @@ export type Deployment = DeepReadonly<
 
 export const PODS = { version: 'v1', resource: 'pods' };
 export const DEPLOYMENTS = { group: 'apps', version: 'v1', resource: 'deployments' };
+export const REPLICA_SETS = { group: 'apps', version: 'v1', resource: 'replicasets' };
+
+/** The UID of an object's owner of one kind. */
+export function ownerOf({ metadata }: Pick<Pod, 'metadata'>, kind: string): string | undefined {
+  return metadata.ownerReferences?.find((owner) => owner.kind === kind)?.uid;
+}
 
 /** True when every container of a Pod is ready. */
 export function isReady({ status }: Pod): boolean {
