@@ -7,7 +7,7 @@ import { draftAccessOf } from '../editor/draft-access.js';
 import type { Editor } from '../editor/editor.js';
 import type { Path } from '../json/path.js';
 import { DraftView } from './draft-view.js';
-import type { InjectedEditor } from './inject-editor.js';
+import type { InjectedEditor } from './injected-editor.js';
 import type { InjectedNewObject } from './new-object/injected-new-object.js';
 
 /** What a form can be bound to. A form that takes either serves both to create an object and to edit one. */

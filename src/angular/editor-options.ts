@@ -14,8 +14,9 @@ export interface InjectEditorOptions extends EditorOptions {
    */
   readonly draft?: 'shared' | 'private' | undefined;
   /**
-   * With `'load'`, the kind's OpenAPI schema is fetched, once for each identity, and lists are merged by the keys
-   * that it declares. The status is `loading` until then, and `failed` or `forbidden` if it cannot be had.
+   * With `'load'`, the kind's OpenAPI schema is fetched through the proxy, once for each identity, and lists are
+   * merged by the keys that it declares. The status is `loading` until then. If the schema cannot be had, it is
+   * `failed` or `forbidden` until `reconnect()`.
    */
   readonly schema?: 'load' | undefined;
 }

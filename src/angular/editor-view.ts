@@ -32,7 +32,21 @@ import { privateEditors } from './private-editors.js';
 
 /** What an editor has to show. With `ready`, `deleted` and `replaced` there is a draft. */
 export type EditorStatus =
-  'idle' | 'loading' | 'not-found' | 'forbidden' | 'failed' | 'ready' | 'deleted' | 'replaced';
+  /** There is no scope, or nobody is signed in. */
+  | 'idle'
+  | 'loading'
+  /** There is no such object. It opens if it is created. */
+  | 'not-found'
+  /** As `failed`, for a 403. */
+  | 'forbidden'
+  /** `error()` says why, and `reconnect()` tries again. */
+  | 'failed'
+  /** It stays so if the watch fails later. `connection()` and `error()` tell of that. */
+  | 'ready'
+  /** The object is gone, and the draft is its recovery copy. */
+  | 'deleted'
+  /** As `deleted`, but another object has its name. `openReplacement()` gives up the copy, and opens that. */
+  | 'replaced';
 
 /** One named object's editor and connection, at one moment. */
 export interface EditorView<T extends Resource> {

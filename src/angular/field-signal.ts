@@ -39,13 +39,28 @@ export const FIELD = /* @__PURE__ */ internalKey<{
 /** Options of a field signal. */
 export interface FieldSignalOptions<Value> {
   /**
-   * Shown, and never written, where the draft has nothing. A map fills in member by member, and a list's first
-   * item fills in each of the draft's items.
+   * Shown where the draft has nothing, and not written unless somebody changes it. A map fills in member by member,
+   * and a list's first item fills in the members that each of the draft's items lacks.
    */
   readonly empty: Value;
 }
 
-/** A writable signal for a path, for `[(ngModel)]` or as the model of a Signal Form. */
+/**
+ * A writable signal for a path, for `[(ngModel)]` or as the model of a Signal Form. The path may be a reactive function.
+ *
+ * Setting it while it is not `editable` throws. As with any signal, changing its value in place changes nothing. A list's
+ * items keep their form state when the server moves them.
+ *
+ * @example
+ * ```ts
+ * import { type InjectedEditor, fieldSignal } from 'krm-rx/angular';
+ *
+ * declare const editor: InjectedEditor;
+ *
+ * // <input [(ngModel)]="colour" [disabled]="!colour.editable()" />
+ * const colour = fieldSignal(editor, ['data', 'colour'], { empty: '' });
+ * ```
+ */
 export function fieldSignal<T extends Resource, const P extends Path>(
   editor: InjectedDraft<T>,
   path: PathOf<T, P> | (() => PathOf<T, P>),

@@ -20,8 +20,14 @@ export interface InjectedCan extends Signal<boolean> {
  *
  * @example
  * ```ts
- * // <button [disabled]="!mayScale()">Scale</button>
- * readonly mayScale = injectCan(() => ({ ...this.scope(), verb: 'patch', subresource: 'scale' }));
+ * import { injectCan } from 'krm-rx/angular';
+ *
+ * const web = { group: 'apps', version: 'v1', resource: 'deployments', namespace: 'app', name: 'web' };
+ *
+ * class Scale {
+ *   // <button [disabled]="!mayScale()">Scale</button>
+ *   readonly mayScale = injectCan(() => ({ ...web, verb: 'patch', subresource: 'scale' }));
+ * }
  * ```
  */
 export function injectCan(question: () => (Scope & AccessQuestion) | undefined): InjectedCan {

@@ -20,10 +20,15 @@ import type { Login } from './login.js';
  * Do not implement it: members may be added.
  */
 export interface InjectedCollection<T extends Resource = KrmObject> {
+  /** It stays `ready` while a watch recovers. */
   readonly status: Signal<CollectionStatus>;
+  /** Frozen objects. One that did not change keeps its identity. */
   readonly objects: Signal<CollectionState<T>['objects']>;
+  /** True while every scope's watch is live. */
   readonly live: Signal<boolean>;
+  /** One for each scope that is retrying or has stopped. A malformed scope fails them all, with `SCOPE_INVALID`. */
   readonly errors: Signal<readonly ScopeError[]>;
+  /** Each scope's own objects, connection and store. */
   readonly scopes: Signal<CollectionState<T>['scopes']>;
   /** The state now and after each batch. It emits outside the zone, and completes on destroy. */
   readonly state$: Observable<CollectionState<T>>;
@@ -32,7 +37,23 @@ export interface InjectedCollection<T extends Resource = KrmObject> {
   reconnect(): void;
 }
 
-/** Watches the scopes that a reactive function gives, until the component or service is destroyed. */
+/**
+ * Watches what a reactive function gives: one scope, several, or `undefined` for none. It ends with its component or
+ * service. Equal scopes share one watch across the app, and a change to an equal scope does not reconnect.
+ *
+ * @example
+ * ```ts
+ * import { signal } from '@angular/core';
+ * import { injectCollection } from 'krm-rx/angular';
+ *
+ * class Pods {
+ *   readonly namespaces = signal(['shop', 'search']);
+ *   readonly pods = injectCollection(() =>
+ *     this.namespaces().map((namespace) => ({ version: 'v1', resource: 'pods', namespace })),
+ *   );
+ * }
+ * ```
+ */
 export function injectCollection<T extends Resource = KrmObject>(
   scopes: () => Scope | readonly Scope[] | undefined,
 ): InjectedCollection<T> {

@@ -1,4 +1,4 @@
-import { NgZone, type Signal, assertInInjectionContext, computed, inject, untracked } from '@angular/core';
+import { NgZone, assertInInjectionContext, computed, inject, untracked } from '@angular/core';
 import {
   EMPTY,
   type Observable,
@@ -17,83 +17,37 @@ import type { KrmObject, Resource } from '../api/kubernetes/object.js';
 import type { Scope } from '../api/kubernetes/scope.js';
 import type { Editor } from '../editor/editor.js';
 import type { SaveOutcome } from '../editor/outcome.js';
-import type { EditorState } from '../editor/state.js';
-import type { PersistenceState } from '../editor/storage/storage-report.js';
 import { RUN_IN } from '../editor/workflows/editor-holder.js';
-import type { ConnectionState } from '../streams/events.js';
 import { type InjectEditorOptions, checkEditorOptions } from './editor-options.js';
-import { type EditorStatus, type EditorView, editorViews } from './editor-view.js';
+import { type EditorView, editorViews } from './editor-view.js';
 import { keepFocus } from './focus.js';
 import { followScopes } from './follow-scopes.js';
+import type { InjectedEditor } from './injected-editor.js';
 import { warnWhileUnsaved } from './provide-krm.js';
 import { insideZone, workOutsideZone } from './zone.js';
-
-/**
- * One named object's draft as signals. Without a draft, edits throw and `save()` answers `unavailable`.
- * `commit`, `autosave`, `preview`, `undoHistory` and `yamlView` take it in place of an editor.
- * Do not implement it: members may be added. Tests get a real one under `provideKrmTesting`.
- */
-export interface InjectedEditor<T extends Resource = KrmObject> extends Pick<
-  Editor<T>,
-  | 'set'
-  | 'remove'
-  | 'replaceRedacted'
-  | 'rename'
-  | 'revert'
-  | 'keepLocal'
-  | 'discard'
-  | 'batch'
-  | 'isEditable'
-  | 'save'
-  | 'confirm'
-> {
-  /** It stays `ready` when the watch fails later, so that the draft stays in view. */
-  readonly status: Signal<EditorStatus>;
-  /** Why the watch is retrying or has stopped. */
-  readonly error: Signal<KrmError | undefined>;
-  readonly connection: Signal<ConnectionState | undefined>;
-  /** Absent without a draft. `server`, `draft`, `changes`, `conflicts`, `canSave` and `lastSave` are its fields. */
-  readonly state: Signal<EditorState<T> | undefined>;
-  readonly server: Signal<EditorState<T>['server'] | undefined>;
-  readonly draft: Signal<EditorState<T>['draft'] | undefined>;
-  readonly changes: Signal<EditorState<T>['changes']>;
-  readonly conflicts: Signal<EditorState<T>['conflicts']>;
-  readonly canSave: Signal<boolean>;
-  /** Why `canSave` is false. Without a draft it is `unavailable`. */
-  readonly blockedBy: Signal<EditorState<T>['blockedBy']>;
-  readonly lastSave: Signal<EditorState<T>['lastSave']>;
-  /** True while there are edits or an unsettled write. */
-  readonly unsaved: Signal<boolean>;
-  /** Whether the draft was restored, and what keeps it from being stored. Absent without `withStoredDrafts`. */
-  readonly persistence: Signal<PersistenceState | undefined>;
-  /** The core's editor, for other functions that build on one. */
-  readonly editor: Signal<Editor<T> | undefined>;
-  /** Like `state$` and `editor$`, it emits outside the zone and completes on destroy. */
-  readonly status$: Observable<EditorStatus>;
-  readonly state$: Observable<EditorState<T> | undefined>;
-  readonly editor$: Observable<Editor<T> | undefined>;
-  /** Each outcome from now on. It emits inside the zone, as `save()` does. */
-  readonly outcome$: Observable<SaveOutcome>;
-  /** Gives up the recovery copy of a deleted or replaced object, and looks for the name again. */
-  openReplacement(): void;
-  /** Starts the watch anew, and asks again for a schema that failed. The draft stays. */
-  reconnect(): void;
-}
 
 const NONE = /* @__PURE__ */ Object.freeze([]);
 
 /**
- * Edits the object that a reactive function names. Its unsaved draft outlives the component, unless it is private.
+ * Edits the object that a reactive function names, or none while it gives `undefined`. Unless it is private, an unsaved
+ * draft outlives the component and keeps its watch, so it is up to date when the same scope is opened again.
  *
  * @example
  * ```ts
- * readonly editor = injectEditor(this.scope, { schema: 'load' });
+ * import { commit } from 'krm-rx';
+ * import { injectEditor } from 'krm-rx/angular';
  *
- * // An action has a draft of its own, so that it does not send what is half typed in the form.
- * readonly action = injectEditor(this.scope, { draft: 'private' });
- * pause() {
- *   this.action.set(['spec', 'paused'], true);
- *   commit(this.action).subscribe(() => this.action.discard());
+ * const web = { group: 'apps', version: 'v1', resource: 'deployments', namespace: 'app', name: 'web' };
+ *
+ * class Web {
+ *   readonly editor = injectEditor(() => web, { schema: 'load' });
+ *   // An action has a draft of its own, so that it does not send what is half typed in the form.
+ *   readonly action = injectEditor(() => web, { draft: 'private' });
+ *
+ *   pause() {
+ *     this.action.set(['spec', 'paused'], true);
+ *     commit(this.action).subscribe(() => this.action.discard());
+ *   }
  * }
  * ```
  */

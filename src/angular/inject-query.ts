@@ -37,9 +37,17 @@ const NONE = /* @__PURE__ */ Object.freeze([]);
  *
  * @example
  * ```ts
- * readonly pods = injectCollection(() => ({ version: 'v1', resource: 'pods' }));
- * readonly page = signal(0);
- * readonly rows = injectQuery(this.pods, () => ({ orderBy: byAge, offset: this.page() * 50, limit: 50 }));
+ * import { signal } from '@angular/core';
+ * import type { DeepReadonly, KrmObject } from 'krm-rx';
+ * import { injectCollection, injectQuery } from 'krm-rx/angular';
+ *
+ * const orderBy = (pod: DeepReadonly<KrmObject>) => pod.metadata.creationTimestamp;
+ *
+ * class Pods {
+ *   readonly pods = injectCollection(() => ({ version: 'v1', resource: 'pods' }));
+ *   readonly page = signal(0);
+ *   readonly rows = injectQuery(this.pods, () => ({ orderBy, offset: this.page() * 50, limit: 50 }));
+ * }
  * ```
  */
 export function injectQuery<T extends Resource = KrmObject>(

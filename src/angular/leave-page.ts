@@ -3,7 +3,21 @@ import type { Observable } from 'rxjs';
 
 /**
  * A `canDeactivate` guard that asks before leaving a component whose editors have unsaved edits. `ask` may use
- * `inject()`, and defaults to the browser's dialog. Leaving keeps the draft unless `ask` discards it.
+ * `inject()`, and defaults to the browser's dialog. Leaving keeps a shared draft unless `ask` discards it.
+ *
+ * @example
+ * ```ts
+ * import type { Type } from '@angular/core';
+ * import type { Route } from '@angular/router';
+ * import { type InjectedEditor, leavePageGuard } from 'krm-rx/angular';
+ *
+ * interface Page {
+ *   editor: InjectedEditor;
+ * }
+ * declare const component: Type<Page>;
+ *
+ * const route: Route = { path: ':name', component, canDeactivate: [leavePageGuard((page: Page) => page.editor)] };
+ * ```
  */
 export function leavePageGuard<Component>(
   editorsOf: (

@@ -10,7 +10,10 @@ import type { NativeWatchOptions } from '../streams/native/native-watch.js';
 import { checkOmit } from '../streams/native/omit.js';
 import { RETRY_KEYS, type RetryOptions } from '../streams/operators/reconnect-with-backoff.js';
 
-/** Options of `provideKrm`. `fetch` and `transport` take effect after the app's interceptors. */
+/**
+ * Options of `provideKrm`. It needs a `proxy`, a `gateway` or both. `fetch` and `transport` take effect after the app's
+ * interceptors. `reauthenticate` is called after a 401, once for all requests that failed together.
+ */
 export interface KrmOptions
   extends
     HttpOptions,
@@ -23,7 +26,12 @@ export interface KrmOptions
   readonly gateway?: string | Pick<GatewaySourceOptions, 'url' | 'target' | 'projection'> | undefined;
   /** With both a proxy and a gateway, which scopes use the gateway. By default Secrets do. */
   readonly viaGateway?: ((scope: Scope) => boolean) | undefined;
-  /** A signal that names who is signed in. A change clears everything. With `null` or `undefined`, all is idle. */
+  /**
+   * A signal that names who is signed in. While it is `null` or `undefined`, everything is idle.
+   *
+   * From the moment at which it changes, every signal is empty and no request of the old identity is sent, not even one
+   * that an interceptor was holding. Its stores close and its drafts go at the next change detection.
+   */
   readonly identity?: (() => string | number | null | undefined) | undefined;
   /** Options for every editor, or for those of each scope. */
   readonly editor?: EditorOptions | ((scope: Scope) => EditorOptions) | undefined;
@@ -39,9 +47,20 @@ export interface KrmOptions
    * connections of HTTP/1.1. The host must mount its `upgrade` handlers. A server render uses HTTP. Default false.
    */
   readonly webSockets?: boolean | undefined;
-  /** With `false`, the app's `HttpBackend` is left as it is, and `krmInterceptor` must be its last interceptor. */
+  /**
+   * By default the `handle` method of the app's `HttpBackend` is wrapped, so that this library sends its own requests.
+   * All others go on as before. With `false` the backend is left as it is, and `krmInterceptor` must be the root's last
+   * interceptor. On the server, give `proxy` as an absolute URL then: Angular resolves a relative one behind the
+   * interceptors.
+   */
   readonly patchBackend?: boolean | undefined;
-  /** Which lists a server render hands on to the browser. By default all do. Secrets never do. */
+  /**
+   * Which lists a server render puts in `TransferState`. By default all go there, but Secrets never do. A browser with
+   * the same identity shows them until its own list arrives.
+   *
+   * A list is found by identity and scope. If one page has a `provideKrm` for each of several clusters, name the cluster
+   * in `identity`.
+   */
   readonly transfer?: ((scope: Scope) => boolean) | undefined;
   /** Whether the browser asks before it unloads a page that has unsaved edits. Default true. */
   readonly warnOnUnload?: boolean | undefined;

@@ -40,7 +40,30 @@ export interface Krm {
 
 const LOGIN = /* @__PURE__ */ new InjectionToken<Signal<Login | undefined>>('krm-rx');
 
-/** Sets up krm-rx for an app or a route. A function is called once, and may use `inject()`. */
+/**
+ * Sets up krm-rx for an app or a route. A function is called once, at the first use, and may use `inject()`.
+ *
+ * Every request passes the app's interceptors, and under `withRequestsMadeViaParent()` those of each ancestor.
+ * `KRM_REQUEST_KIND` says what they may do with it.
+ *
+ * Signals update once for each batch, with and without zone.js. Watches and their timers run outside the zone. The app
+ * is unstable until each scope has given its first snapshot or its first error. An open watch does not keep it so.
+ *
+ * On the server, each scope is listed once, without a retry or a watch, and a gateway's stream is left at its first
+ * snapshot. These requests carry only the credentials that the interceptors add. See `transfer` for what the browser
+ * is given.
+ *
+ * @example
+ * ```ts
+ * import type { ApplicationConfig } from '@angular/core';
+ * import { consolePolicy } from 'krm-rx';
+ * import { provideKrm } from 'krm-rx/angular';
+ *
+ * const config: ApplicationConfig = {
+ *   providers: [provideKrm({ proxy: '/k8s', editor: { policy: consolePolicy } })],
+ * };
+ * ```
+ */
 export function provideKrm(
   options: KrmOptions | (() => KrmOptions),
   ...features: KrmFeature[]
@@ -60,7 +83,20 @@ function startAfterFirstRender(): void {
   afterNextRender(() => injector.get(LOGIN));
 }
 
-/** Serves every scope from a `fakeCluster()`, without batching. Of the app's options, addresses and `webSockets` are ignored. */
+/**
+ * Replaces `provideKrm` in a test. It serves every scope natively from a `fakeCluster()`, with the app's interceptors
+ * and without batching. Of the app's options, the addresses and `webSockets` are ignored.
+ *
+ * @example
+ * ```ts
+ * import { TestBed } from '@angular/core/testing';
+ * import { provideKrmTesting } from 'krm-rx/angular';
+ * import { fakeCluster } from 'krm-rx/testing';
+ *
+ * const cluster = fakeCluster();
+ * TestBed.configureTestingModule({ providers: [provideKrmTesting(cluster)] });
+ * ```
+ */
 export function provideKrmTesting(
   cluster: { readonly transport: Transport },
   options: KrmOptions | (() => KrmOptions) = {},
@@ -77,7 +113,24 @@ export function provideKrmTesting(
   );
 }
 
-/** The app's unsaved scopes, and its sources. */
+/**
+ * The app's unsaved scopes, and its sources.
+ *
+ * @example
+ * ```ts
+ * import { type KrmObject, deleteObject } from 'krm-rx';
+ * import { injectKrm } from 'krm-rx/angular';
+ *
+ * class PodActions {
+ *   readonly krm = injectKrm();
+ *
+ *   delete(pod: KrmObject) {
+ *     const source = this.krm.source({ version: 'v1', resource: 'pods' });
+ *     deleteObject(source, pod).subscribe((outcome) => console.log(outcome.type));
+ *   }
+ * }
+ * ```
+ */
 export function injectKrm(): Krm {
   assertInInjectionContext(injectKrm);
   const login = injectLogin();

@@ -70,6 +70,11 @@ it("puts a namespace that is malformed or missing on the namespace's control", (
     'No such namespace',
     undefined,
   ]);
+  name.setValue('settings');
+  fresh.save();
+  expect(name.valid).toBe(false);
+  namespace.setValue('another');
+  expect(name.valid).toBe(true);
 });
 
 it("has an editor's edits, and tells its controls of a batch once", () => {

@@ -24,8 +24,30 @@ import { InputNode } from './input-node.js';
 import { ListNode } from './list-node.js';
 
 /**
- * Ties a `FormControl`, a `FormGroup` or a `keyedRows` array to a path of the draft, in both directions, until
- * the injection context is destroyed. It returns the control. While the path is `undefined` that is disabled.
+ * Ties a `FormControl`, a `FormGroup` or a `keyedRows` array to a path of the draft, in both directions, until the
+ * injection context is destroyed. It returns the control. The path may be a reactive function.
+ *
+ * - An unedited control follows the server. An edited one keeps its text, caret and focus.
+ * - A control is dirty while the draft differs from the server.
+ * - It is disabled while its field is read-only or redacted, its list item is gone, its path is `undefined`, or there is
+ *   no draft.
+ * - Its errors are typed as `KrmControlErrors`. One that concerns no single control appears on the nearest bound group or
+ *   array. The app's validators do not stop a value from reaching the draft.
+ * - `null` removes the field. `''` is written only where the server has the field, or where the app added it: as `''`,
+ *   or as an entry of `data`, `stringData`, labels or annotations.
+ *
+ * It throws unless `updateOn` is `'change'`, since an event could overwrite typing that the draft has not seen.
+ *
+ * @example
+ * ```ts
+ * import { FormControl } from '@angular/forms';
+ * import { type InjectedEditor, bindControl } from 'krm-rx/angular';
+ *
+ * declare const editor: InjectedEditor;
+ *
+ * // <input [formControl]="colour" />
+ * const colour = bindControl(editor, ['data', 'colour'], new FormControl(''));
+ * ```
  */
 export function bindControl<T extends Resource, const P extends Path, Control extends BindableControl>(
   editor: InjectedDraft<T>,

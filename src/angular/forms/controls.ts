@@ -6,9 +6,9 @@ import type { Conflict } from '../../draft/review.js';
 export interface KrmControlErrors {
   /** Somebody else changed this field. Resolve it with `revert` or `keepLocal` on its `path`. */
   readonly krmConflict?: Conflict;
-  /** The first reason for which the server refused this field. */
+  /** The first reason for which the server refused this field. Editing the field clears it. */
   readonly krmRefused?: Cause;
-  /** The control's value could not be put in the draft. */
+  /** The value is not in the draft: `parse` threw, JSON cannot hold it, or a number input holds no number. */
   readonly krmInput?: { readonly message: string };
 }
 

@@ -6,7 +6,10 @@ import type { BindableArray, BindableControl } from './controls.js';
 export interface KeyedRowsOptions<Row> {
   /** Makes the control for one item, usually a `FormGroup` whose names are the item's fields. */
   readonly row: () => Row;
-  /** The fields by which a row follows its item. The default is the edit policy's, or else the position. */
+  /**
+   * The fields by which a row follows its item. The default is the edit policy's list keys, or else the position. It is
+   * only for the rows: the draft merges by key only where the policy has keys.
+   */
   readonly keys?: readonly string[] | undefined;
 }
 
@@ -21,7 +24,22 @@ export interface Conversion<Value> {
 export const rowOptions = /* @__PURE__ */ new WeakMap<BindableControl, KeyedRowsOptions<BindableControl>>();
 export const conversions = /* @__PURE__ */ new WeakMap<BindableControl, Conversion<unknown>>();
 
-/** Tells `bindControl` how to make the rows of a `FormArray`, and returns that array. */
+/**
+ * Tells `bindControl` how to make the rows of a `FormArray`, and returns that array. When rows come, go or move, each
+ * keeps its controls, `touched` and the focus. A new row writes nothing while it is blank.
+ *
+ * @example
+ * ```ts
+ * import { FormArray, FormControl, FormGroup } from '@angular/forms';
+ * import { type InjectedEditor, bindControl, keyedRows } from 'krm-rx/angular';
+ *
+ * declare const editor: InjectedEditor;
+ *
+ * const row = () => new FormGroup({ name: new FormControl(''), image: new FormControl('') });
+ * const rows = keyedRows(new FormArray<ReturnType<typeof row>>([]), { row, keys: ['name'] });
+ * const containers = bindControl(editor, ['spec', 'template', 'spec', 'containers'], rows);
+ * ```
+ */
 export function keyedRows<List extends BindableArray>(
   array: List,
   options: KeyedRowsOptions<List['controls'][number]>,
@@ -31,7 +49,21 @@ export function keyedRows<List extends BindableArray>(
   return array;
 }
 
-/** Tells `bindControl` how to convert a `FormControl`'s value, and returns that control. */
+/**
+ * Tells `bindControl` how to convert a `FormControl`'s value, and returns that control.
+ *
+ * @example
+ * ```ts
+ * import { FormControl } from '@angular/forms';
+ * import { type InjectedEditor, bindControl, converted } from 'krm-rx/angular';
+ *
+ * declare const editor: InjectedEditor;
+ *
+ * // A checkbox for a ConfigMap's value, which is text.
+ * const checkbox = converted(new FormControl(false), { format: (text) => text === 'true', parse: String });
+ * const debug = bindControl(editor, ['data', 'debug'], checkbox);
+ * ```
+ */
 export function converted<Control extends BindableControl>(
   control: Control,
   conversion: Conversion<Control['value']>,

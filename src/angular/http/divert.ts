@@ -25,7 +25,12 @@ const patched = /* @__PURE__ */ new WeakSet<HttpBackend>();
  *
  * @example
  * ```ts
- * providers: [
+ * import { type HttpInterceptorFn, provideHttpClient, withInterceptors } from '@angular/common/http';
+ * import { krmInterceptor, provideKrm } from 'krm-rx/angular';
+ *
+ * declare const signIn: HttpInterceptorFn;
+ *
+ * const providers = [
  *   provideHttpClient(withInterceptors([signIn, krmInterceptor])),
  *   provideKrm({ proxy: '/k8s', patchBackend: false }),
  * ];

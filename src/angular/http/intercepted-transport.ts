@@ -33,7 +33,32 @@ import { outsideZone } from '../zone.js';
 import { Attempt } from './attempt.js';
 import { SEND, type Send, divertRequests } from './divert.js';
 
-/** Tells an interceptor why this library makes a request. It is `undefined` on the app's own requests. */
+/**
+ * Tells an interceptor why this library makes a request: `list`, `watch`, `probe`, `read` or `write`. It is `undefined`
+ * on the app's own requests. For those of the library:
+ *
+ * - An interceptor may change the URL, headers and credentials. It must keep the request's `context`. A watch over a
+ *   WebSocket carries no headers.
+ * - It gets the response's status and headers, and a `null` body. The request ends for it there, so clean up in
+ *   `finalize`. It waits about 5 s at most for a watch's headers.
+ * - A write is sent again only after a 401. Any other retry is given the first attempt's answer.
+ * - The server's answer stands, whatever an interceptor maps it to. A caching interceptor must skip these requests.
+ *
+ * @example
+ * ```ts
+ * import type { HttpInterceptorFn } from '@angular/common/http';
+ * import { KRM_REQUEST_KIND } from 'krm-rx/angular';
+ * import { finalize } from 'rxjs';
+ *
+ * declare const spinner: { show(): void; hide(): void };
+ *
+ * const showProgress: HttpInterceptorFn = (request, next) => {
+ *   if (request.context.get(KRM_REQUEST_KIND) === 'watch') return next(request);
+ *   spinner.show();
+ *   return next(request).pipe(finalize(() => spinner.hide()));
+ * };
+ * ```
+ */
 export const KRM_REQUEST_KIND = /* @__PURE__ */ new HttpContextToken<RequestKind | undefined>(
   () => undefined,
 );

@@ -35,15 +35,27 @@ import {
 import { type NewObjectOptions, sendNewObject } from './send-new-object.js';
 
 /**
- * A draft for a form that creates an object in the scope that a reactive function gives. It follows a reactive
- * template until the first edit, keeps its edits when the scope changes, and ends with its component or identity.
+ * A draft for a form that creates an object in the scope that a reactive function gives. Where the scope has no
+ * namespace, the draft's `metadata.namespace` counts.
+ *
+ * It follows a reactive template until the first edit, and keeps its edits when the scope changes. It ends with its
+ * component or identity, and is never stored. A name that is missing or taken, and a namespace that does not exist, are
+ * refusals of those fields.
  *
  * @example
  * ```ts
- * readonly fresh = injectNewObject(this.scope, { apiVersion: 'v1', kind: 'ConfigMap', metadata: {} });
- * readonly name = bindControl(this.fresh, ['metadata', 'name'], new FormControl(''));
- * create() {
- *   this.fresh.save().subscribe(({ type }) => type === 'saved' && this.fresh.discard());
+ * import { FormControl } from '@angular/forms';
+ * import { bindControl, injectNewObject } from 'krm-rx/angular';
+ *
+ * const configMaps = { version: 'v1', resource: 'configmaps', namespace: 'app' };
+ *
+ * class NewConfigMap {
+ *   readonly fresh = injectNewObject(() => configMaps, { apiVersion: 'v1', kind: 'ConfigMap', metadata: {} });
+ *   readonly name = bindControl(this.fresh, ['metadata', 'name'], new FormControl(''));
+ *
+ *   create() {
+ *     this.fresh.save().subscribe(({ type }) => type === 'saved' && this.fresh.discard());
+ *   }
  * }
  * ```
  */

@@ -6,10 +6,9 @@ import type { Editor } from '../../editor/editor.js';
 import type { CreateOutcome, NewObject } from '../../objects/create-object.js';
 
 /**
- * The draft of a create form. `bindControl`, `fieldSignal`, `krmRules` and `leavePageGuard` take it in place of an editor.
- * Every field can be edited, the name included, and `revert` goes back to the template's value.
- * While nobody is signed in there is no draft, and edits throw.
- * Do not implement it: members may be added.
+ * The draft of a create form. `bindControl`, `fieldSignal`, `krmRules` and `leavePageGuard` take it in place of an
+ * editor. Every field can be edited, the name included, and `revert` goes back to the template's value. While nobody is
+ * signed in there is no draft, and edits throw. Do not implement it: members may be added.
  */
 export interface InjectedNewObject<T extends Resource = KrmObject> extends Pick<
   Editor<T>,

@@ -76,9 +76,11 @@ export function afterSave(draft: NewDraft, sent: Json, outcome: CreateOutcome): 
 /** Why the last save was refused. A cause goes once its field no longer holds what was refused. */
 export function causesOf({ manifest, saving, last }: NewDraft): readonly Cause[] {
   if (saving || last?.outcome.type !== 'refused') return [];
-  return last.outcome.error.causes.filter(({ path = [] }) =>
-    equal(readPath(manifest, path), readPath(last.sent, path)),
-  );
+  const isAsSent = (path: Path): boolean => equal(readPath(manifest, path), readPath(last.sent, path));
+  const { code, causes } = last.outcome.error;
+  // A name that is taken may be free in another namespace.
+  if (code === 'CONFLICT' && !isAsSent(['metadata', 'namespace'])) return [];
+  return causes.filter(({ path = [] }) => isAsSent(path));
 }
 
 /** Why a save would send nothing. */
