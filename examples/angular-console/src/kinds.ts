@@ -2,10 +2,27 @@ import type { LabelSelector, ObjectMeta } from 'krm-rx';
 
 export const PODS = { version: 'v1', resource: 'pods' };
 export const DEPLOYMENTS = { group: 'apps', version: 'v1', resource: 'deployments' };
+export const REPLICA_SETS = { group: 'apps', version: 'v1', resource: 'replicasets' };
 export const CONFIG_MAPS = { version: 'v1', resource: 'configmaps' };
 export const SECRETS = { version: 'v1', resource: 'secrets' };
+export const CACHES = { group: 'example.com', version: 'v1', resource: 'caches' };
+
+export const NEW_CACHE = {
+  apiVersion: 'example.com/v1',
+  kind: 'Cache',
+  metadata: { namespace: 'default' },
+  spec: { size: 1 },
+};
 
 // Only the fields that the console uses. Generated types work as well.
+
+/** The custom resource of caches.crd.yaml. */
+export interface Cache {
+  apiVersion: string;
+  kind: string;
+  metadata: ObjectMeta;
+  spec: { size?: number; persistent?: boolean };
+}
 
 export interface ContainerStatus {
   name: string;

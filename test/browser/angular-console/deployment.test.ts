@@ -155,7 +155,10 @@ describe('the Deployment editor', () => {
     await tab.page.getByText('The Application shop manages this object').waitFor();
     await tab.image('app').fill('app:2');
     tab.page.on('dialog', (dialog) => void dialog.accept());
+    await tab.follow('ConfigMaps');
+    await tab.page.waitForURL('**/configmaps');
     await tab.page.reload();
+    await tab.follow('web unsaved');
     await tab.page.getByText('Your unsaved draft was restored.').waitFor();
     await tab.save();
     expect(containersOf(await web.stored())[0].image).toBe('app:2');
@@ -211,6 +214,24 @@ describe('the Deployment editor', () => {
     expect(await tab.field('Value of A').inputValue()).toBe('before');
   });
 
+  it('takes typing during a save as a further edit, and not as a conflict', async () => {
+    const web = await givenDeployment();
+    const tab = await open(web.url);
+    await tab.page.route('**/k8s/**', async (route) => {
+      const { searchParams } = new URL(route.request().url());
+      if (route.request().method() === 'PATCH' && !searchParams.has('dryRun'))
+        await tab.image('app').fill('app:3');
+      await route.continue();
+    });
+    await tab.image('app').fill('app:2');
+    await tab.button('Save').click();
+    await tab.changes.getByText('Saved, except for what you typed since.').waitFor();
+    expect([containersOf(await web.stored())[0].image, await tab.problems()]).toEqual(['app:2', []]);
+    await tab.page.unrouteAll({ behavior: 'wait' });
+    await tab.save();
+    expect(containersOf(await web.stored())[0].image).toBe('app:3');
+  });
+
   it('says when a save did not arrive or was partly kept', async () => {
     const web = await givenDeployment();
     const tab = await open(web.url);
@@ -239,6 +260,8 @@ describe('the Deployment editor', () => {
 describe('Restart and Scale', () => {
   it('replace and add Pods, and send nothing of a half-typed image', async () => {
     const web = await givenDeployment();
+    // The selector matches this one too, but the Deployment does not own it.
+    await web.kubectl('run', 'stranger', '--image=app:1', '--labels=app=web');
     const tab = await open(web.url);
     const pods = () => tab.page.getByRole('region', { name: 'Its Pods' }).getByRole('link').allInnerTexts();
     await expect.poll(pods).toHaveLength(2);

@@ -65,6 +65,34 @@ it('rotates and adds to a Secret, and neither receives nor stores its values', a
   for (const value of ['correct horse', 'battery staple', 'rotated']) expect(all).not.toContain(btoa(value));
 });
 
+it('keeps the line endings of a pasted Secret value, names CRLF, and converts it on request', async () => {
+  const web = await given('/api/v1', 'secrets', { stringData: { kept: 'old', converted: 'old' } });
+  const tab = await open(web.url);
+  const values = tab.page.getByRole('group', { name: 'Values' });
+  const notes = values.locator('app-line-endings-note:visible');
+  const paste = async (box, text) => {
+    await tab.page.evaluate((copied) => navigator.clipboard.writeText(copied), text);
+    await box.press('Control+V');
+  };
+  await tab.page.context().grantPermissions(['clipboard-write']);
+  await paste(tab.field('converted'), 'a\r\nb\r\n');
+  await expect.poll(() => notes.allInnerTexts()).toEqual([expect.stringContaining('CRLF')]);
+  await tab.button('Use LF').click();
+  // These lines join others, and end as those do.
+  await paste(tab.field('converted'), 'c\r\n');
+  await paste(tab.field('kept'), 'a\r\nb\nc\r\n');
+  await values.getByLabel('New key').fill('added');
+  await paste(values.getByLabel('New value'), 'x\r\ny');
+  await values.getByRole('button', { name: 'Add' }).click();
+  await expect.poll(() => notes.count()).toBe(2);
+  await tab.save();
+  expect((await web.stored()).data).toEqual({
+    converted: btoa('a\nb\nc\n'),
+    kept: btoa('a\r\nb\nc\r\n'),
+    added: btoa('x\r\ny'),
+  });
+});
+
 it('saves beside seven unsaved Secrets, and empties the boxes for a new key in each', async () => {
   const web = await given('/api/v1', 'secrets', {});
   const names = [...'abcdefg'].map((letter) => `secret-${letter}`);
@@ -137,13 +165,22 @@ it("follows a Pod's log as text, across a restart", async () => {
 });
 
 it('creates, lists and edits a custom resource, with refusals and conflicts on their fields', async () => {
-  const { cluster, origin } = await given('/api/v1', 'configmaps', {});
+  const { cluster, origin, namespace } = await given('/api/v1', 'configmaps', {});
   await cluster.kubectl(['apply', '-f', join(folder, 'caches.crd.yaml')]);
   await cluster.kubectl(['wait', '--for=condition=Established', 'crd/caches.example.com']);
-  const path = '/apis/example.com/v1/namespaces/default/caches/pages';
+  const path = `/apis/example.com/v1/namespaces/${namespace}/caches/pages`;
   const tab = await open(`${origin}/caches`, false);
   const size = tab.field('Size in GiB');
   await tab.field('Name').fill('pages');
+  for (const [typed, problem] of [
+    ['', 'Required value'],
+    ['nowhere', 'No such namespace'],
+  ]) {
+    await tab.field('Namespace').fill(typed);
+    await tab.field('Namespace').press('Enter');
+    await expect.poll(tab.problems).toEqual([problem]);
+  }
+  await tab.field('Namespace').fill(namespace);
   await size.fill('99');
   await tab.button('Create').click();
   await expect
@@ -151,13 +188,19 @@ it('creates, lists and edits a custom resource, with refusals and conflicts on t
     .toContain('less than or equal to 64');
   await size.fill('8');
   await tab.button('Create').click();
-  await tab.page.getByRole('link', { name: /^pages ?default/ }).waitFor();
+  await tab.page.getByRole('link', { name: new RegExp(`^pages ?${namespace}`) }).waitFor();
+  await tab.page.getByText('Live', { exact: true }).waitFor();
+  expect(await tab.field('Name').isDisabled()).toBe(true);
 
   await tab.field('Persistent').check();
   await size.fill('16');
   await cluster.patch(path, { spec: { size: 32 } });
   await expect.poll(tab.problems).toContain('Changed elsewhere');
   await tab.button('Keep mine').click();
+  const dirty = () =>
+    tab.page.locator('app-field.dirty').evaluateAll((all) => all.map((each) => each.textContent));
+  await expect.poll(dirty).toEqual(['Size in GiB', 'Persistent']);
   await tab.save();
+  await expect.poll(dirty).toEqual([]);
   expect((await cluster.get(path)).spec).toEqual({ size: 16, persistent: true });
 });

@@ -11,7 +11,7 @@ import { Entries } from '../parts/entries';
   imports: [Changes, EditorFrame, Entries],
   changeDetection: ChangeDetectionStrategy.OnPush,
   template: `
-    <app-editor-frame [editor]="editor" [name]="name()" [namespace]="namespace()">
+    <app-editor-frame [editor]="editor">
       <aside class="muted">Saves by itself when you pause</aside>
       <div class="columns">
         <app-entries heading="Data" [editor]="editor" [path]="['data']">

@@ -34,7 +34,7 @@ const container = () => new FormGroup({ name: text(), image: text(), env: rows(v
   ],
   changeDetection: ChangeDetectionStrategy.OnPush,
   template: `
-    <app-editor-frame [editor]="editor" [name]="name()" [namespace]="namespace()">
+    <app-editor-frame [editor]="editor">
       <app-rollout ngProjectAs="aside" [deployment]="editor.server()" />
       <div class="columns">
         <div>

@@ -12,8 +12,17 @@ import { summarize } from '../pod-summary';
 
 const ROW_PX = 36;
 const ROWS_ABOVE = 15;
-const COLUMNS = ['name', 'namespace', 'status', 'ready', 'restarts', 'node'] as const;
-type Column = (typeof COLUMNS)[number];
+
+/** The columns, each with what it is sorted by. */
+const SORT_KEYS = {
+  name: (pod: DeepReadonly<Pod>) => pod.metadata.name,
+  namespace: (pod: DeepReadonly<Pod>) => pod.metadata.namespace,
+  status: (pod: DeepReadonly<Pod>) => summarize(pod).status,
+  ready: (pod: DeepReadonly<Pod>) => summarize(pod).ready,
+  restarts: (pod: DeepReadonly<Pod>) => summarize(pod).restarts,
+  node: (pod: DeepReadonly<Pod>) => pod.spec.nodeName,
+};
+type Column = keyof typeof SORT_KEYS;
 
 function rowOf(pod: DeepReadonly<Pod>) {
   const { uid, name, namespace } = pod.metadata;
@@ -21,8 +30,10 @@ function rowOf(pod: DeepReadonly<Pod>) {
 }
 
 function matches(pod: DeepReadonly<Pod>, words: string[]): boolean {
-  const { name, namespace, status, node } = rowOf(pod);
-  const text = [name, namespace, status, node].join(' ').toLowerCase();
+  const { metadata, spec } = pod;
+  const text = [metadata.name, metadata.namespace, summarize(pod).status, spec.nodeName]
+    .join(' ')
+    .toLowerCase();
   return words.every((word) => text.includes(word));
 }
 
@@ -74,7 +85,7 @@ function matches(pod: DeepReadonly<Pod>, words: string[]): boolean {
   `,
 })
 export class PodsPage {
-  protected readonly columns = COLUMNS;
+  protected readonly columns = Object.keys(SORT_KEYS) as Column[];
   protected readonly rowPx = ROW_PX;
   protected readonly pods = injectCollection<Pod>(() => PODS);
   protected readonly filter = signal('');
@@ -82,20 +93,16 @@ export class PodsPage {
   protected readonly scrollTop = signal(0);
   protected readonly offset = computed(() => Math.max(0, Math.floor(this.scrollTop() / ROW_PX) - ROWS_ABOVE));
 
-  // A new function looks at every Pod again, so each is made only when its own input changes.
+  // A new function looks at every Pod again, so it is made only when the search changes.
   readonly #search = toSignal(toObservable(this.filter).pipe(debounceTime(150)), { initialValue: '' });
   readonly #where = computed(() => {
     const words = this.#search().toLowerCase().match(/\S+/g);
     return words ? (pod: DeepReadonly<Pod>) => matches(pod, words) : undefined;
   });
-  readonly #orderBy = computed(() => {
-    const { column } = this.sort();
-    return (pod: DeepReadonly<Pod>) => (column === 'name' ? pod.metadata.name : rowOf(pod)[column]);
-  });
 
   protected readonly query = injectQuery(this.pods, () => ({
     where: this.#where(),
-    orderBy: this.#orderBy(),
+    orderBy: SORT_KEYS[this.sort().column],
     descending: this.sort().order === 'descending',
     offset: this.offset(),
     limit: Math.ceil(screen.height / ROW_PX) + 2 * ROWS_ABOVE,

@@ -13,7 +13,7 @@ import { MultilineText } from '../parts/multiline-text';
   imports: [Changes, EditorFrame, Entries, FormsModule, MultilineText],
   changeDetection: ChangeDetectionStrategy.OnPush,
   template: `
-    <app-editor-frame [editor]="editor" [name]="name()" [namespace]="namespace()">
+    <app-editor-frame [editor]="editor">
       <aside class="muted">Stored values never reach this browser</aside>
       <div class="columns">
         <div>

@@ -7,7 +7,7 @@ import { saveSummary } from './save-summary';
 @Component({
   selector: 'app-changes',
   changeDetection: ChangeDetectionStrategy.OnPush,
-  host: { class: 'card', role: 'region', 'aria-label': 'Pending changes' },
+  host: { class: 'card', role: 'region', 'aria-label': 'Pending changes', '[hidden]': '!editor().draft()' },
   template: `
     @let it = editor();
     <header>

@@ -1,11 +1,16 @@
 import { ChangeDetectionStrategy, Component, computed, input } from '@angular/core';
 import { RouterLink } from '@angular/router';
-import { type DeepReadonly, formatSelector } from 'krm-rx';
+import { type DeepReadonly, type Resource, byOwner, formatSelector } from 'krm-rx';
 import { injectCollection, injectQuery } from 'krm-rx/angular';
-import { type Deployment, PODS, type Pod } from '../kinds';
+import { type Deployment, PODS, type Pod, REPLICA_SETS } from '../kinds';
 import { summarize } from '../pod-summary';
 
-/** The Pods that a Deployment's selector matches. */
+function ownedByOneOf(owners: readonly Resource[]): (object: Resource) => boolean {
+  const uids = new Set(owners.map(({ metadata }) => metadata?.uid));
+  return (object) => byOwner(object).some((uid) => uids.has(uid));
+}
+
+/** A Deployment's Pods: those that its ReplicaSets own. Its selector can match others too, such as a canary's. */
 @Component({
   selector: 'app-deployment-pods',
   imports: [RouterLink],
@@ -24,7 +29,7 @@ import { summarize } from '../pod-summary';
       </p>
     } @empty {
       <p class="muted">
-        {{ pods.errors().at(0)?.error?.message ?? (first.synced() ? 'There are none.' : 'Loading…') }}
+        {{ absence() }}
       </p>
     }
     @if (first.total() - rows().length; as more) {
@@ -35,11 +40,21 @@ import { summarize } from '../pod-summary';
 export class DeploymentPods {
   readonly deployment = input.required<DeepReadonly<Deployment>>();
 
-  protected readonly pods = injectCollection<Pod>(() => {
+  readonly #selected = computed(() => {
     const { metadata, spec } = this.deployment();
-    return { ...PODS, namespace: metadata.namespace, labelSelector: formatSelector(spec.selector) };
+    return { namespace: metadata.namespace, labelSelector: formatSelector(spec.selector) };
   });
-  protected readonly first = injectQuery(this.pods, () => ({ limit: 20 }));
+  readonly #sets = injectCollection(() => ({ ...REPLICA_SETS, ...this.#selected() }));
+  readonly #pods = injectCollection<Pod>(() => ({ ...PODS, ...this.#selected() }));
+  protected readonly first = injectQuery(this.#pods, () => {
+    const own = this.#sets.objects().filter(ownedByOneOf([this.deployment()]));
+    return { where: ownedByOneOf(own), limit: 20 };
+  });
+  protected readonly absence = computed(() => {
+    const [failure] = [...this.#pods.errors(), ...this.#sets.errors()];
+    const isKnown = this.first.synced() && this.#sets.status() === 'ready';
+    return failure?.error.message ?? (isKnown ? 'There are none.' : 'Loading…');
+  });
   protected readonly rows = computed(() =>
     this.first.objects().map((pod) => ({ ...pod.metadata, ...summarize(pod) })),
   );

@@ -1,4 +1,6 @@
-import { ChangeDetectionStrategy, Component, computed, input } from '@angular/core';
+import { ChangeDetectionStrategy, Component, computed, inject, input } from '@angular/core';
+import { toSignal } from '@angular/core/rxjs-interop';
+import { ActivatedRoute } from '@angular/router';
 import { type DraftProblem, type Resource, managedBy } from 'krm-rx';
 import type { InjectedEditor } from 'krm-rx/angular';
 import { LiveBadge } from './live-badge';
@@ -11,7 +13,7 @@ const STORAGE_NOTES: Partial<Record<DraftProblem['type'], string>> = {
   'newer-format': 'Your stored draft needs a newer console.',
 };
 
-/** An editor's heading and status, around its content. */
+/** An editor's heading and status, around its content. While the route names no object, that is a create form. */
 @Component({
   selector: 'app-editor-frame',
   imports: [LiveBadge],
@@ -19,14 +21,18 @@ const STORAGE_NOTES: Partial<Record<DraftProblem['type'], string>> = {
   template: `
     @let it = editor();
     <header>
-      <h1>
-        <span class="muted">{{ namespace() }} /</span> {{ name() }}
-      </h1>
-      <app-live-badge
-        [live]="it.connection()?.status === 'live'"
-        [error]="it.error()"
-        (retry)="it.reconnect()"
-      />
+      @if (params()['name']; as name) {
+        <h1>
+          <span class="muted">{{ params()['namespace'] }} /</span> {{ name }}
+        </h1>
+        <app-live-badge
+          [live]="it.connection()?.status === 'live'"
+          [error]="it.error()"
+          (retry)="it.reconnect()"
+        />
+      } @else {
+        <h1>New object</h1>
+      }
       <div class="end"><ng-content select="aside" /></div>
     </header>
     @switch (it.status()) {
@@ -49,15 +55,14 @@ const STORAGE_NOTES: Partial<Record<DraftProblem['type'], string>> = {
     @for (note of notes(); track $index) {
       <p class="notice" role="note">{{ note }}</p>
     }
-    @if (it.draft()) {
+    @if (it.draft() || !params()['name']) {
       <ng-content />
     }
   `,
 })
 export class EditorFrame<T extends Resource> {
   readonly editor = input.required<InjectedEditor<T>>();
-  readonly namespace = input.required<string>();
-  readonly name = input.required<string>();
+  protected readonly params = toSignal(inject(ActivatedRoute).params, { requireSync: true });
 
   protected readonly notes = computed(() => {
     const server = this.editor().server() as Resource | undefined;

@@ -1,5 +1,16 @@
-import { Directive, ElementRef, forwardRef, inject } from '@angular/core';
+import {
+  Directive,
+  ElementRef,
+  ViewContainerRef,
+  forwardRef,
+  inject,
+  inputBinding,
+  outputBinding,
+  signal,
+  untracked,
+} from '@angular/core';
 import { type ControlValueAccessor, NG_VALUE_ACCESSOR } from '@angular/forms';
+import { LineEndingsNote } from './line-endings-note';
 
 const LINE_BREAK = /\r\n?|\n/g;
 
@@ -7,21 +18,49 @@ const LINE_BREAK = /\r\n?|\n/g;
 @Directive({
   selector: 'textarea[appMultiline]',
   providers: [{ provide: NG_VALUE_ACCESSOR, useExisting: forwardRef(() => MultilineText), multi: true }],
-  host: { rows: '1', spellcheck: 'false', autocomplete: 'off', '(input)': 'typed()', '(blur)': 'touched()' },
+  host: {
+    rows: '1',
+    spellcheck: 'false',
+    autocomplete: 'off',
+    '(paste)': 'arriving = $event.clipboardData?.getData("text/plain")',
+    '(drop)': 'arriving = $event.dataTransfer?.getData("text/plain")',
+    '(input)': 'typed()',
+    '(blur)': 'touched()',
+  },
 })
 export class MultilineText implements ControlValueAccessor {
   readonly #area = inject<ElementRef<HTMLTextAreaElement>>(ElementRef).nativeElement;
-  #value = '';
+  readonly #value = signal('');
   #changed = (_: string) => {};
   protected touched = () => {};
+  /** Text that is being pasted or dropped, before the text area has changed its line endings. */
+  protected arriving: string | undefined;
+
+  constructor() {
+    inject(ViewContainerRef).createComponent(LineEndingsNote, {
+      bindings: [
+        inputBinding('text', this.#value),
+        outputBinding<string>('converted', (text) => this.#take(text)),
+      ],
+    });
+  }
 
   protected typed(): void {
-    this.#value = withEndingsOf(this.#value, this.#area.value);
-    this.#changed(this.#value);
+    const [pasted = '', text] = [this.arriving, this.#area.value];
+    this.arriving = undefined;
+    // Lines that are pasted among others end as those do.
+    const bringsAllLines = pasted.split(LINE_BREAK).length === text.split('\n').length;
+    this.#take(withEndingsOf(bringsAllLines ? pasted : this.#value(), text));
+  }
+
+  #take(text: string): void {
+    this.#value.set(text);
+    this.#changed(text);
   }
 
   writeValue(value: unknown): void {
-    this.#area.value = this.#value = String(value ?? '');
+    this.#area.value = String(value ?? '');
+    untracked(() => this.#value.set(String(value ?? '')));
   }
 
   setDisabledState(disabled: boolean): void {

@@ -10,6 +10,15 @@ import { injectCollection, injectKrm, injectQuery } from 'krm-rx/angular';
   changeDetection: ChangeDetectionStrategy.OnPush,
   host: { role: 'navigation', 'aria-label': 'Objects' },
   template: `
+    @if (newLink(); as text) {
+      <a
+        [routerLink]="['/', scope().resource]"
+        routerLinkActive
+        [routerLinkActiveOptions]="{ exact: true }"
+        ariaCurrentWhenActive="page"
+        >+ {{ text }}</a
+      >
+    }
     @for (object of sorted.objects(); track object.metadata.uid) {
       @let it = object.metadata;
       <a
@@ -32,6 +41,8 @@ import { injectCollection, injectKrm, injectQuery } from 'krm-rx/angular';
 })
 export class ObjectLinks {
   readonly scope = input.required<Scope>();
+  /** The text of a link to the kind's create form. */
+  readonly newLink = input<string>();
   protected readonly list = injectCollection(this.scope);
   protected readonly sorted = injectQuery(this.list);
   readonly #krm = injectKrm();
