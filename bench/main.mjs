@@ -8,6 +8,7 @@ import { chromium } from './rows/chromium.mjs';
 import { gateway } from './rows/gateway.mjs';
 import { body, crowd, joiners } from './rows/host-limits.mjs';
 import { keystroke } from './rows/keystroke.mjs';
+import { podTable } from './rows/pod-table.mjs';
 import { query, scopes } from './rows/queries.mjs';
 import { pods, scale, soak, unrelated, varied } from './rows/watching.mjs';
 import { yaml } from './rows/yaml.mjs';
@@ -23,6 +24,7 @@ const ROWS = {
   keystroke,
   yaml,
   chromium,
+  'pod-table': podTable,
   gateway,
   joiners,
   body,
