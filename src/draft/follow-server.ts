@@ -4,12 +4,12 @@ import { overlay } from '../json/overlay.js';
 import { readPath } from '../json/path.js';
 import { type Json, isList } from '../json/value.js';
 import type { Draft } from './draft.js';
-import { clashes, placementOf } from './edits.js';
+import { type Edit, clashes, placementOf } from './edits.js';
 import { handedOver } from './place-values.js';
-import { agree } from './place.js';
+import { agree, covers, treeOf } from './place.js';
 import { rebase } from './rebase.js';
 import { type NextVersion, followedReplacements } from './replacements.js';
-import { isStringData, storedValue } from './string-data.js';
+import { isStringData, storedPath, storedValue } from './string-data.js';
 import { withTextsMerged } from './text-merges.js';
 
 /** Carries a draft over to the server's next object. */
@@ -23,10 +23,15 @@ export function followServer(draft: Draft, version: NextVersion): Draft {
   });
   // Text in stringData is reached only when data changes to it. Were typing the stored text no edit, the input
   // that shows it would be emptied.
+  const changed = treeOf(next.edits.filter(clashes));
+  // A write that removes all of data, but for the keys of its texts, shows in what it removes.
+  const isInRemoval = ({ path, mine }: Edit): boolean =>
+    covers(changed, { path: storedPath(server, path) }) &&
+    next.writes.some(({ sent }) => readPath(sent, path) === mine);
   const reached = next.edits.filter(
     (edit) =>
       isStringData(server, edit.path) &&
-      clashes(edit) &&
+      (clashes(edit) || isInRemoval(edit)) &&
       equal(edit.theirs, storedValue(server, edit.path, edit.mine)),
   );
   return handedOver(next, reached);

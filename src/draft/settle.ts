@@ -3,11 +3,11 @@ import { equal } from '../json/equal.js';
 import { groupBy } from '../json/group-by.js';
 import { type Placement, overlay } from '../json/overlay.js';
 import { type Path, overlaps, readPath, upToList } from '../json/path.js';
-import type { Json } from '../json/value.js';
+import { type Json, isMap } from '../json/value.js';
 import type { Draft } from './draft.js';
-import { type Edit, clashes } from './edits.js';
+import { type Edit, clashes, editsBetween } from './edits.js';
 import { handedOver, released, withBases, withValues } from './place-values.js';
-import { type Place, agree, covers, treeOf } from './place.js';
+import { type Place, agree, covers, isItem, treeOf } from './place.js';
 import { merge, rebase } from './rebase.js';
 import { keepingReplacements, sentFor, uncontested } from './replacements.js';
 import { isStringData, storedAt, storedPath, storedValue, textPaths } from './string-data.js';
@@ -131,7 +131,13 @@ export function writtenPlaces({ from, edits }: Submission): Place[] {
 
 /** The fields of a write that the draft still holds as edits, just as they were sent. */
 function stillSubmitted(draft: Draft, write: Submission, result: KrmObject): WrittenField[] {
-  return writtenFields(draft, write, result).filter((field) => {
+  // A removed map that has been typed into since is in the draft as the removals of its keys.
+  const edits = write.edits.flatMap((edit) => {
+    const { path, mine, theirs } = edit;
+    const isApart = mine === undefined && !isItem(path) && isMap(theirs) && isMap(readPath(draft.mine, path));
+    return isApart ? editsBetween(draft, path, theirs, {}) : edit;
+  });
+  return writtenFields(draft, { ...write, edits }, result).filter((field) => {
     const { path, order, mine, theirs, isOld } = field;
     // An edit that the echo equals was dropped when that came, so whatever is there has been typed since.
     const isEchoed = agree(field, field.result, storedValue(result, path, mine));
@@ -181,10 +187,13 @@ function basesAfter(
   const clashing = draft.edits.filter(clashes);
   if (clashing.length === 0) return [];
   const own = echo ? ownPart(write, echo) : write.expected;
+  const written = echo && treeOf(writtenPlaces(write));
   return clashing.flatMap((edit) => {
     const { path, order, base } = edit;
     const [before, after] = [storedAt(write.from, path), storedAt(own, path)];
     if (order) return agree(edit, base, before) ? [{ path, order, value: after, edit }] : [];
+    // Whatever others did there before it, the write has replaced.
+    if (covers(written, edit) && equal(after, edit.theirs)) return [{ path, value: after, edit }];
     // Where the base is what the write started from, or what it sent, it follows the write like an untouched field.
     const value = [before, storedAt(write.expected, path)].reduce(
       (mine, known) => merge(draft, path, { base: known, mine, theirs: after }).mine,

@@ -131,3 +131,45 @@ test("a Secret's new text stands on the value that the draft showed, not on one 
   push(secret(4, { token: 'theirs' }));
   expect(editor.state.conflicts).toMatchObject([{ path: ['stringData', 'token'] }]);
 });
+
+test("under 'keep', later typing has no conflict with the echo when a colleague's change came and went before it", () => {
+  const options = { precondition: 'fields', lateTyping: 'keep' };
+  const { editor, push, answer } = openRig(configMap(1, { a: 'old' }), options);
+  editor.set(['data', 'a'], 'sent');
+  editor.save();
+  editor.set(['data', 'a'], 'later');
+  for (const [at, a] of ['later', 'old', 'sent'].entries()) push(configMap(2 + at, { a }));
+  answer(200, configMap(4, { a: 'sent' }));
+  expect(editor.state).toMatchObject({ conflicts: [], changes: [{ base: 'sent', value: 'later' }] });
+});
+
+test("with opaque versions, a colleague's write does not put a settled save in doubt", () => {
+  const { editor, push, answer } = openRig(configMap('v1', { a: 'old' }));
+  editor.set(['data', 'a'], 'ignored');
+  editor.save();
+  answer(200, configMap('v2', { a: 'old' }));
+  editor.confirm();
+  answer(200, configMap('v3', { a: 'old' }));
+  push(configMap('v4', { a: 'theirs' }));
+  expect(editor.state.lastSave).toBe('not-stored');
+});
+
+test("removing a Secret's data but for one unchanged text does not conflict with itself", () => {
+  const { editor, push, answer } = openRig(secret(1, { a: '1', b: '2' }));
+  editor.set(['stringData', 'b'], '2');
+  editor.remove(['data']);
+  editor.save();
+  push(secret(2, { b: '2' }));
+  answer(504);
+  expect(editor.state.changes).toEqual([]);
+});
+
+test('a key that outlives the removal of its map is not kept, if the map was typed into meanwhile', () => {
+  const { editor, push, answer } = openRig(configMap(1, { a: '1', locked: '2' }));
+  editor.remove(['data']);
+  editor.save();
+  editor.set(['data', 'b'], '3');
+  push(configMap(2, { locked: '2' }));
+  answer(200, configMap(2, { locked: '2' }));
+  expect(editor.state).toMatchObject({ notKept: [['data', 'locked']], lastSave: 'partly-stored' });
+});

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { keyedPolicy, widget } from '../support/objects.js';
+import { keyedPolicy, status, widget } from '../support/objects.js';
 import { openRig } from '../support/open-rig.js';
 
 const list = ['spec', 'containers'];
@@ -66,4 +66,13 @@ test('a lost write does not hold an order whose items have gone', () => {
   editor.confirm();
   answer(200, pod(2, db, app));
   expect(editors.unsaved).toEqual([]);
+});
+
+test('a rejected swap is not stored because one of its items has gone', () => {
+  const { editor, answer } = open(pod(1, app, log));
+  editor.set(list, [log, { name: 'app' }]);
+  editor.save();
+  answer(409, status(409));
+  answer(200, pod(2, { name: 'app' }));
+  expect(editor.state.lastSave).toBe('partly-stored');
 });
