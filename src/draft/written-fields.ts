@@ -54,7 +54,9 @@ export function storedPart(kind: Kind, write: Submission, later: KrmObject): Sto
     field.isSent && (field.order ? lacksMovedItems(field, field.order) : field.isOld);
   const fields = writtenFields(kind, write, later);
   const telling = fields.filter((field) => !fitsBoth(field));
-  const lostSwap = fields.some((field) => field.order && fitsBoth(field) && !agree(field, field.mine, field.theirs));
+  const lostSwap = fields.some(
+    (field) => field.order && fitsBoth(field) && !agree(field, field.mine, field.theirs),
+  );
   if (telling.every(({ isOld }) => isOld)) return 'not-stored';
   if (telling.every(({ isSent }) => isSent) && !lostSwap) return 'stored';
   return telling.some(({ isSent }) => isSent) ? 'partly-stored' : 'unknown';

@@ -88,13 +88,20 @@ export class Ledger {
     const draft = fieldsOf(next.draft);
     const changed = new Map(differences(this.draft, draft).map((id) => [id, draft.get(id)]));
     for (const oracle of this.#oracles) oracle.undoing?.(changed, next);
+    // In an item that the server has dropped, a field is back as it was when it has the value that it was dropped with.
+    const vanished = new Map<string, string>();
+    for (const { path, base, theirs } of next.conflicts)
+      if (theirs === undefined && typeof path.at(-1) === 'object') collect(base, idOf(path), vanished);
     for (const [id, value] of changed) {
       const isHeld = this.unsettled().some((write) => write.changes(id));
       for (const write of this.writes) write.typedOver ||= write.changes(id);
       // An item's name comes back with any edit of that item.
       const owner = id.replace(/(?<=\])\/name$/, '');
       const isInEdit = next.changes.some(({ path }) => overlap(owner, idOf(path)));
-      if (value === this.server.get(id) && !isHeld && !isInEdit) this.act({ type: 'revert', id });
+      const isAsBefore = vanished.has(id)
+        ? vanished.get(id) === value
+        : value === this.server.get(id) && !isInEdit;
+      if (isAsBefore && !isHeld) this.act({ type: 'revert', id });
       else this.act({ type: 'type', id, removes: value === undefined, leaves: new Map([[id, value]]) });
     }
     for (const id of wholes) this.act({ type: 'type', id, removes: true, leaves: new Map() });

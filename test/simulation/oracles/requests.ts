@@ -102,7 +102,13 @@ export class Requests implements Oracle {
       if (id) verdict.fail('asked', `save() sent ${write.mine.get(id)} at ${id}, for ${draft.get(id)}`);
       return;
     }
-    const ids = write.changed.filter((id) => !isOrder(id) || (write.base.has(id) && write.mine.has(id)));
+    // An item that is removed takes all its fields with it, also one that it has gained since the call.
+    const removed = write.changed.filter((id) => id.endsWith(']/name') && !write.mine.has(id));
+    const goesWithItem = (id: string) =>
+      removed.some((name) => id !== name && id.startsWith(name.slice(0, -4)));
+    const ids = write.changed.filter(
+      (id) => !goesWithItem(id) && (!isOrder(id) || (write.base.has(id) && write.mine.has(id))),
+    );
     const covers = ({ values }: Request) => ids.every((id) => values.get(id)?.has(write.mine.get(id)));
     if (![...this.#open].some(covers)) {
       verdict.fail('asked', `nobody asked for ${ids.map((id) => `${id}: ${write.mine.get(id)}`).join(', ')}`);

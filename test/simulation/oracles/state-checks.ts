@@ -74,7 +74,7 @@ function checkBlockedBy({ state, client }: Form): void {
 function checkVanished({ ledger: { server, draft }, client }: Form, previous): void {
   for (const id of differences(fieldsOf(previous.draft), draft)) {
     const item = `${id.slice(0, id.indexOf(']') + 1)}/name`;
-    if (draft.has(item) && !server.has(item))
+    if (fieldsOf(previous.draft).has(item) && draft.has(item) && !server.has(item))
       client.verdict.fail('typingStays', `a vanished item lost ${id}`);
   }
 }

@@ -38,7 +38,7 @@ export class Undoing implements Oracle {
         continue;
       const isHidden = this.ledger
         .unsettled()
-        .some(({ changed }) => changed.some((it) => sharesRegion(it, id)));
+        .some(({ places }) => places.some((it) => sharesRegion(it, id)));
       if (conflicts.some(({ path }) => isWithin(id, stored(idOf(path))))) verdict.reach('undo in conflict');
       else if (!isHidden) verdict.fail('undoes', `${replaced} at ${id} was replaced with no conflict`);
     }
