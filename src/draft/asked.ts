@@ -8,6 +8,7 @@ import { released, withValues } from './place-values.js';
 import { agree, covers, isItem, touches, treeOf } from './place.js';
 import type { Replacement } from './replacement.js';
 import { keepingReplacements, uncontested } from './replacements.js';
+import type { Submission } from './unsettled-write.js';
 
 // A commit that has to wait keeps a copy of the draft as it was at the call: what it was asked to save. Later
 // typing stays out of that copy, and what the person gives up leaves it for good.
@@ -56,6 +57,15 @@ export function stillWanted(asked: Draft, later: Draft): Draft {
   );
 }
 
+/** `asked` without the values that a later `save()` has stored others for. They must not follow the newer ones. */
+export function overtaken(asked: Draft, { edits, sent }: Submission): Draft {
+  const written = treeOf(edits);
+  return released(
+    asked,
+    asked.edits.filter((edit) => touches(written, edit) && !agree(edit, edit.mine, readPath(sent, edit.path))),
+  );
+}
+
 function editsStillAsked(asked: Draft, draft: Draft): Draft {
   if (asked.edits === draft.edits && asked.typed === draft.typed) return asked;
   const next = stillWanted(asked, draft);
@@ -73,7 +83,7 @@ function removalsWithin(dropped: readonly Edit[], asked: Draft, draft: Draft): P
   const removed = treeOf(dropped.filter(({ mine }) => mine === undefined));
   return draft.edits
     .filter((edit) => edit.mine === undefined && covers(removed, edit))
-    .filter(({ path, theirs }) => equal(theirs, readPath(asked.base, path)))
+    .filter(({ path }) => readPath(asked.base, path) !== undefined)
     .map(placementOf);
 }
 

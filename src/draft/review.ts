@@ -7,12 +7,12 @@ import { share } from '../json/share.js';
 import { type Field, type Json, member } from '../json/value.js';
 import type { Draft } from './draft.js';
 import { type Edit, clashes } from './edits.js';
-import { type Place, covers, touches, treeOf } from './place.js';
+import { type Place, agree, covers, isItem, touches, treeOf } from './place.js';
 import { whyReadOnly } from './policy/protection.js';
 import { hasKey, sentFor } from './replacements.js';
 import { type SettleRules, writtenPlaces } from './settle.js';
-import { storedPath } from './string-data.js';
-import { isAsSubmitted, pendingWrite } from './unsettled-write.js';
+import { storedAt, storedPath } from './string-data.js';
+import { type Submission, pendingWrite } from './unsettled-write.js';
 
 /** One unsaved difference. For a reorder, `base` and `value` are the whole list. */
 export interface Change {
@@ -154,4 +154,11 @@ function replacementConflicts(draft: Draft, lateTyping: SettleRules['lateTyping'
       return replacement.contested && !isExcused;
     })
     .map(({ asked }) => ({ path: asked.path, base: undefined, mine: asked.value, theirs: undefined }));
+}
+
+/** False for later typing, also where that gave the submitted value again. */
+function isAsSubmitted(edit: Edit, { from, sent }: Submission): boolean {
+  // An item that has vanished takes its base from the last version that had it.
+  const sameBase = isItem(edit.path) || agree(edit, edit.base, storedAt(from, edit.path));
+  return sameBase && agree(edit, edit.mine, readPath(sent, edit.path));
 }

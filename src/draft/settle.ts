@@ -11,7 +11,7 @@ import { type Place, agree, covers, isItem, treeOf } from './place.js';
 import { merge, rebase } from './rebase.js';
 import { keepingReplacements, sentFor, uncontested } from './replacements.js';
 import { isStringData, storedAt, storedPath, storedValue, textPaths } from './string-data.js';
-import { type Submission, isAsSubmitted, mayReplace, pendingWrite } from './unsettled-write.js';
+import { type Submission, mayReplace } from './unsettled-write.js';
 import { type WrittenField, hasInAnyItem, prunedKeys, writtenFields } from './written-fields.js';
 
 /** What becomes of the edits that a write does not simply store. */
@@ -38,7 +38,7 @@ export function settle(
   echo: KrmObject | undefined,
   rules: SettleRules,
 ): Settled {
-  const fields = stillSubmitted(draft, write, echo ?? draft.server);
+  const fields = stillSubmitted(draft, write, echo);
   const undone = new Set(echo ? [] : fields.filter((field) => isUndone(draft, write, field)));
   const submitted = fields.filter((field) => !undone.has(field));
   // The old value proves nothing where it is withheld, or where text in stringData has decided what is stored.
@@ -83,7 +83,7 @@ export function settle(
 
 /** For an object that has gone before the echo: what the server accepted does not belong in a recovery copy. */
 export function withoutSubmitted(draft: Draft, write: Submission): Draft {
-  return released(withoutSentValues(draft, write), stillSubmitted(draft, write, draft.server));
+  return released(withoutSentValues(draft, write), stillSubmitted(draft, write));
 }
 
 function withoutSentValues(draft: Draft, write: Submission): Draft {
@@ -95,23 +95,18 @@ function withoutSentValues(draft: Draft, write: Submission): Draft {
  * the draft holds `hello`: the edit is then from `hel` to `hello`.
  */
 export function onTopOf(draft: Draft, write: Submission): Draft {
-  // What a later write is carrying waits for that write's own outcome.
-  const pending = pendingWrite(draft.writes);
-  const isFree = (edit: Edit): boolean =>
-    !pending || pending.id === write.id || !isAsSubmitted(edit, pending);
-  const own = basesAfter(draft, write, undefined).filter(
-    ({ edit, value }) => isFree(edit) && agree(edit, value, edit.theirs),
+  const own = basesAfter(draft, write, undefined).filter(({ edit, value }) =>
+    agree(edit, value, edit.theirs),
   );
-  const next = withBases(draft, own);
-  return ownPartsOfWholes(next, write, next.edits.filter(clashes).filter(isFree));
+  return ownPartsOfWholes(withBases(draft, own), write);
 }
 
 /**
  * Say a map is removed while a write changes two of its keys, and a colleague then changes one. The map is in
  * conflict. Should it come apart again, only the colleague's key must be.
  */
-function ownPartsOfWholes(draft: Draft, write: Submission, wholes: readonly Edit[]): Draft {
-  const contested = treeOf(wholes);
+function ownPartsOfWholes(draft: Draft, write: Submission): Draft {
+  const contested = treeOf(draft.edits.filter(clashes));
   if (!contested) return draft;
   const own = writtenFields(draft, write, draft.server).flatMap(({ path, order, theirs, result, isSent }) => {
     const stored = storedPath(draft.server, path);
@@ -130,7 +125,8 @@ export function writtenPlaces({ from, edits }: Submission): Place[] {
 }
 
 /** The fields of a write that the draft still holds as edits, just as they were sent. */
-function stillSubmitted(draft: Draft, write: Submission, result: KrmObject): WrittenField[] {
+function stillSubmitted(draft: Draft, write: Submission, echo?: KrmObject): WrittenField[] {
+  const result = echo ?? draft.server;
   // A removed map that has been typed into since is in the draft as the removals of its keys.
   const edits = write.edits.flatMap((edit) => {
     const { path, mine, theirs } = edit;
@@ -138,11 +134,14 @@ function stillSubmitted(draft: Draft, write: Submission, result: KrmObject): Wri
     return isApart ? editsBetween(draft, path, theirs, {}) : edit;
   });
   return writtenFields(draft, { ...write, edits }, result).filter((field) => {
-    const { path, order, mine, theirs, isOld } = field;
+    const { path, order, mine, theirs, isOld, isSent } = field;
     // An edit that the echo equals was dropped when that came, so whatever is there has been typed since.
-    const isEchoed = agree(field, field.result, storedValue(result, path, mine));
+    const isEchoed = isSent && agree(field, field.result, storedValue(result, path, mine));
     if (isEchoed && (order || !isOld)) return false;
-    return agree(field, readPath(draft.mine, path), mine) && agree(field, readPath(draft.base, path), theirs);
+    // Autosave may have taken the echo for the landing of a lost first try, and moved the base to it.
+    const bases = draft.writes.some(({ id }) => id < write.id) ? [theirs, storedAt(echo ?? write.from, path)] : [theirs];
+    const hasBase = bases.some((base) => agree(field, readPath(draft.base, path), base));
+    return hasBase && agree(field, readPath(draft.mine, path), mine);
   });
 }
 

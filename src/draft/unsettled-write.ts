@@ -4,9 +4,8 @@ import { type ItemKeys, idsOf, isReordered, itemsAlsoIn, keepsOrder } from '../j
 import { readPath } from '../json/path.js';
 import type { Field } from '../json/value.js';
 import type { Edit } from './edits.js';
-import { type Place, agree, isItem } from './place.js';
+import { type Place, agree } from './place.js';
 import type { Replacement } from './replacement.js';
-import { storedAt } from './string-data.js';
 
 /** What a write asked of the server. */
 export interface Submission {
@@ -71,11 +70,4 @@ export function mayReplace(write: UnsettledWrite, server: KrmObject, place: Plac
 /** A write can swap items, or take one from its place. It does nothing to an item that it does not know. */
 function undoesOrder(from: Field, expected: Field, mine: Field, keys: ItemKeys): boolean {
   return !keepsOrder(expected, mine, keys) || isReordered(expected, itemsAlsoIn(from, mine, keys), keys);
-}
-
-/** True for an edit that is just as a write carries it. False for later typing, also where that gave the submitted value again. */
-export function isAsSubmitted(edit: Edit, { from, sent }: Submission): boolean {
-  // An item that has vanished takes its base from the last version that had it.
-  const sameBase = isItem(edit.path) || agree(edit, edit.base, storedAt(from, edit.path));
-  return sameBase && agree(edit, edit.mine, readPath(sent, edit.path));
 }

@@ -1,6 +1,7 @@
 // A draft tells the effects of its own writes from those of others, however late or altered they come.
+import { first } from 'rxjs';
 import { expect, test } from 'vitest';
-import { autosave, defaultPolicy, undoHistory } from '../../src/index.js';
+import { autosave, commit, defaultPolicy, undoHistory } from '../../src/index.js';
 import { withTextMerge } from '../../src/text-merge/index.js';
 import { configMap, keyedPolicy, secret, status, widget } from '../support/objects.js';
 import { openRig } from '../support/open-rig.js';
@@ -172,4 +173,42 @@ test('a key that outlives the removal of its map is not kept, if the map was typ
   push(configMap(2, { locked: '2' }));
   answer(200, configMap(2, { locked: '2' }));
   expect(editor.state).toMatchObject({ notKept: [['data', 'locked']], lastSave: 'partly-stored' });
+});
+
+test('a saved item that a colleague removes before its echo is seen leaves no conflict', () => {
+  const { editor, push, answer } = openRig(pod(1, app), { policy: keyedPolicy });
+  editor.remove([...list, { name: 'app' }, 'tty']);
+  editor.save();
+  answer(200, pod(2, { name: 'app', image: 'app:1' }));
+  push(pod(3));
+  expect(editor.state.changes).toEqual([]);
+});
+
+test('a waiting commit does not write its older value after a save() that got in first', () => {
+  const { editor, push, answer, requests } = openRig(configMap(1, { a: '0', b: '0' }), { lateTyping: 'keep' });
+  editor.set(['data', 'b'], '1');
+  editor.save();
+  editor.state$.pipe(first(({ canSave, phase }) => canSave && phase === 'idle')).subscribe(() => editor.save());
+  editor.set(['data', 'a'], 'first');
+  commit(editor);
+  editor.set(['data', 'a'], 'second');
+  push(configMap(2, { a: '0', b: '1' }));
+  answer(200, configMap(2, { a: '0', b: '1' }));
+  editor.set(['data', 'a'], 'third');
+  push(configMap(3, { a: 'second', b: '1' }));
+  answer(200, configMap(3, { a: 'second', b: '1' }));
+  expect(requests.map(({ json }) => json.data)).toEqual([{ b: '1' }, { a: 'second' }]);
+});
+
+test('a commit that removes a map still removes a key whose conflict the person has resolved for that', () => {
+  const { editor, push, answer, requests } = openRig(configMap(1, { a: '0' }));
+  editor.set(['data', 'a'], '1');
+  commit(editor);
+  editor.remove(['data']);
+  commit(editor);
+  push(configMap(2, { a: '1' }));
+  editor.set(['data', 'b'], 'later');
+  editor.keepLocal(['data', 'a']);
+  answer(200, configMap(2, { a: '1' }));
+  expect(requests.map(({ json }) => json.data)).toEqual([{ a: '1' }, { a: null }]);
 });

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { undoHistory } from '../../src/index.js';
 import { keyedPolicy, status, widget } from '../support/objects.js';
 import { openRig } from '../support/open-rig.js';
 
@@ -75,4 +76,16 @@ test('a rejected swap is not stored because one of its items has gone', () => {
   answer(409, status(409));
   answer(200, pod(2, { name: 'app' }));
   expect(editor.state.lastSave).toBe('partly-stored');
+});
+
+test('an order that is undone during a save outlasts the removal of one of its items', () => {
+  const { editor, push } = open(pod(1, app, log));
+  const history = undoHistory(editor);
+  editor.set(list, [log, app]);
+  editor.remove(item('app'));
+  editor.save();
+  history.undo();
+  history.undo();
+  push(pod(2, log));
+  expect(editor.state.draft.spec.containers).toEqual([app, log]);
 });

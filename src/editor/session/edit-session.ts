@@ -154,7 +154,7 @@ export class EditSession implements Requester {
     this.checkNotInBatch('save()');
     const state = this.#current;
     return this.#run(saveBlocker(state), () =>
-      phaseOf(state) === 'idle' ? startWrite(this, part ?? state.draft) : startRead(this),
+      phaseOf(state) === 'idle' ? startWrite(this, part) : startRead(this),
     );
   }
 

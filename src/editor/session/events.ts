@@ -26,7 +26,7 @@ export type SessionEvent =
   | { readonly type: 'object-removed'; readonly replacedBy: string | undefined }
   | { readonly type: 'connection-changed'; readonly live: boolean }
   // Requests
-  | { readonly type: 'write-started'; readonly write: Submission }
+  | { readonly type: 'write-started'; readonly write: Submission; readonly by: 'save' | 'commit' }
   | {
       readonly type: 'write-accepted';
       readonly version: string | undefined;

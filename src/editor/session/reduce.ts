@@ -1,5 +1,5 @@
 import type { KrmError } from '../../api/error.js';
-import { stillAsked, stillWanted, withdrawn } from '../../draft/asked.js';
+import { overtaken, stillAsked, stillWanted, withdrawn } from '../../draft/asked.js';
 import type { Draft } from '../../draft/draft.js';
 import { pendingWrite } from '../../draft/unsettled-write.js';
 import type { ReadResult } from '../../store/guarded-read.js';
@@ -16,7 +16,7 @@ import {
   withoutOutdatedReports,
 } from './last-save.js';
 import { reduceDraft } from './reduce-draft.js';
-import { type SessionState, openConflicts } from './session-state.js';
+import { type SessionState, type WaitingCommit, openConflicts } from './session-state.js';
 import { requestOf } from './write-of.js';
 
 /** The state of a session after one event. It is pure: requests and timers only bring further events. */
@@ -25,9 +25,9 @@ export function reduce(state: SessionState, event: SessionEvent): SessionState {
     event.type === 'edited' || event.type === 'restored'
       ? { draft: event.draft }
       : reduceDraft(state, state.draft, event);
-  const commits = state.commits.map(({ ticket, asked }) => ({
-    ticket,
-    asked: stillAsked(askedAfter(state, asked, event), draft),
+  const commits = state.commits.map((commit) => ({
+    ...commit,
+    asked: stillAsked(askedAfter(state, commit, event), draft),
   }));
   const next = { ...state, draft, commits: withLastWord(commits) };
   return withoutOutdatedReports(reduceProgress(state, notKept ? afterSettling(next, notKept) : next, event));
@@ -38,14 +38,15 @@ export function reduce(state: SessionState, event: SessionEvent): SessionState {
  * later one then has nothing to write, so the earlier one must not write either.
  */
 function withLastWord(commits: SessionState['commits']): SessionState['commits'] {
-  return commits.reduceRight<SessionState['commits']>((later, { ticket, asked }) => {
+  return commits.reduceRight<SessionState['commits']>((later, commit) => {
     const [next] = later;
-    return [{ ticket, asked: next ? stillWanted(asked, next.asked) : asked }, ...later];
+    return [next ? { ...commit, asked: stillWanted(commit.asked, next.asked) } : commit, ...later];
   }, []);
 }
 
 /** A waiting commit's draft goes through all that the person's does, except for further typing. */
-function askedAfter(state: SessionState, asked: Draft, event: SessionEvent): Draft {
+function askedAfter(state: SessionState, { asked, laterSave }: WaitingCommit, event: SessionEvent): Draft {
+  if (event.type === 'write-accepted' && laterSave) return reduceDraft(state, overtaken(asked, laterSave), event).draft;
   if (event.type !== 'edited') return reduceDraft(state, asked, event).draft;
   return event.reverted.reduce((rest, path) => withdrawn(rest, state.draft, event.draft, path), asked);
 }
@@ -74,10 +75,10 @@ function reduceProgress(before: SessionState, state: SessionState, event: Sessio
     case 'commit-started':
       return { ...state, commits: [...state.commits, { ticket: event.ticket, asked: state.draft }] };
     case 'commit-narrowed': {
-      const narrowed = { ticket: event.ticket, asked: stillAsked(event.asked, state.draft) };
+      const asked = stillAsked(event.asked, state.draft);
       return {
         ...state,
-        commits: state.commits.map((other) => (other.ticket === event.ticket ? narrowed : other)),
+        commits: state.commits.map((commit) => (commit.ticket === event.ticket ? { ...commit, asked } : commit)),
       };
     }
     case 'commit-ended':
@@ -101,6 +102,7 @@ function reduceProgress(before: SessionState, state: SessionState, event: Sessio
     case 'write-started':
       return {
         ...state,
+        commits: state.commits.map((commit) => ({ ...commit, laterSave: event.by === 'save' ? event.write : undefined })),
         lastWrite: event.write,
         lastWriteShowed: false,
         causes: [],

@@ -21,11 +21,12 @@ export interface Requester {
   conclude(event: SessionEvent): SaveOutcome;
 }
 
-/** Writes a draft now, once, and follows a failed precondition with a guarded read. */
-export function startWrite(session: Requester, draft: Draft): Observable<SaveOutcome> {
+/** Writes the draft, or a commit's part of it, now, once, and follows a failed precondition with a guarded read. */
+export function startWrite(session: Requester, part: Draft | undefined): Observable<SaveOutcome> {
   const { settings, lastWrite } = session.current;
+  const draft = part ?? session.current.draft;
   const submission = submissionOf(draft, (lastWrite?.id ?? 0) + 1);
-  session.dispatch({ type: 'write-started', write: submission });
+  session.dispatch({ type: 'write-started', write: submission, by: part ? 'commit' : 'save' });
   const options = { ...settings, stillWanted: () => !session.closed };
   return sendPatch(operationOf(session.core.port, 'patch'), requestOf(draft, submission), options).pipe(
     switchMap((answer) => {

@@ -21,8 +21,8 @@ export interface SessionState {
   /** The failed precondition that the read in flight is to explain. */
   readonly rejection?: KrmError | undefined;
 
-  /** The commits that have not ended, in turn, each with what is left of the draft that it was asked to save. */
-  readonly commits: readonly { readonly ticket: symbol; readonly asked: Draft }[];
+  /** The commits that have not ended, in turn. */
+  readonly commits: readonly WaitingCommit[];
   /** How many autosaves are running. */
   readonly autosaves: number;
 
@@ -34,6 +34,15 @@ export interface SessionState {
   readonly notKept: readonly Path[];
   readonly lastSave?: LastSave | undefined;
   readonly outcome?: SaveOutcome | undefined;
+}
+
+/** One call of `commit`. */
+export interface WaitingCommit {
+  readonly ticket: symbol;
+  /** What is left of the draft that it was asked to save. */
+  readonly asked: Draft;
+  /** The latest write, if `save()` sent that after the call. */
+  readonly laterSave?: Submission | undefined;
 }
 
 /** The state of a session in which nothing has happened. */
