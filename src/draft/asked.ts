@@ -62,7 +62,9 @@ export function overtaken(asked: Draft, { edits, sent }: Submission): Draft {
   const written = treeOf(edits);
   return released(
     asked,
-    asked.edits.filter((edit) => touches(written, edit) && !agree(edit, edit.mine, readPath(sent, edit.path))),
+    asked.edits.filter(
+      (edit) => touches(written, edit) && !agree(edit, edit.mine, readPath(sent, edit.path)),
+    ),
   );
 }
 

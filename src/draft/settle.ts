@@ -139,7 +139,9 @@ function stillSubmitted(draft: Draft, write: Submission, echo?: KrmObject): Writ
     const isEchoed = isSent && agree(field, field.result, storedValue(result, path, mine));
     if (isEchoed && (order || !isOld)) return false;
     // Autosave may have taken the echo for the landing of a lost first try, and moved the base to it.
-    const bases = draft.writes.some(({ id }) => id < write.id) ? [theirs, storedAt(echo ?? write.from, path)] : [theirs];
+    const bases = draft.writes.some(({ id }) => id < write.id)
+      ? [theirs, storedAt(echo ?? write.from, path)]
+      : [theirs];
     const hasBase = bases.some((base) => agree(field, readPath(draft.base, path), base));
     return hasBase && agree(field, readPath(draft.mine, path), mine);
   });

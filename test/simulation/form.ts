@@ -278,6 +278,7 @@ export class Form {
         },
       }),
     );
+    this.look();
   }
 
   #told(by: 'outcome' | 'commit', type: string): void {

@@ -185,10 +185,14 @@ test('a saved item that a colleague removes before its echo is seen leaves no co
 });
 
 test('a waiting commit does not write its older value after a save() that got in first', () => {
-  const { editor, push, answer, requests } = openRig(configMap(1, { a: '0', b: '0' }), { lateTyping: 'keep' });
+  const { editor, push, answer, requests } = openRig(configMap(1, { a: '0', b: '0' }), {
+    lateTyping: 'keep',
+  });
   editor.set(['data', 'b'], '1');
   editor.save();
-  editor.state$.pipe(first(({ canSave, phase }) => canSave && phase === 'idle')).subscribe(() => editor.save());
+  editor.state$
+    .pipe(first(({ canSave, phase }) => canSave && phase === 'idle'))
+    .subscribe(() => editor.save());
   editor.set(['data', 'a'], 'first');
   commit(editor);
   editor.set(['data', 'a'], 'second');

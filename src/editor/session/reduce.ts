@@ -46,7 +46,8 @@ function withLastWord(commits: SessionState['commits']): SessionState['commits']
 
 /** A waiting commit's draft goes through all that the person's does, except for further typing. */
 function askedAfter(state: SessionState, { asked, laterSave }: WaitingCommit, event: SessionEvent): Draft {
-  if (event.type === 'write-accepted' && laterSave) return reduceDraft(state, overtaken(asked, laterSave), event).draft;
+  if (event.type === 'write-accepted' && laterSave)
+    return reduceDraft(state, overtaken(asked, laterSave), event).draft;
   if (event.type !== 'edited') return reduceDraft(state, asked, event).draft;
   return event.reverted.reduce((rest, path) => withdrawn(rest, state.draft, event.draft, path), asked);
 }
@@ -78,7 +79,9 @@ function reduceProgress(before: SessionState, state: SessionState, event: Sessio
       const asked = stillAsked(event.asked, state.draft);
       return {
         ...state,
-        commits: state.commits.map((commit) => (commit.ticket === event.ticket ? { ...commit, asked } : commit)),
+        commits: state.commits.map((commit) =>
+          commit.ticket === event.ticket ? { ...commit, asked } : commit,
+        ),
       };
     }
     case 'commit-ended':
@@ -102,7 +105,10 @@ function reduceProgress(before: SessionState, state: SessionState, event: Sessio
     case 'write-started':
       return {
         ...state,
-        commits: state.commits.map((commit) => ({ ...commit, laterSave: event.by === 'save' ? event.write : undefined })),
+        commits: state.commits.map((commit) => ({
+          ...commit,
+          laterSave: event.by === 'save' ? event.write : undefined,
+        })),
         lastWrite: event.write,
         lastWriteShowed: false,
         causes: [],

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Verdict } from '../verdict.js';
 import {
   type Fields,
@@ -10,6 +11,7 @@ import {
   ordinal,
   overlap,
   sharesRegion,
+  valueAt,
 } from './fields.js';
 import { type Revision, Write } from './write.js';
 
@@ -67,10 +69,10 @@ export class Ledger {
   }
 
   act(deed: Deed): void {
+    const isAt = ({ path }) => 'id' in deed && overlap(idOf(path), deed.id);
     const isIdle =
-      deed.type === 'revert' &&
-      this.unsettled().length === 0 &&
-      !this.state.changes.some(({ path }) => overlap(idOf(path), deed.id));
+      (deed.type === 'keepLocal' && !this.state.conflicts.some(isAt)) ||
+      (deed.type === 'revert' && !this.state.changes.some(isAt) && this.unsettled().length === 0);
     // Nothing inside a removed item can follow the server, so a revert there types the server's value.
     const isInsideChange =
       deed.type === 'revert' && this.state.changes.some(({ path }) => deed.id.startsWith(`${idOf(path)}/`));
@@ -122,6 +124,7 @@ export class Ledger {
 
   /** The person puts `value` at `path`, or removes what is there. */
   type(path: Path, value): void {
+    if (isDeepStrictEqual(valueAt(this.state.draft, path), value)) return;
     const id = idOf(path);
     const leaves = new Map<string, any>();
     for (const leaf of this.draft.keys()) if (isWithin(leaf, id)) leaves.set(leaf, undefined);

@@ -1,3 +1,4 @@
+import { wholesThatDiffer } from './conflicts.js';
 import {
   asStored,
   differences,
@@ -83,7 +84,9 @@ export class Requests implements Oracle {
         if (!request.takesTyping) request.since.add(id);
         // What is given up has the server's value again. A list without keys is sent with that value in it.
         if (deed.type !== 'type') request.values.set(id, new Set([this.ledger.server.get(id)]));
-        else if (request.takesTyping) allow(request, id, deed.leaves.get(id));
+        // So has a field that is typed back to it, should its item have to be added again.
+        else if (request.takesTyping || deed.leaves.get(id) === this.ledger.server.get(id))
+          allow(request, id, deed.leaves.get(id));
       }
     }
   }
@@ -102,14 +105,18 @@ export class Requests implements Oracle {
       if (id) verdict.fail('asked', `save() sent ${write.mine.get(id)} at ${id}, for ${draft.get(id)}`);
       return;
     }
-    // An item that is removed takes all its fields with it, also one that it has gained since the call.
-    const removed = write.changed.filter((id) => id.endsWith(']/name') && !write.mine.has(id));
-    const goesWithItem = (id: string) =>
-      removed.some((name) => id !== name && id.startsWith(name.slice(0, -4)));
-    const ids = write.changed.filter(
-      (id) => !goesWithItem(id) && (!isOrder(id) || (write.base.has(id) && write.mine.has(id))),
+    const ids = write.changed.filter((id) => !isOrder(id) || (write.base.has(id) && write.mine.has(id)));
+    const removed = wholesThatDiffer(write.state.server, write.result).filter((whole) =>
+      [...write.mine.keys()].every((id) => !isWithin(id, whole)),
     );
-    const covers = ({ values }: Request) => ids.every((id) => values.get(id)?.has(write.mine.get(id)));
+    const covers = ({ values }: Request) => {
+      const isAsked = (id: string) => values.get(id)?.has(write.mine.get(id));
+      // A map or an item whose removal was asked for also takes a field that it has gained since the call.
+      const goesAlong = (id: string) =>
+        !values.has(id) &&
+        removed.some((whole) => isWithin(id, whole) && ids.some((it) => isWithin(it, whole) && isAsked(it)));
+      return ids.every((id) => isAsked(id) || goesAlong(id));
+    };
     if (![...this.#open].some(covers)) {
       verdict.fail('asked', `nobody asked for ${ids.map((id) => `${id}: ${write.mine.get(id)}`).join(', ')}`);
     }

@@ -20,7 +20,9 @@ export function takeBack(draft: Draft, step: Step): Draft {
   const written = treeOf(draft.writes.flatMap(({ edits }) => edits));
   // Back at its base, a place has no edit and follows the server, unless a write may bring the step there.
   const endsEdit = (edit: Edit): boolean =>
-    !clashes(edit) && !touches(written, { path: edit.path }) && agree(edit, edit.mine, readPath(draft.base, edit.path));
+    !clashes(edit) &&
+    !touches(written, { path: edit.path }) &&
+    agree(edit, edit.mine, readPath(draft.base, edit.path));
   const edits = reverseOf(draft, step).filter((edit) => endsEdit(edit) || !whyReadOnly(draft, edit.path));
   const values = edits.filter(({ order }) => !order);
   const orders = edits.filter(({ order }) => order);
