@@ -216,3 +216,13 @@ test('a commit that removes a map still removes a key whose conflict the person 
   answer(200, configMap(2, { a: '1' }));
   expect(requests.map(({ json }) => json.data)).toEqual([{ a: '1' }, { a: null }]);
 });
+
+test('typing back outlasts an echo that follows the 404 of a second copy', () => {
+  const { editor, push, answer } = openRig(configMap(1, { a: 'old' }));
+  editor.set(['data', 'a'], 'sent');
+  editor.save();
+  editor.set(['data', 'a'], 'old');
+  answer(404, status(404));
+  push(configMap(2, { a: 'sent' }));
+  expect(editor.state).toMatchObject({ draft: { data: { a: 'old' } }, lastSave: 'stored' });
+});

@@ -12,6 +12,7 @@ import {
 } from '../../draft/unsettled-write.js';
 import { storedPart } from '../../draft/written-fields.js';
 import type { Path } from '../../json/path.js';
+import { verdictOn } from '../write/verdict.js';
 import type { SessionEvent } from './events.js';
 import { type SessionState, rulesOf } from './session-state.js';
 
@@ -22,6 +23,9 @@ export interface DraftStep {
 }
 
 type Accepted = Extract<UnsettledWrite, { status: 'accepted' }>;
+
+/** A write that owes no read, but whose values the watch may still bring. */
+const MAY_YET_SHOW: WriteStatus = { status: 'unknown', checked: true, landing: 'unseen' };
 
 /** What the store, a request or a timer does to a draft, be it the person's or that of a waiting commit. */
 export function reduceDraft(state: SessionState, draft: Draft, event: SessionEvent): DraftStep {
@@ -55,9 +59,9 @@ function apply(state: SessionState, draft: Draft, event: SessionEvent): DraftSte
       return state.removed && !step.notKept ? { draft: withoutSubmitted(step.draft, write) } : step;
     }
     case 'write-refused': {
-      // The refusal can be of a second copy, as when the object was deleted after the first.
-      const own = pending && state.autosaves > 0 && state.lastWriteShowed ? onTopOf(draft, pending) : draft;
-      return { draft: withWriteStatus(own, pending, undefined) };
+      // If the browser sent it twice, the object may have gone after the first copy, whose echo is yet to come.
+      const isGone = verdictOn(event.error, state.settings.precondition) === 'gone';
+      return { draft: withWriteStatus(draft, pending, isGone ? MAY_YET_SHOW : undefined) };
     }
     case 'write-rejected':
       return { draft: withWriteStatus(draft, pending, { status: 'rejected' }) };
@@ -141,7 +145,7 @@ function settled(
   );
   const step = settle({ ...draft, writes }, write, echo, rulesOf(state));
   if (!state.reading || isAtLeast(versionOf(draft.server), versionOf(write.from))) return step;
-  const lingering = withStatus(write, { status: 'unknown', checked: true, landing: 'unseen' });
+  const lingering = withStatus(write, MAY_YET_SHOW);
   return { ...step, draft: { ...step.draft, writes: [...step.draft.writes, lingering] } };
 }
 
