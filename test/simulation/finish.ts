@@ -40,10 +40,10 @@ export function finish(form: Form, wait: (forMs: number) => void): void {
 
 /** Autosave waits for the next edit once the server has refused this very draft. One 403 is not enough. */
 function isRefusedForGood({ ledger: { writes } }: Form): boolean {
-  const [before, last] = [writes.at(-2), writes.at(-1)];
-  if (!last || last.editedSince) return false;
-  if (last.heard === 403) return before?.heard === 403;
-  return last.heard === 401 || (last.heard === 422 && last.invalid);
+  return writes.some(({ editedSince, heard, invalid }, at) => {
+    if (editedSince) return false;
+    return heard === 403 ? writes[at - 1]?.heard === 403 : heard === 401 || (heard === 422 && invalid);
+  });
 }
 
 /** The server has accepted this very value and ignored it. A later save by hand clears only the report. */

@@ -102,7 +102,7 @@ export class Form {
     this.#saving = undefined;
     if (!saving) this.look();
     const write = this.ledger.send(body, saving ? 'save' : 'workflow');
-    write.underAutosave = write.leftUnderAutosave = this.autosaving;
+    write.underAutosave = write.metAutosave = this.autosaving;
     saving?.(write);
     return write;
   }
@@ -265,6 +265,7 @@ export class Form {
       for (const write of this.ledger.writes) write.underAutosave = false;
     };
     this.client.autosaving++;
+    for (const write of this.ledger.unsettled()) write.metAutosave = true;
     const running = (this.#autosaving = new Subscription(stopped));
     running.add(
       autosave(this.editor).subscribe({

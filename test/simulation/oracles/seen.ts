@@ -58,11 +58,11 @@ export class Seen implements Oracle {
   sent(write: Write): void {
     const [seen, touched, earlier] = [new Set(this.#seen), new Set(this.#touched), [...this.ledger.writes]];
     const isOwnWork = (id: string, value: string | undefined) =>
-      earlier.some(({ landings, mine, base, unacknowledged, leftUnderAutosave }) => {
+      earlier.some(({ landings, mine, base, unacknowledged, metAutosave }) => {
         const sent = asStored(mine).get(id);
         if (sent === base.get(id)) return false;
         // Autosave takes the very value that it sent for its own, whoever stored it, also in its last tries.
-        if ((write.underAutosave || leftUnderAutosave) && unacknowledged && sent === value) return true;
+        if ((write.underAutosave || metAutosave) && unacknowledged && sent === value) return true;
         return landings.some(({ after }) => after && fieldsOf(after).get(id) === value);
       });
     write.mayReplace = (id, value) => !touched.has(id) || seen.has(`${id}=${value}`) || isOwnWork(id, value);

@@ -49,8 +49,8 @@ export class Write {
   typedOver: boolean;
   /** Autosave has been running since before it was sent. */
   underAutosave = false;
-  /** Autosave was running when it was sent. */
-  leftUnderAutosave = false;
+  /** Autosave was running when it was sent, or started before it had settled. */
+  metAutosave = false;
   /** Its page was reloaded with nothing unsaved, so the draft that sent it is gone. */
   orphaned = false;
   /** Admission refused a value in it. */
