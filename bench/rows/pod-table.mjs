@@ -1,15 +1,16 @@
 import { execFileSync } from 'node:child_process';
+import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { chromium as playwright } from 'playwright-core';
 import { freePorts, startProgram } from '../../scripts/cluster/processes.mjs';
-import { findChromium } from '../../scripts/find-chromium.mjs';
+import { withPage } from '../devtools.mjs';
 import { atMost, figure, pairedRounds, percentile } from '../measure.mjs';
 
 const inProject = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 const SCROLL_MS = 10_000;
 
 /** Runs in the page. It scrolls by a row in each frame, and gives the times between frames. */
-async function scroll(table, durationMs) {
+async function scroll(durationMs) {
+  const table = globalThis.document.querySelector('[role=rowgroup]');
   const nextFrame = () => new Promise((resolve) => globalThis.requestAnimationFrame(resolve));
   const start = await nextFrame();
   const gapsMs = [];
@@ -22,57 +23,71 @@ async function scroll(table, durationMs) {
   return gapsMs;
 }
 
-/** The time that some work takes, and the CPU time of the page's main thread during it. */
-async function timer(page) {
-  const devtools = await page.context().newCDPSession(page);
-  await devtools.send('Performance.enable');
+/** What the measure does with the page. */
+function driverOf(send) {
+  const run = async (expression) =>
+    (await send('Runtime.evaluate', { expression, awaitPromise: true, returnByValue: true })).result.value;
   const threadMs = async () => {
-    const { metrics } = await devtools.send('Performance.getMetrics');
+    const { metrics } = await send('Performance.getMetrics');
     return 1000 * metrics.find(({ name }) => name === 'ThreadTime').value;
   };
-  return async (work) => {
-    const [threadBefore, startedMs] = [await threadMs(), performance.now()];
-    const result = await work();
-    return { result, ms: performance.now() - startedMs, cpuMs: (await threadMs()) - threadBefore };
+  return {
+    run,
+    async shows(selector, pattern) {
+      const deadlineMs = performance.now() + 90_000;
+      while (!pattern.test(await run(`document.querySelector('${selector}')?.textContent ?? ''`))) {
+        if (performance.now() > deadlineMs) throw new Error(`The page does not show ${pattern}.`);
+        await setTimeout(50);
+      }
+    },
+    /** The time that some work takes, and the CPU time of the page's main thread during it. */
+    async timed(work) {
+      const [threadBefore, startedMs] = [await threadMs(), performance.now()];
+      const result = await work();
+      return { result, ms: performance.now() - startedMs, cpuMs: (await threadMs()) - threadBefore };
+    },
   };
 }
 
 /** Changes a Pod that is in view, and waits for its row. Even frames prove nothing if the page has fallen behind. */
-async function changeShownPod(page, origin) {
-  const cells = page.getByRole('rowgroup').getByRole('row').last().getByRole('cell');
-  const [name, namespace] = await cells.allInnerTexts();
+async function changeShownPod({ run, shows }, origin, value) {
+  const [name, namespace] = await run(
+    `[...document.querySelectorAll('[role=rowgroup] [role=row]')[20].children].map((cell) => cell.textContent)`,
+  );
   const scope = { version: 'v1', resource: 'pods', namespace, name };
-  const body = JSON.stringify({ scope, path: ['spec', 'nodeName'], value: 'moved' });
+  const body = JSON.stringify({ scope, path: ['spec', 'nodeName'], value });
   await fetch(`${origin}/demo/edit`, {
     method: 'POST',
     headers: { 'content-type': 'application/json' },
     body,
   });
-  await page.getByText('moved').waitFor();
+  await shows('[role=rowgroup]', new RegExp(value));
 }
 
-async function useTable(page, origin) {
+async function useTable(send, origin) {
   const version = async () =>
     Number((await (await fetch(`${origin}/k8s/api/v1/configmaps`)).json()).metadata.resourceVersion);
+  const driver = driverOf(send);
+  const { run, shows, timed } = driver;
   const startedMs = performance.now();
-  await page.goto(`${origin}/pods`);
-  await page.getByText('Live', { exact: true }).waitFor();
+  await shows('app-live-badge', /^Live$/);
   const liveMs = performance.now() - startedMs;
   // The changes that were made during the list arrive first.
-  await changeShownPod(page, origin);
+  await changeShownPod(driver, origin, 'caught-up');
 
-  const timed = await timer(page);
+  await send('Performance.enable');
   const before = await version();
-  const scrolling = await timed(() => page.getByRole('rowgroup').evaluate(scroll, SCROLL_MS));
+  const scrolling = await timed(() => run(`(${scroll})(${SCROLL_MS})`));
   const changes = (await version()) - before;
-  const change = await timed(() => changeShownPod(page, origin));
+  const change = await timed(() => changeShownPod(driver, origin, 'moved'));
   const sort = await timed(async () => {
-    await page.getByRole('button', { name: 'restarts' }).click();
-    await page.getByRole('columnheader', { name: 'restarts' }).and(page.locator('[aria-sort]')).waitFor();
+    await run(`[...document.querySelectorAll('button')].find((it) => it.textContent === 'restarts').click()`);
+    await shows('[aria-sort]', /restarts/);
   });
   const filter = await timed(async () => {
-    await page.getByLabel('Filter').fill('importer-2 search');
-    await page.getByText(/^\d{1,3} found$/).waitFor();
+    await run(`document.querySelector('input').focus()`);
+    await send('Input.insertText', { text: 'importer-2 search' });
+    await shows('app-pods .end', /^\d{1,3} found$/);
   });
   const gapsMs = scrolling.result;
   return { liveMs, changes, gapsMs, frameCpuMs: scrolling.cpuMs / gapsMs.length, change, sort, filter };
@@ -90,14 +105,10 @@ async function runWith(pods) {
     inProject('examples/angular-console/dist'),
   ];
   const server = await startProgram(process.execPath, args, (output) => output.includes(`:${port}`));
-  let browser;
+  const origin = `http://127.0.0.1:${port}`;
   try {
-    browser = await playwright.launch({ executablePath: findChromium(), args: ['--disable-gpu'] });
-    const page = await browser.newPage({ viewport: { width: 1360, height: 900 } });
-    page.setDefaultTimeout(90_000);
-    return await useTable(page, `http://127.0.0.1:${port}`);
+    return await withPage(`${origin}/pods`, (send) => useTable(send, origin));
   } finally {
-    await browser?.close();
     await server.stop();
   }
 }
