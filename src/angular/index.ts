@@ -1,6 +1,9 @@
 /**
  * Collections and editors as signals, and forms that are bound to drafts. Start with {@link provideKrm}.
  *
+ * It needs `@angular/core` and `@angular/common` 21 or later, and imports neither `@angular/forms` nor
+ * `@angular/router`. The rules for Signal Forms are in `krm-rx/angular/signal-forms`, which needs `@angular/forms`.
+ *
  * @module krm-rx/angular
  */
 

@@ -74,6 +74,18 @@ export interface KrmErrorDetails {
  *
  * `message` is for a person, and its wording may change. `cause` is what was thrown underneath. `JSON.stringify`
  * gives every field but `status` and `cause`.
+ *
+ * @example
+ * ```ts
+ * import { KrmError } from 'krm-rx';
+ *
+ * // For the `write` of a `customSource`. The save is then `refused`, with the reason on its field.
+ * export function checkText(text: string): void {
+ *   if (text !== '') return;
+ *   const causes = [{ path: ['text'], field: 'text', message: 'must not be empty' }];
+ *   throw new KrmError('INVALID', 'The note is not valid.', { causes });
+ * }
+ * ```
  */
 export class KrmError extends Error {
   override readonly name = 'KrmError';

@@ -23,7 +23,17 @@ export interface GatewayScope extends Omit<Scope, 'fieldSelector'> {
   readonly projection?: Projection | (string & {}) | undefined;
 }
 
-/** The URL that streams a scope. `base` is where the gateway is served, such as `/resource-stream/v1`. */
+/**
+ * The URL that streams a scope. `base` is where the gateway is served, such as `/resource-stream/v1`.
+ *
+ * @example
+ * ```ts
+ * import { resourceStreamURL } from 'krm-rx';
+ *
+ * resourceStreamURL('/resource-stream/v1', { version: 'v1', resource: 'secrets', namespace: 'app' });
+ * // /resource-stream/v1?version=v1&resource=secrets&namespace=app
+ * ```
+ */
 export function resourceStreamURL(base: string, scope: GatewayScope): string {
   return gatewayURL(base, '', scope);
 }

@@ -78,7 +78,16 @@ export function upToList(path: Path): readonly string[] {
   return (end < 0 ? path : path.slice(0, end)) as readonly string[];
 }
 
-/** A path as people read it: `spec.containers[name="web"].image`, `data["app.conf"]`. */
+/**
+ * A path as people read it: `spec.containers[name="web"].image`, `data["app.conf"]`.
+ *
+ * @example
+ * ```ts
+ * import { formatPath } from 'krm-rx';
+ *
+ * formatPath(['spec', 'containers', { name: 'web' }, 'image']); // spec.containers[name="web"].image
+ * ```
+ */
 export function formatPath(path: Path): string {
   return path.map(formatSegment).join('').replace(/^\./, '');
 }

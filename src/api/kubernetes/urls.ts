@@ -1,7 +1,17 @@
 import { KrmError } from '../error.js';
 import { type Scope, checkScope } from './scope.js';
 
-/** The URL that lists and watches a scope through a proxy. A name becomes a field selector. */
+/**
+ * The URL that lists and watches a scope through a proxy. A name becomes a field selector.
+ *
+ * @example
+ * ```ts
+ * import { nativeCollectionURL } from 'krm-rx';
+ *
+ * nativeCollectionURL('/k8s', { version: 'v1', resource: 'pods', labelSelector: 'app=web' });
+ * // /k8s/api/v1/pods?labelSelector=app%3Dweb
+ * ```
+ */
 export function nativeCollectionURL(proxy: string, scope: Scope): string {
   const path = collectionPath(proxy, scope);
   const byName = scope.name && `metadata.name=${scope.name.replace(/[\\,=]/g, '\\$&')}`;
@@ -9,7 +19,17 @@ export function nativeCollectionURL(proxy: string, scope: Scope): string {
   return withQuery(path, { labelSelector: scope.labelSelector, fieldSelector });
 }
 
-/** The URL of the one object that a scope names. */
+/**
+ * The URL of the one object that a scope names.
+ *
+ * @example
+ * ```ts
+ * import { nativeObjectURL } from 'krm-rx';
+ *
+ * nativeObjectURL('/k8s', { version: 'v1', resource: 'pods', namespace: 'app', name: 'web-0' });
+ * // /k8s/api/v1/namespaces/app/pods/web-0
+ * ```
+ */
 export function nativeObjectURL(proxy: string, scope: Scope): string {
   const path = collectionPath(proxy, scope);
   if (!scope.name) throw new KrmError('SCOPE_INVALID', 'scope.name is needed to address one object.');

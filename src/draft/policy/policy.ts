@@ -55,7 +55,19 @@ function allowing(roots: readonly Path[]): EditPolicy {
   return { isEditable: (path) => roots.some((root) => startsWith(path, root)) };
 }
 
-/** `spec`, labels, annotations, `data` and `stringData` are editable. */
+/**
+ * `spec`, labels, annotations, `data` and `stringData` are editable.
+ *
+ * @example
+ * ```ts
+ * import { type EditPolicy, defaultPolicy } from 'krm-rx';
+ *
+ * // The same, and a ConfigMap's `binaryData` too.
+ * export const policy: EditPolicy = {
+ *   isEditable: (path) => path[0] === 'binaryData' || defaultPolicy.isEditable(path),
+ * };
+ * ```
+ */
 export const defaultPolicy: EditPolicy = /* @__PURE__ */ allowing([
   ['spec'],
   ['metadata', 'labels'],
@@ -64,5 +76,17 @@ export const defaultPolicy: EditPolicy = /* @__PURE__ */ allowing([
   ['stringData'],
 ]);
 
-/** Nothing is editable. */
+/**
+ * Nothing is editable.
+ *
+ * @example
+ * ```ts
+ * import { type LiveResourceStore, conditionalEditors, defaultPolicy, readOnlyPolicy } from 'krm-rx';
+ *
+ * declare const store: LiveResourceStore;
+ * declare const mayEdit: boolean;
+ *
+ * export const editors = conditionalEditors(store, { policy: mayEdit ? defaultPolicy : readOnlyPolicy });
+ * ```
+ */
 export const readOnlyPolicy: EditPolicy = { isEditable: () => false };

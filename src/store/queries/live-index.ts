@@ -130,6 +130,17 @@ function watch(members: Iterable<KrmObject>, queue: EmissionQueue): Watched {
 /**
  * The UIDs of an object's direct owners. As the `keysOf` of `liveIndex`, it groups Pods by their ReplicaSet or Job. A
  * Deployment's Pods are found through its ReplicaSets.
+ *
+ * @example
+ * ```ts
+ * import { type KrmObject, type LiveResourceStore, byOwner, liveIndex } from 'krm-rx';
+ *
+ * declare const pods: LiveResourceStore;
+ * declare const job: KrmObject;
+ *
+ * const podsByOwner = liveIndex(pods, byOwner);
+ * podsByOwner.get$(job.metadata.uid).subscribe((owned) => console.log(owned.length));
+ * ```
  */
 export function byOwner(object: Resource): string[] {
   return (object as Partial<KrmObject>).metadata?.ownerReferences?.map(({ uid }) => uid) ?? [];
