@@ -8,6 +8,9 @@ export function installIn(folder) {
   const installed = (name) => existsSync(new URL(`node_modules/${name}/package.json`, root));
 
   if (!Object.keys(devDependencies).every(installed)) {
-    execSync('npm ci --include=dev --ignore-scripts', { cwd: root, stdio: 'inherit' });
+    console.log('Installing the development dependencies…');
+    // Some tools' dependencies ask for Node 22 and work on 20. Their warnings would fill a newcomer's first screen.
+    const command = 'npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error';
+    execSync(command, { cwd: root, stdio: 'inherit' });
   }
 }
