@@ -21,20 +21,24 @@ export function followServer(draft: Draft, version: NextVersion): Draft {
     redacted,
     replacements: followedReplacements(draft, version),
   });
-  // Text in stringData is reached only when data changes to it. Were typing the stored text no edit, the input
-  // that shows it would be emptied.
-  const changed = treeOf(next.edits.filter(clashes));
-  // A write that removes all of data, but for the keys of its texts, shows in what it removes.
-  const isInRemoval = ({ path, mine }: Edit): boolean =>
-    covers(changed, { path: storedPath(server, path) }) &&
-    next.writes.some(({ sent }) => readPath(sent, path) === mine);
-  const reached = next.edits.filter(
-    (edit) =>
-      isStringData(server, edit.path) &&
-      (clashes(edit) || isInRemoval(edit)) &&
-      equal(edit.theirs, storedValue(server, edit.path, edit.mine)),
+  return handedOver(next, reachedTexts(next));
+}
+
+/**
+ * Text in stringData is reached only when data changes to it. Were typing the stored text no edit, the input that
+ * shows it would be emptied.
+ */
+function reachedTexts({ server, edits, writes }: Draft): Edit[] {
+  const texts = edits.filter(
+    ({ path, mine, theirs }) => isStringData(server, path) && equal(theirs, storedValue(server, path, mine)),
   );
-  return handedOver(next, reached);
+  const clashing = treeOf(texts.length > 0 ? edits.filter(clashes) : []);
+  // Say a write removes data, and sends the text that one key has already. That key does not change, so only the
+  // loss of the others shows that the write has landed.
+  const isInRemoval = ({ path, mine }: Edit): boolean =>
+    covers(clashing, { path: storedPath(server, path) }) &&
+    writes.some(({ sent }) => readPath(sent, path) === mine);
+  return texts.filter((edit) => clashes(edit) || isInRemoval(edit));
 }
 
 /** The person has seen an order that they sent themselves, even if they have removed one of its items since. */

@@ -77,10 +77,9 @@ export function withBases(draft: Draft, bases: readonly Placement[]): Draft {
       base,
       lists.map((path) => ({ path, order: listKeysAt(draft, path), value: readPath(model, path) })),
     );
-  return rebase({
-    ...draft,
-    base: orderedAs(orderedAs(overlaid(draft.base, bases), draft.server), draft.base),
-  });
+  const asOnServer = orderedAs(overlaid(draft.base, bases), draft.server);
+  // The items that the base had already then go back to their old order.
+  return rebase({ ...draft, base: orderedAs(asOnServer, draft.base) });
 }
 
 /** Lets go of the edits and marks at and below some places, which then follow the server. */

@@ -10,9 +10,10 @@ import { type Edit, clashes } from './edits.js';
 import { type Place, agree, covers, isItem, touches, treeOf } from './place.js';
 import { whyReadOnly } from './policy/protection.js';
 import { hasKey, sentFor } from './replacements.js';
-import { type SettleRules, writtenPlaces } from './settle.js';
+import type { SettleRules } from './settle.js';
 import { storedAt, storedPath } from './string-data.js';
 import { type Submission, pendingWrite } from './unsettled-write.js';
+import { writtenPlaces } from './written-fields.js';
 
 /** One unsaved difference. For a reorder, `base` and `value` are the whole list. */
 export interface Change {

@@ -1,18 +1,17 @@
 import type { KrmObject } from '../api/kubernetes/object.js';
-import { equal } from '../json/equal.js';
-import { groupBy } from '../json/group-by.js';
 import { type Placement, overlay } from '../json/overlay.js';
-import { type Path, overlaps, readPath, upToList } from '../json/path.js';
-import { type Json, isMap } from '../json/value.js';
+import { type Path, overlaps, readPath } from '../json/path.js';
+import { isMap } from '../json/value.js';
 import type { Draft } from './draft.js';
-import { type Edit, clashes, editsBetween } from './edits.js';
+import { editsBetween } from './edits.js';
+import { basesAfter } from './own-values.js';
 import { handedOver, released, withBases, withValues } from './place-values.js';
-import { type Place, agree, covers, isItem, treeOf } from './place.js';
-import { merge, rebase } from './rebase.js';
+import { agree, isItem, touches, treeOf } from './place.js';
+import { rebase } from './rebase.js';
 import { keepingReplacements, sentFor, uncontested } from './replacements.js';
 import { isStringData, storedAt, storedPath, storedValue, textPaths } from './string-data.js';
 import { type Submission, mayReplace } from './unsettled-write.js';
-import { type WrittenField, hasInAnyItem, prunedKeys, writtenFields } from './written-fields.js';
+import { type WrittenField, newKeys, prunedKeys, writtenFields, writtenPlaces } from './written-fields.js';
 
 /** What becomes of the edits that a write does not simply store. */
 export interface SettleRules {
@@ -90,40 +89,6 @@ function withoutSentValues(draft: Draft, write: Submission): Draft {
   return keepingReplacements(draft, (replacement) => sentFor(write, replacement) !== replacement.asked);
 }
 
-/**
- * Takes the values of a write whose answer was lost for the person's own. Say the write of `hel` lands late, when
- * the draft holds `hello`: the edit is then from `hel` to `hello`.
- */
-export function onTopOf(draft: Draft, write: Submission): Draft {
-  const own = basesAfter(draft, write, undefined).filter(({ edit, value }) =>
-    agree(edit, value, edit.theirs),
-  );
-  return ownPartsOfWholes(withBases(draft, own), write);
-}
-
-/**
- * Say a map is removed while a write changes two of its keys, and a colleague then changes one. The map is in
- * conflict. Should it come apart again, only the colleague's key must be.
- */
-function ownPartsOfWholes(draft: Draft, write: Submission): Draft {
-  const contested = treeOf(draft.edits.filter(clashes));
-  if (!contested) return draft;
-  const own = writtenFields(draft, write, draft.server).flatMap(({ path, order, theirs, result, isSent }) => {
-    const stored = storedPath(draft.server, path);
-    const parent = stored.slice(0, -1);
-    const isInside = covers(contested, { path: parent }) && readPath(draft.base, parent) !== undefined;
-    const moves = isSent && !order && isInside && equal(readPath(draft.base, stored), theirs);
-    return moves ? [{ path: stored, value: result }] : [];
-  });
-  return withBases(draft, own);
-}
-
-/** The places that a write changes, with those of a Secret's `stringData` also under `data`. */
-export function writtenPlaces({ from, edits }: Submission): Place[] {
-  const texts = edits.filter(({ path }) => isStringData(from, path));
-  return [...edits, ...texts.map(({ path }) => ({ path: storedPath(from, path) }))];
-}
-
 /** The fields of a write that the draft still holds as edits, just as they were sent. */
 function stillSubmitted(draft: Draft, write: Submission, echo?: KrmObject): WrittenField[] {
   const result = echo ?? draft.server;
@@ -133,15 +98,14 @@ function stillSubmitted(draft: Draft, write: Submission, echo?: KrmObject): Writ
     const isApart = mine === undefined && !isItem(path) && isMap(theirs) && isMap(readPath(draft.mine, path));
     return isApart ? editsBetween(draft, path, theirs, {}) : edit;
   });
+  const triedBefore = treeOf(draft.writes.filter(({ id }) => id < write.id).flatMap(writtenPlaces));
   return writtenFields(draft, { ...write, edits }, result).filter((field) => {
     const { path, order, mine, theirs, isOld, isSent } = field;
     // An edit that the echo equals was dropped when that came, so whatever is there has been typed since.
     const isEchoed = isSent && agree(field, field.result, storedValue(result, path, mine));
     if (isEchoed && (order || !isOld)) return false;
     // Autosave may have taken the echo for the landing of a lost first try, and moved the base to it.
-    const bases = draft.writes.some(({ id }) => id < write.id)
-      ? [theirs, storedAt(echo ?? write.from, path)]
-      : [theirs];
+    const bases = touches(triedBefore, field) ? [theirs, storedAt(echo ?? write.from, path)] : [theirs];
     const hasBase = bases.some((base) => agree(field, readPath(draft.base, path), base));
     return hasBase && agree(field, readPath(draft.mine, path), mine);
   });
@@ -169,44 +133,8 @@ function prunedFrom(
   { path, mine, theirs, result }: WrittenField,
   isEcho: boolean,
 ): { paths: Path[]; list: Placement; base: Placement } {
-  const paths = prunedKeys(path, mine, result).filter(
-    (key) => isEcho || !hasInAnyItem(theirs, key.slice(path.length)),
-  );
+  const pruned = prunedKeys(path, mine, result);
+  const paths = isEcho ? pruned : newKeys(pruned, theirs, path.length);
   const keys = paths.map((key) => ({ path: key, value: readPath(mine, key.slice(path.length)) }));
   return { paths, list: { path, value: overlay(result, keys, path.length) }, base: { path, value: result } };
-}
-
-/**
- * The bases of the edits that clash, moved by what a write did. Say `0.5` is saved, `0.7` is typed, and the echo
- * holds `500m`: the edit is then from `500m` to `0.7`.
- */
-function basesAfter(
-  draft: Draft,
-  write: Submission,
-  echo: KrmObject | undefined,
-): (Placement & { edit: Edit })[] {
-  const clashing = draft.edits.filter(clashes);
-  if (clashing.length === 0) return [];
-  const own = echo ? ownPart(write, echo) : write.expected;
-  const written = echo && treeOf(writtenPlaces(write));
-  return clashing.flatMap((edit) => {
-    const { path, order, base } = edit;
-    const [before, after] = [storedAt(write.from, path), storedAt(own, path)];
-    if (order) return agree(edit, base, before) ? [{ path, order, value: after, edit }] : [];
-    // Whatever others did there before it, the write has replaced.
-    if (covers(written, edit) && equal(after, edit.theirs)) return [{ path, value: after, edit }];
-    // Where the base is what the write started from, or what it sent, it follows the write like an untouched field.
-    const value = [before, storedAt(write.expected, path)].reduce(
-      (mine, known) => merge(draft, path, { base: known, mine, theirs: after }).mine,
-      base,
-    );
-    return equal(value, base) ? [] : [{ path, value, edit }];
-  });
-}
-
-/** The object as the write alone left it. Beyond what was written, the echo can hold the work of others. */
-function ownPart(write: Submission, echo: KrmObject): KrmObject {
-  const regions = groupBy(writtenPlaces(write), ({ path }) => upToList(path));
-  const values = regions.map(([path]) => ({ path, value: readPath(echo, path) }));
-  return overlay(write.expected as Json, values) as KrmObject;
 }

@@ -11,11 +11,11 @@ import { type Sides, clashes } from './edits.js';
  * merge that. A conflict is left to the person, since after a save its base may not be what they typed into.
  */
 export function withTextsMerged(draft: Draft, server: KrmObject): Draft {
-  if (!draft.policy.mergeText || mayLag(draft, server)) return draft;
+  if (!draft.policy.mergeText) return draft;
   const merges = draft.edits.flatMap((edit) => {
     const { path, base, mine } = edit;
     const theirs = readPath(server, path);
-    if (theirs === base || clashes(edit)) return [];
+    if (theirs === base || clashes(edit) || mayLag(draft, server, path)) return [];
     // Say a line is being saved, and is typed back. Were its echo taken for a colleague's change, it would return.
     const mayBeEcho = draft.writes.some(({ from, sent }) => {
       const written = readPath(sent, path);
@@ -34,9 +34,14 @@ export function withTextsMerged(draft: Draft, server: KrmObject): Draft {
 }
 
 /** Where versions have no order, an event from before a write can follow the read that showed it. */
-function mayLag({ server, writes }: Draft, next: KrmObject): boolean {
+function mayLag({ server, writes }: Draft, next: KrmObject, path: Path): boolean {
   const isNewer = isOlder(server.metadata.resourceVersion, next.metadata.resourceVersion);
-  return !isNewer && writes.some((write) => write.status === 'unknown' && write.checked);
+  return (
+    !isNewer &&
+    writes.some(
+      ({ status, from, sent }) => status === 'unknown' && readPath(from, path) !== readPath(sent, path),
+    )
+  );
 }
 
 /** One text with the changes of both sides, or `undefined` where the policy cannot make one. */

@@ -37,6 +37,8 @@ export type WriteStatus =
       readonly checked: boolean;
       /** Whether the server has shown its values. Should they return once it is `past`, somebody else wrote them. */
       readonly landing: 'unseen' | 'showing' | 'past';
+      /** It did get an answer. Only its event may be yet to come, so other values in its fields are not its doing. */
+      readonly answered?: true;
     };
 
 /** A write whose effect the draft has not taken in yet. */

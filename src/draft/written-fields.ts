@@ -5,8 +5,8 @@ import { type Field, type JsonList, isList, isMap, member } from '../json/value.
 import { type Edit, editsBetween } from './edits.js';
 import type { Kind } from './lists/keyed-paths.js';
 import { isEmpty } from './parts.js';
-import { agree, isItem } from './place.js';
-import { storedAt } from './string-data.js';
+import { type Place, agree, isItem } from './place.js';
+import { isStringData, storedAt, storedPath } from './string-data.js';
 import type { Submission } from './unsettled-write.js';
 
 /** One thing that a write asked for, beside a later object of the server's. */
@@ -42,6 +42,12 @@ export function writtenFields(kind: Kind, write: Submission, later: KrmObject): 
 
 function itemAround(path: Path): Path {
   return path.slice(0, path.slice(0, -1).findLastIndex((segment) => typeof segment === 'object') + 1);
+}
+
+/** The places that a write changes, with those of a Secret's `stringData` also under `data`. */
+export function writtenPlaces({ from, edits }: Submission): Place[] {
+  const texts = edits.filter(({ path }) => isStringData(from, path));
+  return [...edits, ...texts.map(({ path }) => ({ path: storedPath(from, path) }))];
 }
 
 /** How much of a write a server's object holds, whoever put it there. */
@@ -81,10 +87,21 @@ export function prunedKeys(path: Path, sent: Field, result: Field): Path[] {
   });
 }
 
-/** True when a value has something at a path, whichever items its indexes are taken to mean. */
-export function hasInAnyItem(value: Field, [segment, ...rest]: Path): boolean {
-  if (segment === undefined || value === undefined) return value !== undefined;
-  return (isList(value) ? value : [child(value, segment)]).some((part) => hasInAnyItem(part, rest));
+/** Those of the pruned keys that no item of an earlier list had. Their paths begin `depth` segments above it. */
+export function newKeys(pruned: readonly Path[], earlier: Field, depth: number): Path[] {
+  const known = new Set(pruned.length > 0 ? keyNames(earlier, '') : []);
+  const nameOf = (path: Path): string =>
+    path.reduce<string>((name, key) => (typeof key === 'string' ? name + JSON.stringify(key) : name), '');
+  return pruned.filter((path) => !known.has(nameOf(path.slice(depth))));
+}
+
+/** Each key in a value, named by the keys on the way to it and by no index. */
+function keyNames(value: Field, above: string): string[] {
+  if (isList(value)) return value.flatMap((item) => keyNames(item, above));
+  return Object.keys(isMap(value) ? value : {}).flatMap((key) => {
+    const name = above + JSON.stringify(key);
+    return [name, ...keyNames(child(value, key), name)];
+  });
 }
 
 function pairsByPosition(a: JsonList, b: JsonList): boolean {

@@ -88,7 +88,7 @@ export class Client implements WireEnd {
 
   record(body): Write | undefined {
     const uid = uidIn(body);
-    return this.forms.find((form) => form.uid === uid)?.record(body);
+    return this.forms.find((form) => form.uid === uid)?.calls.record(body);
   }
 
   /** Subscribes, and counts the subscription until it ends. */
@@ -252,7 +252,7 @@ export class Client implements WireEnd {
     const form = new Form(this, this.editors.open(object), this.backend.historyOf(object.metadata.uid));
     this.forms.push(form);
     form.mount();
-    if (this.setup.autosave && !form.autosaving) form.act({ do: 'autosave' });
+    if (this.setup.autosave && !form.calls.autosaving) form.act({ do: 'autosave' });
     return form;
   }
 }

@@ -28,7 +28,7 @@ export function finish(form: Form, wait: (forMs: number) => void): void {
       wait(WAITS_MS[round]);
     }
   };
-  if (form.autosaving) {
+  if (form.calls.autosaving) {
     if (form.ledger.writes.length > 0) verdict.reach('left to autosave');
     persist(
       'autosaves',

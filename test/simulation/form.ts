@@ -1,19 +1,21 @@
 import { Subscription } from 'rxjs';
 import { sessionOf } from '../../src/editor/editor.js';
-import { type Editor, type UndoHistory, autosave, commit, undoHistory } from '../../src/index.js';
+import { type Editor, type UndoHistory, undoHistory } from '../../src/index.js';
+import { Calls } from './calls.js';
 import type { Client } from './client.js';
+import { rename, typeInto, valueFor } from './keyboard.js';
 import { withLine } from './lasting.js';
 import { cleanPatch } from './oracles/clean-patch.js';
 import { Conflicts, wholesThatDiffer } from './oracles/conflicts.js';
-import { type Path, encodeAll, idOf, stored, valueAt } from './oracles/fields.js';
+import { idOf, valueAt } from './oracles/fields.js';
 import { LastSave } from './oracles/last-save.js';
 import { type Deed, Ledger } from './oracles/ledger.js';
 import { Requests } from './oracles/requests.js';
 import { Seen } from './oracles/seen.js';
-import { checkOutcome, checkState, checkUnsaved } from './oracles/state-checks.js';
+import { checkState, checkUnsaved } from './oracles/state-checks.js';
 import { Typing } from './oracles/typing.js';
 import { Undoing } from './oracles/undoing.js';
-import type { Revision, Write } from './oracles/write.js';
+import type { Revision } from './oracles/write.js';
 import type { Action } from './scenario.js';
 import { describeState } from './trace.js';
 import type { Verdict } from './verdict.js';
@@ -27,6 +29,7 @@ export class Form {
   readonly ledger: Ledger;
   readonly typing: Typing;
   readonly requests: Requests;
+  readonly calls = new Calls(this);
   /** When a change to the object could last have gone unseen. */
   blindAt = 0;
   #blind = false;
@@ -34,9 +37,6 @@ export class Form {
   #restoring = false;
   readonly #verdict: Verdict;
   #mounted: Subscription | undefined;
-  #autosaving: Subscription | undefined;
-  /** Takes the write of the `save()` that is being called. */
-  #saving: ((write: Write) => void) | undefined;
   /** Since when the object has been gone with nobody looking. */
   #abandonedAt: number | undefined;
   #history: UndoHistory | undefined;
@@ -67,10 +67,6 @@ export class Form {
     return this.ledger.state;
   }
 
-  get autosaving(): boolean {
-    return this.#autosaving !== undefined;
-  }
-
   /** Shows the ledger the current state. False when the editors have let the object go. */
   look(): boolean {
     const { client, uid } = this;
@@ -96,17 +92,6 @@ export class Form {
     checkUnsaved(this);
   }
 
-  /** A write of this draft is leaving. */
-  record(body): Write {
-    const saving = this.#saving;
-    this.#saving = undefined;
-    if (!saving) this.look();
-    const write = this.ledger.send(body, saving ? 'save' : 'workflow');
-    write.underAutosave = write.metAutosave = this.autosaving;
-    saving?.(write);
-    return write;
-  }
-
   mount(): void {
     const { client, editor } = this;
     const mounted = (this.#mounted = new Subscription());
@@ -122,7 +107,7 @@ export class Form {
         this.act({ do: 'save' });
     };
     const onOutcome = ({ type }): void => {
-      this.#told('outcome', type);
+      this.calls.told('outcome', type);
       client.wire.concluded();
       client.react('outcome$');
     };
@@ -161,7 +146,7 @@ export class Form {
 
   /** The page no longer shows this form. */
   leave(): void {
-    if (this.#autosaving) this.act({ do: 'autosave' });
+    if (this.calls.autosaving) this.act({ do: 'autosave' });
     if (this.#mounted) this.act({ do: 'remount' });
   }
 
@@ -171,19 +156,23 @@ export class Form {
     this.#verdict.trace?.(`client ${this.client.index} does ${JSON.stringify(action)}`);
     switch (action.do) {
       case 'set':
-        return this.#type(action.path, this.#valueFor(action.path, action.value));
+        return typeInto(this, action.path, valueFor(this, action.path, action.value));
       case 'remove':
       case 'tamper':
-        return this.#type(action.path, undefined, action.do === 'tamper');
+        return typeInto(this, action.path, undefined, action.do === 'tamper');
       case 'reverse':
-        return this.#type(action.path, valueAt(state.draft, action.path)?.toReversed());
+        return typeInto(this, action.path, valueAt(state.draft, action.path)?.toReversed());
       case 'line':
-        return this.#type(action.path, withLine(valueAt(state.draft, action.path), action.key, action.value));
+        return typeInto(
+          this,
+          action.path,
+          withLine(valueAt(state.draft, action.path), action.key, action.value),
+        );
       case 'undo':
       case 'redo':
         return this.#undo(action.do);
       case 'rename':
-        return this.#rename(action.path, [...action.path.slice(0, -1), action.to]);
+        return rename(this, action.path, [...action.path.slice(0, -1), action.to]);
       case 'revert':
       case 'keepLocal':
         return this.#do({ type: action.do, id: idOf(action.path) }, () => editor[action.do](action.path));
@@ -202,11 +191,11 @@ export class Form {
         return void this.look();
       case 'save':
       case 'confirm':
-        return this.#request(action.do);
+        return this.calls.request(action.do);
       case 'commit':
-        return this.#commit();
+        return this.calls.commit();
       case 'autosave':
-        return this.#autosaving ? this.#autosaving.unsubscribe() : this.#autosave();
+        return this.calls.toggleAutosave();
     }
   }
 
@@ -223,109 +212,10 @@ export class Form {
     this.look();
   }
 
-  #request(call: 'save' | 'confirm'): void {
-    const { client, state } = this;
-    let write: Write | undefined;
-    const blockedBy = call === 'save' && state.blockedBy;
-    const writes = call === 'save' && state.canSave && state.phase === 'idle';
-    if (call === 'save' && state.canSave && client.wire.owesRead(this.uid))
-      this.#verdict.reach('read in place of a write');
-    client.awaited++;
-    if (writes && !client.storeClosed) this.#saving = (sent) => (write = sent);
-    const outcome$ = this.editor[call]();
-    this.#saving = undefined;
-    outcome$.subscribe((outcome) => {
-      client.awaited--;
-      checkOutcome(this, outcome, write);
-      if (blockedBy && outcome.type !== blockedBy)
-        this.#verdict.fail('signals', `blockedBy was ${blockedBy}, and save() gave ${outcome.type}`);
-    });
-    this.look();
-  }
-
-  #commit(): void {
-    const request = this.requests.open('commit');
-    this.client.awaited++;
-    commit(this.editor).subscribe((outcome) => {
-      this.client.awaited--;
-      this.#told('commit', outcome.type);
-      if (this.client.forms.includes(this)) this.look();
-      this.requests.close(request, outcome);
-    });
-    this.look();
-  }
-
-  #autosave(): void {
-    const request = this.requests.open('autosave');
-    let completed = false;
-    const stopped = (): void => {
-      this.client.autosaving--;
-      this.#autosaving = undefined;
-      request.takesTyping = completed;
-      for (const write of this.ledger.writes) write.underAutosave = false;
-    };
-    this.client.autosaving++;
-    for (const write of this.ledger.unsettled()) write.metAutosave = true;
-    const running = (this.#autosaving = new Subscription(stopped));
-    running.add(
-      autosave(this.editor).subscribe({
-        next: (outcome) => {
-          this.#told('commit', outcome.type);
-          this.requests.checkOutcome(request, outcome);
-        },
-        complete: () => {
-          completed = true;
-          running.unsubscribe();
-        },
-      }),
-    );
-    this.look();
-  }
-
-  #told(by: 'outcome' | 'commit', type: string): void {
-    this.#verdict.reach(`${by} ${type}`);
-    this.#verdict.trace?.(`client ${this.client.index} is told: ${by} ${type}`);
-  }
-
   #do(deed: Deed, perform: () => void): void {
     this.ledger.act(deed);
     perform();
     this.look();
-  }
-
-  #type(path: Path, value, forbidden = false): void {
-    const { editor, state } = this;
-    const allowed = !forbidden && editor.isEditable(path);
-    if (allowed) this.ledger.type(path, value);
-    try {
-      if (value === undefined) editor.remove(path);
-      else editor.set(path, value);
-    } catch (error) {
-      if (allowed || (error as any).code !== 'READ_ONLY') throw error;
-      this.#verdict.reach('read-only path refused');
-    }
-    if (!allowed && editor.state !== state) this.#verdict.fail('cleanPatch', `${idOf(path)} could be edited`);
-    this.look();
-  }
-
-  #rename(from: Path, to: Path): void {
-    const { editor, ledger, state } = this;
-    const value = valueAt(state.draft, from);
-    if (value === undefined || valueAt(state.draft, to) !== undefined) return;
-    if (!editor.isEditable(from) || !editor.isEditable(to)) return;
-    ledger.type(from, undefined);
-    ledger.type(to, value);
-    editor.rename(from.slice(0, -1), from.at(-1) as string, to.at(-1) as string);
-    this.look();
-  }
-
-  #valueFor(path: Path, given) {
-    const [id, write] = [idOf(path), this.ledger.writes.at(-1)];
-    let value = given;
-    if (given === '=server') value = this.ledger.server.get(stored(id));
-    if (given === '=sent') value = write?.mine.get(id);
-    if (given === '=back') value = write?.base.get(stored(id));
-    return this.state.server.kind === 'Secret' && path[0] === 'data' ? encodeAll(value) : value;
   }
 
   #expired(): false {

@@ -226,3 +226,12 @@ test('typing back outlasts an echo that follows the 404 of a second copy', () =>
   push(configMap(2, { a: 'sent' }));
   expect(editor.state).toMatchObject({ draft: { data: { a: 'old' } }, lastSave: 'stored' });
 });
+
+test("after a 404, a colleague's earlier write does not put the save in doubt", () => {
+  const { editor, push, answer } = openRig(configMap(1, { a: 'old' }));
+  editor.set(['data', 'a'], 'sent');
+  editor.save();
+  answer(404, status(404));
+  push(configMap(2, { a: 'theirs' }));
+  expect(editor.state.lastSave).toBe('not-stored');
+});

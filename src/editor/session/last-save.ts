@@ -53,8 +53,7 @@ export function afterLanding(before: SessionState, state: SessionState): Session
     write?.status === 'unknown' ? write.checked : write?.status === 'rejected' && !state.reading;
   if (!write || !wasSought) return state;
   const [was, is] = [before, state].map(({ draft }) => storedPart(draft, write, draft.server));
-  // What the server accepted and did not keep stays so, whatever others write there.
-  const wasMissing = state.lastSave === 'not-stored' && state.notKept.length === 0;
+  const wasMissing = state.lastSave === 'not-stored' && !('answered' in write);
   const isNews = was === 'not-stored' && (is === 'stored' || wasMissing);
   return isNews ? { ...state, lastSave: is, notKept: is === 'stored' ? [] : state.notKept } : state;
 }

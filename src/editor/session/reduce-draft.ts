@@ -3,7 +3,8 @@ import { isAtLeast, isOlder } from '../../api/kubernetes/version.js';
 import type { Draft } from '../../draft/draft.js';
 import { followServer } from '../../draft/follow-server.js';
 import { isNeeded } from '../../draft/marks.js';
-import { onTopOf, settle, withoutSubmitted } from '../../draft/settle.js';
+import { onTopOf } from '../../draft/own-values.js';
+import { settle, withoutSubmitted } from '../../draft/settle.js';
 import {
   type UnsettledWrite,
   type WriteStatus,
@@ -25,7 +26,7 @@ export interface DraftStep {
 type Accepted = Extract<UnsettledWrite, { status: 'accepted' }>;
 
 /** A write that owes no read, but whose values the watch may still bring. */
-const MAY_YET_SHOW: WriteStatus = { status: 'unknown', checked: true, landing: 'unseen' };
+const MAY_YET_SHOW: WriteStatus = { status: 'unknown', checked: true, landing: 'unseen', answered: true };
 
 /** What the store, a request or a timer does to a draft, be it the person's or that of a waiting commit. */
 export function reduceDraft(state: SessionState, draft: Draft, event: SessionEvent): DraftStep {
