@@ -8,6 +8,7 @@ import { released, withValues } from './place-values.js';
 import { agree, covers, isItem, touches, treeOf } from './place.js';
 import type { Replacement } from './replacement.js';
 import { keepingReplacements, uncontested } from './replacements.js';
+import { mergedText } from './text-merges.js';
 import type { Submission } from './unsettled-write.js';
 
 // A commit that has to wait keeps a copy of the draft as it was at the call: what it was asked to save. Later
@@ -77,7 +78,17 @@ function editsStillAsked(asked: Draft, draft: Draft): Draft {
   const resolved = next.edits.filter((edit) => clashes(edit) && !touches(open, edit));
   const kept = new Set(resolved.filter((edit) => agree(edit, edit.mine, readPath(draft.mine, edit.path))));
   const dropped = resolved.filter((edit) => !kept.has(edit));
-  return withValues(released(withoutClashes(next, [...kept]), dropped), removalsWithin(dropped, next, draft));
+  return withValues(released(withoutClashes(next, [...kept]), dropped), [
+    ...removalsWithin(dropped, next, draft),
+    ...mergeableTexts(dropped, next),
+  ]);
+}
+
+/** Lines that fit into the server's text replace nothing of a colleague's. */
+function mergeableTexts(dropped: readonly Edit[], asked: Draft): Placement[] {
+  return dropped
+    .map((edit) => ({ path: edit.path, value: mergedText(asked, edit.path, edit) }))
+    .filter(({ value }) => value !== undefined);
 }
 
 /** Where a whole can no longer be removed, since the person has typed into it, the parts that they left out can. */

@@ -78,15 +78,18 @@ export function withBases(draft: Draft, bases: readonly Placement[]): Draft {
       lists.map((path) => ({ path, order: listKeysAt(draft, path), value: readPath(model, path) })),
     );
   const asOnServer = orderedAs(overlaid(draft.base, bases), draft.server);
-  // The items that the base had already then go back to their old order.
-  return rebase({ ...draft, base: orderedAs(asOnServer, draft.base) });
+  // The items that the base had already then go back to their old order, unless another is given.
+  const orders = bases.filter(({ order }) => order);
+  return rebase({ ...draft, base: overlaid(orderedAs(asOnServer, draft.base), orders) });
 }
 
 /** Lets go of the edits and marks at and below some places, which then follow the server. */
 export function released(draft: Draft, places: readonly Place[]): Draft {
   if (places.length === 0) return draft;
   const tree = treeOf(places);
-  const values = places.filter(({ order }) => !order);
+  // Inside a removal that stays, the base has to go on saying what was removed.
+  const removed = treeOf(draft.edits.filter((edit) => edit.mine === undefined && !covers(tree, edit)));
+  const values = places.filter((place) => !place.order && !covers(removed, place));
   // A place that has no mark, and whose base is what the draft holds, has been left alone.
   const bases = values.map(({ path }) => ({ path, value: readPath(draft.mine, path) }));
   const typed = draft.typed.filter((mark) => !covers(tree, mark));

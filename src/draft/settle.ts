@@ -5,12 +5,13 @@ import { isMap } from '../json/value.js';
 import type { Draft } from './draft.js';
 import { editsBetween } from './edits.js';
 import { basesAfter } from './own-values.js';
-import { handedOver, released, withBases, withValues } from './place-values.js';
-import { agree, isItem, touches, treeOf } from './place.js';
+import { handedOver, marked, released, withBases, withValues } from './place-values.js';
+import { type Place, agree, isItem, touches, treeOf } from './place.js';
 import { rebase } from './rebase.js';
 import { keepingReplacements, sentFor, uncontested } from './replacements.js';
 import { isStringData, storedAt, storedPath, storedValue, textPaths } from './string-data.js';
 import { type Submission, mayReplace } from './unsettled-write.js';
+import { hidesAny } from './withheld.js';
 import { type WrittenField, newKeys, prunedKeys, writtenFields, writtenPlaces } from './written-fields.js';
 
 /** What becomes of the edits that a write does not simply store. */
@@ -41,12 +42,11 @@ export function settle(
   const undone = new Set(echo ? [] : fields.filter((field) => isUndone(draft, write, field)));
   const submitted = fields.filter((field) => !undone.has(field));
   // The old value proves nothing where it is withheld, or where text in stringData has decided what is stored.
-  const unclear = [
-    ...draft.redacted.map(({ path }) => path),
-    ...textPaths(write.sent).map((path) => storedPath(write.sent, path)),
-  ];
+  const decided = textPaths(write.sent).map((path) => storedPath(write.sent, path));
+  const isUnclear = (path: Path): boolean =>
+    hidesAny(draft, path) || decided.some((other) => overlaps(other, path));
   const wasIgnored = ({ path, isOld, isSent }: WrittenField): boolean =>
-    isOld && !isSent && !isStringData(draft.server, path) && !unclear.some((other) => overlaps(other, path));
+    isOld && !isSent && !isStringData(draft.server, path) && !isUnclear(path);
   const ignored = submitted.filter(wasIgnored);
   const taken = submitted.filter((field) => !wasIgnored(field));
   const pruned = taken
@@ -74,8 +74,13 @@ export function settle(
   if (rules.lateTyping === 'keep' && echo === draft.server) {
     next = uncontested(next, (replacement) => sentFor(write, replacement) !== undefined);
   }
+  const writes = next.writes.filter(({ id }) => id !== write.id);
+  // Typing that was held against an earlier write stays so, also if the server has altered it.
+  const isHeld = (mark: Place): boolean =>
+    writes.some((other) => mayReplace(other, draft.server, mark, readPath(draft.mine, mark.path)));
+  const held = draft.typed.filter((mark) => isHeld(mark) && !hidesAny(draft, mark.path));
   return {
-    draft: rebase({ ...next, writes: next.writes.filter(({ id }) => id !== write.id) }),
+    draft: rebase(marked({ ...next, writes }, held)),
     notKept: [...ignored.map(({ path }) => path), ...pruned.flatMap(({ paths }) => paths)],
   };
 }
@@ -103,7 +108,7 @@ function stillSubmitted(draft: Draft, write: Submission, echo?: KrmObject): Writ
     const { path, order, mine, theirs, isOld, isSent } = field;
     // An edit that the echo equals was dropped when that came, so whatever is there has been typed since.
     const isEchoed = isSent && agree(field, field.result, storedValue(result, path, mine));
-    if (isEchoed && (order || !isOld)) return false;
+    if (isEchoed && (order || !isOld) && !hidesAny(draft, path)) return false;
     // Autosave may have taken the echo for the landing of a lost first try, and moved the base to it.
     const bases = touches(triedBefore, field) ? [theirs, storedAt(echo ?? write.from, path)] : [theirs];
     const hasBase = bases.some((base) => agree(field, readPath(draft.base, path), base));

@@ -1,6 +1,6 @@
 import type { KrmObject } from '../api/kubernetes/object.js';
 import { overlay } from '../json/overlay.js';
-import { type Path, readPath, startsWith } from '../json/path.js';
+import { type Path, overlaps, readPath, startsWith } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import type { Draft } from './draft.js';
 import type { Place } from './place.js';
@@ -13,6 +13,11 @@ const STAND_IN: Json = /* @__PURE__ */ Object.freeze({});
 /** True at and below a value that a gateway withholds. */
 export function isWithheld({ redacted }: Draft, path: Path): boolean {
   return redacted.some((record) => startsWith(path, record.path));
+}
+
+/** True where a value that a gateway withholds lies at, around or inside a path. */
+export function hidesAny({ redacted }: Draft, path: Path): boolean {
+  return redacted.some((record) => overlaps(path, record.path));
 }
 
 /** True for the mark of a removal whose value is withheld. Inside a list item, the item's edit stands for it. */

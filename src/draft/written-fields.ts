@@ -2,12 +2,14 @@ import type { KrmObject } from '../api/kubernetes/object.js';
 import { type ItemKeys, itemsAlsoIn, keepsOrder } from '../json/keyed-list.js';
 import { type Path, child, readPath } from '../json/path.js';
 import { type Field, type JsonList, isList, isMap, member } from '../json/value.js';
+import type { Draft } from './draft.js';
 import { type Edit, editsBetween } from './edits.js';
 import type { Kind } from './lists/keyed-paths.js';
 import { isEmpty } from './parts.js';
 import { type Place, agree, isItem } from './place.js';
 import { isStringData, storedAt, storedPath } from './string-data.js';
 import type { Submission } from './unsettled-write.js';
+import { hidesAny } from './withheld.js';
 
 /** One thing that a write asked for, beside a later object of the server's. */
 export interface WrittenField extends Edit {
@@ -51,19 +53,22 @@ export function writtenPlaces({ from, edits }: Submission): Place[] {
 }
 
 /** How much of a write a server's object holds, whoever put it there. */
-export function storedPart(kind: Kind, write: Submission, later: KrmObject): Stored {
+export function storedPart(draft: Draft, write: Submission, later: KrmObject): Stored {
   // Nothing shows whose value a withheld key has.
   if (write.replacements?.length) {
     return later.metadata.resourceVersion === write.from.metadata.resourceVersion ? 'not-stored' : 'unknown';
   }
   const fitsBoth = (field: WrittenField): boolean =>
     field.isSent && (field.order ? lacksMovedItems(field, field.order) : field.isOld);
-  const fields = writtenFields(kind, write, later);
+  const fields = writtenFields(draft, write, later);
   const telling = fields.filter((field) => !fitsBoth(field));
   const lostSwap = fields.some(
     (field) => field.order && fitsBoth(field) && !agree(field, field.mine, field.theirs),
   );
-  if (telling.every(({ isOld }) => isOld)) return 'not-stored';
+  // A value can be withheld from the moment that it exists, and then looks as absent as before.
+  const mayHide = ({ path, mine }: WrittenField): boolean =>
+    mine !== undefined && hidesAny(draft, storedPath(later, path));
+  if (telling.every((field) => field.isOld && !mayHide(field))) return 'not-stored';
   if (telling.every(({ isSent }) => isSent) && !lostSwap) return 'stored';
   return telling.some(({ isSent }) => isSent) ? 'partly-stored' : 'unknown';
 }

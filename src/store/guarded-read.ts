@@ -64,6 +64,7 @@ function applyAnswer(
     return { type: isAtLeast(held, answered) ? 'confirmed' : 'recovering' };
   if (isOlder(answered, held)) {
     // A fresh read is behind the watch only when the server's history was rewound, as by an etcd restore.
+    row.readAhead = undefined;
     core.connect();
     return { type: 'recovering' };
   }

@@ -1,3 +1,4 @@
+import { asyncScheduler } from 'rxjs';
 import { MAX_OBJECT_DEPTH } from '../api/framing/limits.js';
 import type { KrmObject, ObjectName, Redaction } from '../api/kubernetes/object.js';
 import { isOlder } from '../api/kubernetes/version.js';
@@ -13,8 +14,8 @@ export interface Row {
   cycle: number;
   /** Counts what was applied to this row, so that a read can tell that it was overtaken. */
   updates: number;
-  /** The version that a read brought, until the watch has caught up with it. */
-  readAhead: string | undefined;
+  /** The version that a read brought, and when, until the watch has caught up with it. */
+  readAhead: { readonly version: string; readonly at: number } | undefined;
   /** Its place in the table's ordered list, while there is one. */
   index: number;
 }
@@ -26,6 +27,9 @@ export interface RowChange {
   readonly previous?: KrmObject;
 }
 
+// A gateway's snapshot can be older than a read, by as long as its list takes. A restore of etcd takes longer.
+const SNAPSHOT_LAG_MS = 60_000;
+
 const NOTHING_REDACTED: readonly Redaction[] = Object.freeze([]);
 
 /** The server's objects by UID, in arrival order, deep-frozen and structurally shared. */
@@ -34,6 +38,8 @@ export class ObjectTable {
   /** Counts snapshots. Versions are ordered only within one, since a restored server can go back. */
   cycle = 0;
   readonly #uidByName = new Map<string, string>();
+  /** The rows that went while a read was ahead of the watch, which may yet replay their return to a selector. */
+  readonly #leftAhead = new Map<string, Row>();
   readonly #onChange: (change: RowChange) => void;
   readonly #strings = new RecentStrings();
   #lastAdded: KrmObject | undefined;
@@ -66,12 +72,12 @@ export class ObjectTable {
   put(object: KrmObject, redacted = NOTHING_REDACTED): void {
     const row = this.rows.get(object.metadata.uid);
     if (!row) {
-      this.#add(object, redacted);
-    } else if (
-      row.cycle === this.cycle &&
-      row.readAhead &&
-      isOlder(object.metadata.resourceVersion, row.readAhead)
-    ) {
+      const left = this.#leftAhead.get(object.metadata.uid);
+      this.#leftAhead.delete(object.metadata.uid);
+      if (!left || !this.#isLate(object, left)) this.#add(object, redacted);
+      else this.#add(left.object, withRevisions(left.redacted, redacted), left.readAhead);
+    } else if (this.#isLate(object, row)) {
+      row.cycle = this.cycle;
       this.#replace(row, row.object, withRevisions(row.redacted, redacted));
     } else {
       row.readAhead = undefined;
@@ -83,15 +89,18 @@ export class ObjectTable {
 
   /** Applies the answer to a read, which may be ahead of the watch. */
   putRead(row: Row, object: KrmObject, redacted: readonly Redaction[]): void {
-    const { resourceVersion } = object.metadata;
-    if (resourceVersion !== row.object.metadata.resourceVersion) row.readAhead = resourceVersion;
+    const version = object.metadata.resourceVersion;
+    if (version !== row.object.metadata.resourceVersion)
+      row.readAhead = { version, at: asyncScheduler.now() };
     row.updates++;
     this.#replace(row, share(row.object, object), redacted);
   }
 
   remove(uid: string): void {
-    const object = this.rows.get(uid)?.object;
-    if (!object) return;
+    const row = this.rows.get(uid);
+    if (!row) return;
+    const { object, readAhead } = row;
+    if (readAhead) this.#leftAhead.set(uid, row);
     this.rows.delete(uid);
     this.#ordered = undefined;
     if (this.uidOf(object.metadata) === uid) this.#uidByName.delete(nameKey(object.metadata));
@@ -101,6 +110,19 @@ export class ObjectTable {
   /** Removes what the snapshot that has just ended did not hold. */
   prune(): void {
     for (const [uid, row] of this.rows) if (row.cycle !== this.cycle) this.remove(uid);
+    for (const [uid, row] of this.#leftAhead) if (!this.#leadOf(row)) this.#leftAhead.delete(uid);
+  }
+
+  #isLate({ metadata }: KrmObject, row: Row): boolean {
+    const lead = this.#leadOf(row);
+    return lead !== undefined && isOlder(metadata.resourceVersion, lead);
+  }
+
+  /** The version of a read that the present snapshot may still be behind. */
+  #leadOf({ cycle, readAhead }: Row): string | undefined {
+    const holds =
+      readAhead && (cycle === this.cycle || asyncScheduler.now() - readAhead.at < SNAPSHOT_LAG_MS);
+    return holds ? readAhead.version : undefined;
   }
 
   /** Checks the depth of an object, shares it with a similar one and freezes it, all in one walk. */
@@ -118,7 +140,7 @@ export class ObjectTable {
     }
   }
 
-  #add(arrived: KrmObject, redacted: readonly Redaction[]): void {
+  #add(arrived: KrmObject, redacted: readonly Redaction[], readAhead?: Row['readAhead']): void {
     // Neighbours in a list are often replicas of one template, so most of a new object exists already.
     const object = (this.#lastAdded = this.#admit(arrived, this.#lastAdded));
     const { metadata } = object;
@@ -127,7 +149,7 @@ export class ObjectTable {
       redacted: deepFreeze(redacted),
       cycle: this.cycle,
       updates: 0,
-      readAhead: undefined,
+      readAhead,
       index: this.rows.size,
     });
     this.#ordered?.push(object);

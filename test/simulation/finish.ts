@@ -1,6 +1,6 @@
 import type { Form } from './form.js';
 import { isAdmissionsOwn } from './kinds.js';
-import { idOf } from './oracles/fields.js';
+import { fieldsOf, idOf, stored } from './oracles/fields.js';
 
 // It can take an owed read, a stale write, autosave's longest pause and a dead watch that is yet to be noticed.
 const WAITS_MS = [1000, 1000, 1000, 100_000, 100_000, 100_000];
@@ -40,8 +40,8 @@ export function finish(form: Form, wait: (forMs: number) => void): void {
 
 /** Autosave waits for the next edit once the server has refused this very draft. One 403 is not enough. */
 function isRefusedForGood({ ledger: { writes } }: Form): boolean {
-  return writes.some(({ editedSince, heard, invalid }, at) => {
-    if (editedSince) return false;
+  return writes.some(({ editedSince, heard, invalid, caller }, at) => {
+    if (editedSince || caller !== 'workflow' || writes.slice(at).some((it) => it.heard === 200)) return false;
     return heard === 403 ? writes[at - 1]?.heard === 403 : heard === 401 || (heard === 422 && invalid);
   });
 }
@@ -49,5 +49,9 @@ function isRefusedForGood({ ledger: { writes } }: Form): boolean {
 /** The server has accepted this very value and ignored it. A later save by hand clears only the report. */
 function wasIgnored({ ledger: { writes, draft } }: Form, id: string): boolean {
   const asked = (write) => write.heard === 200 && write.changes(id) && write.mine.get(id) === draft.get(id);
-  return isAdmissionsOwn(id) && writes.some(asked);
+  const ignored = ({ landed, base }) =>
+    !landed?.after ||
+    fieldsOf(landed.after).get(id) === base.get(stored(id)) ||
+    (isAdmissionsOwn(id) && fieldsOf(landed.after).get(id) !== draft.get(id));
+  return writes.some((write) => asked(write) && ignored(write));
 }

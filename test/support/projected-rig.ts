@@ -28,9 +28,12 @@ export function projectedRig(first, options = {}) {
   let seq = 0;
   const send = (type, fields = {}) =>
     frames$.next(`data: ${JSON.stringify({ seq: ++seq, type, ...fields })}\n\n`);
-  send('reset');
-  send('added', first);
-  send('synced');
+  const relist = (only) => {
+    send('reset');
+    send('added', only);
+    send('synced');
+  };
+  relist(first);
 
   /** The gateway answers the latest request. */
   const answer = (code, body, headers = {}) => {
@@ -44,6 +47,7 @@ export function projectedRig(first, options = {}) {
     editor: conditionalEditors(store, options).open(first.object),
     requests,
     answer,
+    relist,
     accept: (version) => answer(204, undefined, { 'x-krm-resource-version': String(version) }),
     remove: () => send('deleted', { identity: identityOf(first.object) }),
     push: (next) => send('modified', next),

@@ -235,3 +235,50 @@ test("after a 404, a colleague's earlier write does not put the save in doubt", 
   push(configMap(2, { a: 'theirs' }));
   expect(editor.state.lastSave).toBe('not-stored');
 });
+
+test("a Secret's map that is removed during a save stands on the text that the save stored", () => {
+  const { editor, push, answer } = openRig(secret(1, { a: '1', b: '2' }), { lateTyping: 'keep' });
+  editor.set(['stringData', 'b'], '3');
+  editor.remove(['data', 'b']);
+  editor.save();
+  editor.set(['stringData', 'b'], '4');
+  editor.remove(['data']);
+  push(secret(2, { a: '1', b: '3' }));
+  answer(200, secret(2, { a: '1', b: '3' }));
+  expect(editor.state.conflicts).toEqual([]);
+});
+
+test('a removal that the server has altered stays held against an earlier lost write', () => {
+  const [without, withB] = [{ locked: '1' }, { locked: '1', b: '2' }];
+  const { editor, editors, push, answer } = openRig(configMap(1, without), { precondition: 'fields' });
+  editor.set(['data', 'b'], '2');
+  editor.save();
+  editor.remove(['data']);
+  answer(504);
+  editor.confirm();
+  answer(200, configMap(2, withB));
+  editor.keepLocal(['data']);
+  editor.save();
+  push(configMap(3, without));
+  answer(200, configMap(3, without));
+  expect(editors.unsaved).toEqual(['u1']);
+});
+
+test("a waiting commit keeps its line when a colleague's text comes, goes and is back as it was", () => {
+  const file = (version, ...values) =>
+    configMap(version, { file: values.map((it) => `#\n${it}\n`).join('') });
+  const { editor, push, answer, requests } = openRig(file(1, 'p', 'q', 'r'), {
+    policy: withTextMerge(defaultPolicy),
+  });
+  editor.set(['data', 'file'], file(0, 'p', 'q', 'R').data.file);
+  commit(editor);
+  editor.set(['data', 'file'], file(0, 'mine', 'q', 'R').data.file);
+  for (const next of [file(2, 'theirs', 'q', 'r'), configMap(3), file(4, 'p', 'q', 'r')]) push(next);
+  answer(409, status(409));
+  answer(200, file(4, 'p', 'q', 'r'));
+  expect(requests.map(({ json }) => json?.data)).toEqual([
+    file(0, 'p', 'q', 'R').data,
+    undefined,
+    file(0, 'p', 'q', 'R').data,
+  ]);
+});

@@ -188,3 +188,27 @@ describe('a removal whose value the gateway starts to withhold', () => {
     expect(editor.state.changes).toEqual([]);
   });
 });
+
+test('a lost write of a value that is withheld once it exists is not reported as not stored', () => {
+  const { editor, answer, push } = projectedRig(projectedSecret(1, {}));
+  editor.set(['stringData', 'token'], 'T');
+  editor.save();
+  answer(504, {});
+  push(projectedSecret(2, { token: 1 }));
+  editor.confirm();
+  answer(200, { object: projectedSecret(2, {}).object, redactedPaths: ['/data/token'] });
+  expect(editor.state).toMatchObject({ phase: 'idle', lastSave: 'unknown' });
+});
+
+test("a saved removal is over, though a colleague's withheld value comes before its echo is seen", () => {
+  const { object } = projectedSecret(1, {});
+  const { editor, accept, relist } = projectedRig({
+    object: { ...object, data: { a: 'YQ==' } },
+    redacted: [],
+  });
+  editor.remove(['data']);
+  editor.save();
+  accept(2);
+  relist(projectedSecret(3, { a: 1 }));
+  expect(editor.state).toMatchObject({ changes: [], conflicts: [], lastSave: 'stored' });
+});

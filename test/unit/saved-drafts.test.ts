@@ -143,6 +143,20 @@ describe('a write', () => {
     },
   );
 
+  test('is not in doubt after a reload once a later one has been refused', () => {
+    const { editor, answer } = openRig(red, { precondition: 'fields' });
+    editor.set(colour, 'blue');
+    editor.save();
+    answer(504);
+    editor.confirm();
+    answer(200, red);
+    editor.set(colour, 'green');
+    editor.save();
+    answer(403);
+    expect(exportDraft(editor).writes).toMatchObject([{ status: 'unknown', reported: true }]);
+    expect(reloaded(editor, red, { precondition: 'fields' }).editor.state.lastSave).toBeUndefined();
+  });
+
   test('that lands after the reload does not undo what was typed back', () => {
     const { editor } = openRig(red);
     editor.set(colour, 'blue');

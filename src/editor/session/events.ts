@@ -13,7 +13,7 @@ export type SessionEvent =
   /** One action or one batch. It ran at the call, where misuse can throw, and gave `draft`. */
   | { readonly type: 'edited'; readonly draft: Draft; readonly reverted: readonly Path[] }
   /** A saved draft has been merged in, with its unsettled writes. */
-  | ({ readonly type: 'restored' } & Pick<SessionState, 'draft' | 'owesRead' | 'lastWrite'>)
+  | ({ readonly type: 'restored' } & Pick<SessionState, 'draft' | 'owesRead' | 'lastWrite' | 'lastSave'>)
   /** `save()` or `confirm()` had nothing to send. */
   | { readonly type: 'call-blocked'; readonly by: Blocker }
   | { readonly type: 'commit-started' | 'commit-ended'; readonly ticket: symbol }

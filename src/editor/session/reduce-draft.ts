@@ -134,6 +134,10 @@ function removesLastFinalizer(draft: Draft, write: Accepted, object: KrmObject):
  * A read can get ahead of the watch. Where versions have no order, the store then takes the older events that
  * follow for new ones, and the write seems to land a second time. So it goes on holding fields for a while.
  */
+function mayBeReplayed(draft: Draft, write: UnsettledWrite): boolean {
+  return !isAtLeast(versionOf(draft.server), versionOf(write.from));
+}
+
 function settled(
   state: SessionState,
   draft: Draft,
@@ -145,7 +149,7 @@ function settled(
     other.status === 'unknown' ? { ...other, checked: true } : other,
   );
   const step = settle({ ...draft, writes }, write, echo, rulesOf(state));
-  if (!state.reading || isAtLeast(versionOf(draft.server), versionOf(write.from))) return step;
+  if (!state.reading || !mayBeReplayed(draft, write)) return step;
   const lingering = withStatus(write, MAY_YET_SHOW);
   return { ...step, draft: { ...step.draft, writes: [...step.draft.writes, lingering] } };
 }
@@ -154,9 +158,12 @@ function settled(
 function afterRead(state: SessionState, draft: Draft): DraftStep {
   const pending = pendingWrite(draft.writes);
   const step = pending ? settled(state, draft, pending, undefined) : { draft };
-  const writes = step.draft.writes.flatMap((write) =>
-    write.status === 'unknown' ? { ...write, checked: true } : [],
-  );
+  const writes = step.draft.writes.flatMap((write) => {
+    if (write.status === 'unknown') return { ...write, checked: true };
+    // The first copy of a rejected write may have landed, and then it lingers as an accepted one does.
+    const lingers = mayBeReplayed(draft, write) && isStoredIn(draft, write, draft.server);
+    return lingers ? withStatus(write, MAY_YET_SHOW) : [];
+  });
   return { ...step, draft: { ...step.draft, writes } };
 }
 

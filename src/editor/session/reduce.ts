@@ -60,16 +60,8 @@ function reduceProgress(before: SessionState, state: SessionState, event: Sessio
         ? state
         : afterAction(before, state, event.reverted);
     case 'restored': {
-      const { owesRead, lastWrite } = event;
-      return {
-        ...state,
-        owesRead,
-        lastWrite,
-        lastWriteShowed: false,
-        causes: [],
-        notKept: [],
-        lastSave: owesRead ? 'unknown' : undefined,
-      };
+      const { owesRead, lastWrite, lastSave } = event;
+      return { ...state, owesRead, lastWrite, lastSave, lastWriteShowed: false, causes: [], notKept: [] };
     }
     case 'call-blocked':
       return { ...state, outcome: { type: event.by } };

@@ -33,6 +33,7 @@ function jsonCopy(input: unknown): unknown {
 function hasShape(value: unknown): value is SavedDraft {
   const text: Check = (item) => typeof item === 'string';
   const name: Check = (item) => text(item) && item !== '';
+  const flag: Check = (item) => typeof item === 'boolean';
   const present: Check = (item) => item !== undefined;
   const selector: Check = (item) =>
     isMap(item) &&
@@ -49,10 +50,11 @@ function hasShape(value: unknown): value is SavedDraft {
         status: (status) => ['unknown', 'seen', 'accepted', 'rejected'].some((known) => known === status),
         fromVersion: text,
         version: optional(name),
+        reported: optional(flag),
         fields: listOf(mapOf({ path: keys, from: present, sent: present })),
       }),
     ),
-    owesRead: (item) => typeof item === 'boolean',
+    owesRead: flag,
     omitted: listOf(keys),
   })(value);
 }

@@ -36,7 +36,7 @@ export function exportDraft<T>(editor: Editor<T>): SavedDraft | undefined {
 
 /** `exportDraft` for a session's state. */
 export function savedOf(state: SessionState): SavedDraft | undefined {
-  const { draft, owesRead, removed } = state;
+  const { draft, owesRead, removed, lastWrite } = state;
   if (!isUnsaved(state) && draft.typed.length === 0 && (removed || !owesRead)) return undefined;
 
   const edited = storable(draft, [...draft.edits, ...draft.typed], draft.base, draft.mine);
@@ -60,7 +60,10 @@ export function savedOf(state: SessionState): SavedDraft | undefined {
       .map(({ path, order }) => ({ path, ...(order && { order }) })),
     writes: written
       .filter(({ paths }) => paths.length > 0)
-      .map(({ write, paths }) => savedWrite(write, paths)),
+      .map(({ write, paths }) => ({
+        ...savedWrite(write, paths),
+        ...((write.id !== lastWrite?.id || 'answered' in write) && { reported: true }),
+      })),
     owesRead:
       owesRead || written.some(({ write, paths }) => write.status !== 'accepted' || paths.length === 0),
     omitted: distinct([...[edited, ...written].flatMap(({ omitted }) => omitted), ...replaced]),

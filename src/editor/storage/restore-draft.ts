@@ -57,13 +57,18 @@ export function restoreInto(session: EditSession, saved: SavedDraft): RestoreOut
 
   const draft = withSaved(state.draft, saved);
   const accepted = pendingWrite(draft.writes);
+  const owesRead = saved.owesRead || draft.writes.some((write) => write !== accepted);
+  const last = saved.writes.at(-1);
+  // Of a write that was stored in part, no read could tell what became of it.
+  const isWhole = saved.omitted.length === 0;
+  const isKnown = isWhole && (last?.status === 'accepted' || last?.reported === true);
   session.core.queue.batch(() => {
     session.dispatch({
       type: 'restored',
       draft: accepted && state.removed ? withoutSubmitted(draft, accepted) : draft,
-      owesRead: saved.owesRead || draft.writes.some((write) => write !== accepted),
-      // Of a write that was stored in part, no read could tell what became of it.
-      lastWrite: saved.omitted.length === 0 ? draft.writes.at(-1) : undefined,
+      owesRead,
+      lastWrite: isWhole && !last?.reported ? draft.writes.at(-1) : undefined,
+      lastSave: owesRead && !isKnown ? 'unknown' : undefined,
     });
     // The object may be the echo of an accepted write, or show that an unanswered one can no longer land.
     if (!state.removed) session.dispatch({ type: 'object-changed', server, redacted });

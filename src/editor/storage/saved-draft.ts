@@ -31,6 +31,8 @@ export interface SavedDraft {
     readonly fromVersion: string;
     /** The version that an accepted write made, if the answer gave it. */
     readonly version?: string;
+    /** Only its event is awaited: it has had a clear answer, or another write has been sent since. */
+    readonly reported?: boolean;
     readonly fields: readonly { readonly path: Keys; readonly from: Json; readonly sent: Json }[];
   }[];
   /** Nothing may be written before a read has succeeded. */

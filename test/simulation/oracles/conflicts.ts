@@ -22,8 +22,8 @@ interface Cause {
 /** Every conflict has a cause that the person has not dealt with: somebody else's write, or late typing. */
 export class Conflicts implements Oracle {
   #causes: Cause[] = [];
-  /** Where there has ever been a cause. */
-  readonly #spent = new Set<string>();
+  /** Every cause that there has been. */
+  readonly #spent = new Set<Cause>();
   #version: number | undefined;
 
   constructor(
@@ -51,7 +51,7 @@ export class Conflicts implements Oracle {
       if (!this.#causes.some(({ id, holds }) => overlap(id, at) && (holds?.(at) ?? true)))
         verdict.fail('justified', `nobody has caused the conflict at ${at}`);
     }
-    for (const { id } of this.#causes) this.#spent.add(id);
+    for (const cause of this.#causes) this.#spent.add(cause);
     // A conflict can hide behind a write. After that, a cause that has made none is spent.
     // The move of an item that the draft lacks has not been shown, so it is not.
     const isUnshown = (id: string) => isOrder(id) && this.ledger.server.has(id) && !this.ledger.draft.has(id);
@@ -68,7 +68,7 @@ export class Conflicts implements Oracle {
 
   /** An undo can bring back an old conflict, or meet a change that made none at the time. */
   undone(): void {
-    this.#causes.push(...[...this.#spent].map((id) => ({ id })));
+    this.#causes = [...new Set([...this.#causes, ...this.#spent])];
   }
 
   /** A commit leaves out what was typed after its call, which makes that typing late. */
@@ -106,7 +106,7 @@ export class Conflicts implements Oracle {
   }
 }
 
-function placesThatDiffer(a, b): string[] {
+export function placesThatDiffer(a, b): string[] {
   return [...differences(fieldsOf(a), fieldsOf(b)), ...wholesThatDiffer(a, b)];
 }
 

@@ -1,4 +1,4 @@
-import { asStored, differences, fieldsOf } from './fields.js';
+import { asStored, differences, fieldsOf, sharesRegion } from './fields.js';
 import type { Ledger, Oracle } from './ledger.js';
 import type { Write } from './write.js';
 
@@ -17,8 +17,9 @@ export class LastSave implements Oracle {
     this.#hadNotKept = this.#acted = this.#reloaded = false;
   }
 
+  /** A new page does not repeat a known result, and makes a read of its own before it says more. */
   reloaded(): void {
-    this.#reloaded = true;
+    this.#acted = this.#reloaded = true;
   }
 
   acted(): void {
@@ -36,8 +37,6 @@ export class LastSave implements Oracle {
     if (state.phase === 'writing' || (write && write.heard === undefined)) return;
     this.#hadNotKept ||= state.notKept.length > 0;
     if (state.lastSave) verdict.reach(`lastSave ${state.lastSave}`);
-    // A new page knows only of the writes that were unsettled, and the last of those may be an earlier one.
-    if (this.#reloaded) return;
     if (!(write ? this.#isTrue(write) : state.lastSave === undefined))
       verdict.fail('signals', `lastSave is ${state.lastSave} after the answer ${write?.heard}`);
   }
@@ -47,7 +46,8 @@ export class LastSave implements Oracle {
     const { history, version, state } = this.ledger;
     const { after } = write.landed!;
     // What admission has changed cannot be told from a colleague's work.
-    if (!after || differences(asStored(write.mine), fieldsOf(after)).length > 0) return false;
+    const isWritten = (id: string) => write.changed.some((it) => sharesRegion(it, id));
+    if (!after || differences(asStored(write.mine), fieldsOf(after)).some(isWritten)) return false;
     const since = history.filter((it) => it.version >= write.landed!.version && it.version <= version);
     return [state.server, ...since.map(({ after }) => after)].every((it) => it && write.heldBy(it) === 'all');
   }
@@ -67,7 +67,7 @@ export class LastSave implements Oracle {
         return !isShown || write.writtenOff || phase !== 'idle' || !this.#hasStood(write);
       case 'unknown':
         // A failed precondition can be the answer to the second copy of a write that was made.
-        return unknown || heard === 409 || heard === 422;
+        return unknown || heard === 409 || heard === 422 || (this.#reloaded && phase !== 'idle');
       default:
         if (unknown && readAt === undefined && !this.#held.has('all')) return false;
         return this.#acted || phase !== 'idle';

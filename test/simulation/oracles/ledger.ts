@@ -70,9 +70,11 @@ export class Ledger {
 
   act(deed: Deed): void {
     const isAt = ({ path }) => 'id' in deed && overlap(idOf(path), deed.id);
+    const holdsTyping = ({ typedOver, places }: Write) =>
+      typedOver && places.some((id) => 'id' in deed && sharesRegion(id, deed.id));
     const isIdle =
       (deed.type === 'keepLocal' && !this.state.conflicts.some(isAt)) ||
-      (deed.type === 'revert' && !this.state.changes.some(isAt) && this.unsettled().length === 0);
+      (deed.type === 'revert' && !this.state.changes.some(isAt) && !this.unsettled().some(holdsTyping));
     // Nothing inside a removed item can follow the server, so a revert there types the server's value.
     const isInsideChange =
       deed.type === 'revert' && this.state.changes.some(({ path }) => deed.id.startsWith(`${idOf(path)}/`));

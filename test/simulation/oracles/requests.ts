@@ -17,7 +17,7 @@ import type { Write } from './write.js';
 export interface Request {
   /** For each field, the values that it may write. */
   readonly values: Map<string, Set<string | undefined>>;
-  /** The fields that differed from the server at the call. */
+  /** The fields that differed from the server at the call, or were typed into during a write of theirs. */
   readonly asked: readonly string[];
   /** The fields that the person has acted on since it stopped taking in their typing. */
   readonly since: Set<string>;
@@ -41,13 +41,15 @@ export class Requests implements Oracle {
 
   open(by: 'commit' | 'autosave'): Request {
     const { writes, server, draft } = this.ledger;
-    const [asked, takesTyping] = [differences(server, draft), by === 'autosave'];
+    const during = this.ledger.unsettled();
+    const held = [...this.#typed].filter((id) => during.some((write) => write.changes(id)));
+    const [asked, takesTyping] = [[...differences(server, draft), ...held], by === 'autosave'];
     const request = {
       values: new Map(),
       asked,
       since: new Set<string>(),
       kept: [],
-      during: this.ledger.unsettled(),
+      during,
       after: writes.length,
       takesTyping,
     };
@@ -79,6 +81,8 @@ export class Requests implements Oracle {
     }
     if (deed.type === 'type') for (const leaf of deed.leaves.keys()) this.#typed.add(leaf);
     for (const request of this.#open) {
+      // A removal also takes the fields that a write has yet to bring.
+      if (deed.type === 'type' && deed.removes && !request.takesTyping) request.since.add(deed.id);
       const ids = deed.type === 'type' ? [...deed.leaves.keys()] : [...request.values.keys()];
       for (const id of deed.type === 'revert' ? ids.filter((it) => isWithin(it, deed.id)) : ids) {
         if (!request.takesTyping) request.since.add(id);
@@ -99,7 +103,7 @@ export class Requests implements Oracle {
   }
 
   sent(write: Write): void {
-    const { verdict, draft } = this.ledger;
+    const { verdict, draft, writes } = this.ledger;
     if (write.caller === 'save') {
       const [id] = differences(asStored(write.mine), asStored(draft));
       if (id) verdict.fail('asked', `save() sent ${write.mine.get(id)} at ${id}, for ${draft.get(id)}`);
@@ -114,6 +118,7 @@ export class Requests implements Oracle {
       // A map or an item whose removal was asked for also takes a field that it has gained since the call.
       const goesAlong = (id: string) =>
         !values.has(id) &&
+        (!draft.has(id) || writes.some((earlier) => earlier.changes(id) || earlier.brought(id))) &&
         removed.some((whole) => isWithin(id, whole) && ids.some((it) => isWithin(it, whole) && isAsked(it)));
       return ids.every((id) => isAsked(id) || goesAlong(id));
     };

@@ -45,11 +45,12 @@ export function checkUnsaved({ state, client, uid, typing, ledger, blindAt }: Fo
   if (client.editors.unsaved.includes(uid)) {
     if (changes.length > 0 || phase !== 'idle' || removed || !client.live) return;
     // Even a write whose values have shown may be yet to land, for they could be a colleague's.
-    const isExpected = ({ unknown, heard, readAt = Infinity }: Write) =>
+    const isWithinTime = (since: number) => Date.now() <= Math.max(since, blindAt) + LATE_LANDING_MS;
+    const isExpected = ({ unknown, heard, heardAt, readAt = Infinity }: Write) =>
       client.setup.opaque ||
       // A 404 can be the answer to a second copy, and the watch has yet to bring the deletion.
-      heard === 404 ||
-      (unknown && Date.now() <= Math.max(readAt, blindAt) + LATE_LANDING_MS);
+      (heard === 404 && isWithinTime(heardAt)) ||
+      (unknown && isWithinTime(readAt));
     if (!ledger.writes.some((write) => write.typedOver && isExpected(write)))
       client.verdict.fail('signals', 'nothing is at stake, but the object is in unsaved');
     return;

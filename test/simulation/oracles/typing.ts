@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import { placesThatDiffer } from './conflicts.js';
 import {
   type Fields,
-  asStored,
-  differences,
   fieldsOf,
   idOf,
   isOrder,
@@ -81,13 +80,13 @@ export class Typing implements Oracle {
 
   /** True when a write that could land on the server as it is shown would undo some typing. */
   get isAtRisk(): boolean {
-    const { server, version } = this.ledger;
+    const { state, version } = this.ledger;
     for (const [id, { value, during }] of this.#entries) {
       const undoes = (write: Write) =>
         write.mayLandAfter(version) &&
-        write.changes(id) &&
+        write.replaces(id) &&
         write.mine.get(id) !== value &&
-        differences(write.base, server).length === 0;
+        placesThatDiffer(write.state.server, state.server).length === 0;
       if (during.some(undoes)) return true;
     }
     return false;
@@ -101,9 +100,7 @@ export class Typing implements Oracle {
     const hadAt = Math.max(reachedAt ?? 0, ...carriers.map(({ landed }) => landed?.version ?? version));
     return !during.some(
       (write) =>
-        write.changes(id) &&
-        // One that removes a Secret's key, and has its old text in stringData, undoes nothing there.
-        (id !== stored(id) || asStored(write.mine).get(id) !== write.base.get(id)) &&
+        write.replaces(id) &&
         !write.writtenOff &&
         write.landings.some((landing) => landing.version > hadAt && landing.version <= version),
     );

@@ -102,6 +102,7 @@ export class Wire {
       if (ended) return;
       ended = true;
       write.heard = status === 204 ? 200 : status;
+      write.heardAt = Date.now();
       this.verdict.trace?.(`the write is answered with ${status || 'nothing'}`);
       if (write.unknown) this.#owed.set(write.uid, write);
       if (status === 401 && !isRepeat) this.#unauthorized = { write, body: request.body, at: Date.now() };

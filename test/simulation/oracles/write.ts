@@ -41,6 +41,7 @@ export class Write {
   readonly landings: Revision[] = [];
   /** The status that reached the client, or 0 when the request ended without one. */
   heard: number | undefined;
+  heardAt = Infinity;
   /** When a read that began after the answer first succeeded. */
   readAt: number | undefined;
   /** The draft held more than was sent, or its author has acted since. */
@@ -90,9 +91,9 @@ export class Write {
     return this.heard === 0 || (this.heard ?? 0) >= 500;
   }
 
-  /** It has ended, and its author was not told that it was made. */
+  /** It has ended with no answer, or with one that a second copy of a write that was made could get. */
   get unacknowledged(): boolean {
-    return this.heard !== undefined && this.heard !== 200;
+    return this.unknown || this.heard === 404 || this.heard === 409 || (this.heard === 422 && !this.invalid);
   }
 
   get writtenOff(): boolean {
@@ -106,6 +107,18 @@ export class Write {
 
   changes(id: string): boolean {
     return this.mine.get(id) !== this.base.get(id);
+  }
+
+  /** True for a field that came with it, such as a default. */
+  brought(id: string): boolean {
+    return this.landings.some(
+      ({ before, after }) => after && !fieldsOf(before).has(id) && fieldsOf(after).has(id),
+    );
+  }
+
+  /** As `changes`, but not for a key of a Secret's `data` that keeps its old text by way of `stringData`. */
+  replaces(id: string): boolean {
+    return this.changes(id) && (id !== stored(id) || asStored(this.mine).get(id) !== this.base.get(id));
   }
 
   /** How much of what it changes an object holds. */

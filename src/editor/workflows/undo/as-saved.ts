@@ -1,7 +1,9 @@
 import type { KrmObject } from '../../../api/kubernetes/object.js';
 import { editsBetween } from '../../../draft/edits.js';
+import { type PlaceTree, treeOf } from '../../../draft/place.js';
 import { isSecret, storedAt, storedPath, storedValue, textPaths } from '../../../draft/string-data.js';
 import { type Submission, pendingWrite } from '../../../draft/unsettled-write.js';
+import { writtenPlaces } from '../../../draft/written-fields.js';
 import { equal } from '../../../json/equal.js';
 import { groupBy } from '../../../json/group-by.js';
 import { overlay } from '../../../json/overlay.js';
@@ -64,6 +66,18 @@ function movedToData(document: Field, texts: readonly Path[], server: KrmObject)
     { path: storedPath(server, path), value: storedAt(server, path) },
   ]);
   return overlay(document, moves);
+}
+
+/** What one of the person's own saves has put on the server. */
+export interface Saved {
+  readonly places: PlaceTree | undefined;
+  readonly object: KrmObject;
+}
+
+/** The save that a transition settles, if any. */
+export function savedBy(transition: Transition): Saved[] {
+  const { write, echo } = settledBy(transition) ?? {};
+  return write ? [{ places: treeOf(writtenPlaces(write)), object: echo ?? write.expected }] : [];
 }
 
 /** The accepted write that a transition settles, with the version that it made if that was seen. */

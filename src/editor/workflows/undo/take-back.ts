@@ -2,7 +2,7 @@ import type { KrmObject } from '../../../api/kubernetes/object.js';
 import type { Draft } from '../../../draft/draft.js';
 import { type Edit, clashes, editsAt, editsBetween, placementOf } from '../../../draft/edits.js';
 import { released, withBases, withValues } from '../../../draft/place-values.js';
-import { agree, covers, touches, treeOf } from '../../../draft/place.js';
+import { type Place, agree, covers, touches, treeOf } from '../../../draft/place.js';
 import { whyReadOnly } from '../../../draft/policy/protection.js';
 import { merge } from '../../../draft/rebase.js';
 import { asStored, isStringData, storedPath, storedValue } from '../../../draft/string-data.js';
@@ -12,11 +12,12 @@ import { groupBy } from '../../../json/group-by.js';
 import { arrange, keepsOrder } from '../../../json/keyed-list.js';
 import { type Placement, overlay } from '../../../json/overlay.js';
 import { type Path, readPath } from '../../../json/path.js';
-import { type Json, isList } from '../../../json/value.js';
+import { type Field, type Json, isList, isNode } from '../../../json/value.js';
+import type { Saved } from './as-saved.js';
 import type { Step } from './step.js';
 
 /** The draft with the reverse of a step merged into it, whatever has happened since. */
-export function takeBack(draft: Draft, step: Step): Draft {
+export function takeBack(draft: Draft, step: Step, saves: readonly Saved[] = []): Draft {
   const written = treeOf(draft.writes.flatMap(({ edits }) => edits));
   // Back at its base, a place has no edit and follows the server, unless a write may bring the step there.
   const endsEdit = (edit: Edit): boolean =>
@@ -29,16 +30,26 @@ export function takeBack(draft: Draft, step: Step): Draft {
 
   const typed = withValues(withValues(draft, values.map(placementOf)), orders.map(placementOf));
   const next = withItemsInPlace(released(typed, edits.filter(endsEdit)), draft, step);
-  // Where the draft no longer held what the step left, somebody has changed it since, and that is a conflict.
+  // Where the draft no longer held what the step left, somebody has changed it since, and that is a conflict. Not
+  // so if it was their own save, as when the step reverted a field that was on its way.
+  const isOwn = (place: Place): boolean => {
+    const save = saves.findLast(({ places }) => covers(places, place));
+    return (
+      save !== undefined && agree(place, readPath(draft.mine, place.path), readPath(save.object, place.path))
+    );
+  };
   const overtaken = edits
     .filter(clashes)
-    .map(({ path, order, base }) => ({ path, order, value: storedValue(draft.server, path, base) }));
+    .filter(
+      (edit) => !(edit.order ? [edit] : editsBetween(draft, edit.path, edit.base, edit.theirs)).every(isOwn),
+    )
+    .map((edit) => ({ path: edit.path, order: edit.order, value: outdatedBase(draft, edit) }));
   // Say a Secret's text is removed, an edit of its key in data is saved, and the removal is undone. Only the person's
   // own save has outdated the text's base, so the text stands on the present value in data.
   const contested = treeOf(draft.edits.filter(clashes));
   const standsOnData = (edit: Edit): boolean => {
     const path = storedPath(draft.server, edit.path);
-    const isAsItWas = equal(readPath(draft.mine, path), readPath(step.after, path));
+    const isAsItWas = equal(readPath(draft.mine, path), readPath(step.after, path)) || isOwn({ path });
     return (
       isStringData(draft.server, edit.path) && isAsItWas && !clashes(edit) && !covers(contested, { path })
     );
@@ -53,12 +64,23 @@ export function takeBack(draft: Draft, step: Step): Draft {
   return withBases(withBases(next, onEdits(overtaken)), onEdits(reopened));
 }
 
+/** The base that puts an undo in conflict: the draft's own, with what the step left wherever that has changed since. */
+function outdatedBase(draft: Draft, { path, order, base: left, theirs: now }: Edit): Field {
+  if (order || !isNode(left)) return storedValue(draft.server, path, left);
+  return merge(draft, path, { base: now, mine: left, theirs: readPath(draft.base, path) }).mine;
+}
+
 /** What is left of a waiting commit's draft when a step in it is undone. It gains no edit that it did not have. */
 export function askedWithout(asked: Draft, step: Step): Draft {
   const [next, edited] = [takeBack(asked, step), treeOf(asked.edits)];
-  return released(
-    next,
-    next.edits.filter((edit) => !touches(edited, edit)),
+  const gained = next.edits.filter((edit) => !covers(edited, edit));
+  // Of a whole that the undo removes again, the commit keeps to its own parts.
+  const wholes = treeOf(gained);
+  const parts = asked.edits.filter((edit) => !edit.order && covers(wholes, edit));
+  const values = parts.map(({ path }) => ({ path, value: readPath(next.mine, path) }));
+  return withBases(
+    withValues(released(next, gained), values),
+    parts.map(({ path, base }) => ({ path, value: base })),
   );
 }
 
@@ -75,7 +97,7 @@ function reverseOf(draft: Draft, { before, after }: Step): Edit[] {
     return readPath(before, path) === undefined && isEdited && equal(mine, readPath(after, path));
   };
   const retyped = groupBy(forward, ({ path }) => path.slice(0, -1))
-    .filter(([path]) => wasRemoved(path))
+    .filter(([path]) => wasRemoved(path) && !whyReadOnly(draft, path))
     .map(([path]) => ({ path, value: undefined }));
   const reversed = overlay(after, [
     ...retyped,

@@ -7,7 +7,7 @@ import { Channel } from '../../../store/emissions.js';
 import { type Editor, sessionOf } from '../../editor.js';
 import type { Transition } from '../../session/events.js';
 import { type EditorHolder, isHolder, viewOfHeld } from '../editor-holder.js';
-import { asSaved } from './as-saved.js';
+import { type Saved, asSaved, savedBy } from './as-saved.js';
 import { type Step, joined, stepBetween } from './step.js';
 import { askedWithout, takeBack } from './take-back.js';
 
@@ -76,6 +76,7 @@ export function undoHistory<T>(editor: Editor<T> | EditorHolder<T>, options: Und
   const states = new Channel(queue, () => state);
   /** The draft that the latest undo or redo made, whose transition is no new step. */
   let own: Draft | undefined;
+  let saves: Saved[] = [];
   let burstEndsAt = -Infinity;
 
   const announce = (): void => {
@@ -85,6 +86,7 @@ export function undoHistory<T>(editor: Editor<T> | EditorHolder<T>, options: Und
 
   const record = (transition: Transition): void => {
     const { before, event, after } = transition;
+    saves = [...saves, ...savedBy(transition)].slice(-maxSteps);
     const rewrite = asSaved(transition);
     if (rewrite) Object.assign(steps, { undo: steps.undo.map(rewrite), redo: steps.redo.map(rewrite) });
     if (event.type !== 'edited' || event.draft === own) return;
@@ -107,7 +109,7 @@ export function undoHistory<T>(editor: Editor<T> | EditorHolder<T>, options: Und
     queue.batch(() => {
       burstEndsAt = -Infinity;
       for (let step = steps[from].pop(); step; step = steps[from].pop()) {
-        const next = takeBack(session.draft, step);
+        const next = takeBack(session.draft, step, saves);
         const reverse = stepBetween(session.current, next);
         if (!reverse) continue;
         steps[to].push(reverse);
@@ -131,6 +133,7 @@ export function undoHistory<T>(editor: Editor<T> | EditorHolder<T>, options: Und
     queue.batch(() => {
       listening.unsubscribe();
       Object.assign(steps, { undo: [], redo: [] });
+      saves = [];
       announce();
       states.complete();
     });

@@ -1,0 +1,78 @@
+// Undo across the person's own saves, which are nobody else's work.
+import { expect, test } from 'vitest';
+import { commit, undoHistory } from '../../src/index.js';
+import { configMap, keyedPolicy, secret, widget } from '../support/objects.js';
+import { openRig } from '../support/open-rig.js';
+
+const list = ['spec', 'containers'];
+const [a, b, c] = ['a', 'b', 'c'].map((name) => ({ name, image: `${name}:1` }));
+const pod = (version, ...containers) => widget(version, { containers });
+
+function rigWith(object) {
+  const rig = openRig(object, { policy: keyedPolicy, lateTyping: 'keep' });
+  const accept = (echo) => {
+    rig.answer(200, echo);
+    rig.push(echo);
+  };
+  return { ...rig, accept, history: undoHistory(rig.editor, { burstMs: 0 }) };
+}
+
+test.each([
+  ['data', (version, text) => configMap(version, { key: text })],
+  ['stringData', (version, text) => secret(version, { key: text })],
+])('undoing a revert in %s does not conflict with the save that was on its way', (map, objectAt) => {
+  const { editor, history, accept } = rigWith(objectAt(1, 'old'));
+  editor.set([map, 'key'], 'sent');
+  editor.save();
+  editor.set([map, 'key'], 'later');
+  editor.revert([map, 'key']);
+  accept(objectAt(2, 'sent'));
+  history.undo();
+  expect(editor.state).toMatchObject({ conflicts: [], draft: { [map]: { key: 'later' } } });
+});
+
+test("an undo conflicts with a colleague's return to a value that an earlier save had stored", () => {
+  const { editor, history, accept, push } = rigWith(configMap(1, { key: '0' }));
+  for (const version of [2, 3, 4]) {
+    editor.set(['data', 'key'], `${version}`);
+    editor.save();
+    accept(configMap(version, { key: `${version}` }));
+  }
+  push(configMap(5, { key: '2' }));
+  history.undo();
+  expect(editor.state.conflicts).toMatchObject([{ mine: '3', theirs: '2' }]);
+});
+
+test("an item that an undo removes is in conflict only at a colleague's field once it is typed into", () => {
+  const { editor, history, push } = rigWith(pod(1, { ...a, tty: true }));
+  editor.remove([...list, 0]);
+  editor.set([...list, { name: 'a' }, 'stdin'], true);
+  push(pod(2, { ...a, tty: true, cpu: '1' }));
+  history.undo();
+  editor.set([...list, { name: 'a' }, 'image'], 'a:2');
+  expect(editor.state.conflicts.map(({ path }) => path.at(-1))).toEqual(['cpu']);
+});
+
+test('a move and a new item that are undone during their save do not conflict with its echo', () => {
+  const { editor, history, accept } = rigWith(pod(1, a, b));
+  editor.set(list, [b, a]);
+  editor.set([...list, { name: 'c' }], c);
+  editor.save();
+  history.undo();
+  history.undo();
+  accept(pod(2, b, a, c));
+  expect(editor.state).toMatchObject({ conflicts: [], draft: { spec: { containers: [a, b] } } });
+});
+
+test('a waiting commit removes no more than it was asked to, whatever is undone', () => {
+  const first = configMap(1, { a: '1', b: '2' });
+  const { editor, history, answer, requests } = rigWith(first);
+  editor.remove(['data']);
+  editor.set(['data', 'a'], '1');
+  editor.confirm();
+  commit(editor);
+  history.undo();
+  history.redo();
+  answer(200, first);
+  expect(requests.at(-1).json.data).toEqual({ b: null });
+});
