@@ -36,7 +36,7 @@ function ownPartsOfWholes(draft: Draft, write: Submission): Draft {
   const own = writtenFields(draft, write, draft.server).flatMap(({ path, order, theirs, result, isSent }) => {
     const stored = storedPath(draft.server, path);
     const parent = stored.slice(0, -1);
-    const isInside = covers(contested, { path: parent }) && readPath(draft.base, parent) !== undefined;
+    const isInside = covers(contested, { path: parent });
     const moves = isSent && !order && isInside && equal(readPath(draft.base, stored), theirs);
     return moves ? [{ path: stored, value: result }] : [];
   });

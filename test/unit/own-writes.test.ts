@@ -282,3 +282,16 @@ test("a waiting commit keeps its line when a colleague's text comes, goes and is
     file(0, 'p', 'q', 'R').data,
   ]);
 });
+
+test("under autosave, a lost write's new item is in conflict only where the server has added to it", () => {
+  const { editor, push, answer } = openRig(pod(1, app), { policy: keyedPolicy });
+  const db = [...list, { name: 'db' }];
+  autosave(editor).subscribe();
+  editor.set([...db, 'image'], 'db:1');
+  editor.save();
+  answer(504);
+  editor.remove(db);
+  push(pod(2, app, { name: 'db', image: 'db:1', tty: false }));
+  editor.set([...db, 'image'], 'db:2');
+  expect(editor.state.conflicts.map(({ path }) => path)).toEqual([[...db, 'tty']]);
+});

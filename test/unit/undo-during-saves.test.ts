@@ -76,3 +76,26 @@ test('a waiting commit removes no more than it was asked to, whatever is undone'
   answer(200, first);
   expect(requests.at(-1).json.data).toEqual({ b: null });
 });
+
+test('an undo does not open a conflict that was only the echo of a save', () => {
+  const { editor, history, answer, push } = rigWith(pod(1, a, b));
+  editor.set(list, [b, a]);
+  editor.save();
+  editor.set(list, [a, b]);
+  push(pod(2, b, a));
+  editor.set(list, [b, a]);
+  answer(200, pod(2, b, a));
+  history.undo();
+  expect(editor.state).toMatchObject({ conflicts: [], draft: { spec: { containers: [a, b] } } });
+});
+
+test('the empty list that one undo leaves is no conflict for the next', () => {
+  const { editor, history, accept } = rigWith(pod(1, a));
+  editor.set([...list, { name: 'b' }], b);
+  editor.set([...list, { name: 'b' }, 'env', { name: 'X' }, 'value'], '1');
+  editor.save();
+  accept(pod(2, a, { ...b, env: [{ name: 'X', value: '1' }] }));
+  history.undo();
+  history.undo();
+  expect(editor.state).toMatchObject({ conflicts: [], draft: { spec: { containers: [a] } } });
+});

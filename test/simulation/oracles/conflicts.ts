@@ -5,6 +5,7 @@ import {
   fieldsOf,
   idOf,
   isOrder,
+  isWithin,
   ordinal,
   overlap,
   sharesRegion,
@@ -54,7 +55,10 @@ export class Conflicts implements Oracle {
     for (const cause of this.#causes) this.#spent.add(cause);
     // A conflict can hide behind a write. After that, a cause that has made none is spent.
     // The move of an item that the draft lacks has not been shown, so it is not.
-    const isUnshown = (id: string) => isOrder(id) && this.ledger.server.has(id) && !this.ledger.draft.has(id);
+    const isUnshown = (id: string) =>
+      [...this.ledger.server.keys()].some(
+        (it) => isOrder(it) && isWithin(it, id) && !this.ledger.draft.has(it),
+      );
     if (this.#causes.length > 0 && state.phase === 'idle' && this.ledger.unsettled().length === 0)
       this.#causes = this.#causes.filter(
         ({ id }) => isUnshown(id) || conflicts.some((at) => overlap(id, at)),

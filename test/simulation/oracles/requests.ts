@@ -92,6 +92,10 @@ export class Requests implements Oracle {
         else if (request.takesTyping || deed.leaves.get(id) === this.ledger.server.get(id))
           allow(request, id, deed.leaves.get(id));
       }
+      // Giving up the removal of one field gives up that of its item, which comes back as the server has it.
+      const item = deed.type === 'revert' && /^.*?\](?=\/)/.exec(deed.id)?.[0];
+      if (!item || !request.values.get(`${item}/name`)?.has(undefined)) continue;
+      for (const [id, value] of this.ledger.server) if (isWithin(id, item)) allow(request, id, value);
     }
   }
 

@@ -1,6 +1,6 @@
 import type { KrmObject } from '../../../api/kubernetes/object.js';
 import { editsBetween } from '../../../draft/edits.js';
-import { type PlaceTree, treeOf } from '../../../draft/place.js';
+import { type Place, type PlaceTree, agree, covers, treeOf } from '../../../draft/place.js';
 import { isSecret, storedAt, storedPath, storedValue, textPaths } from '../../../draft/string-data.js';
 import { type Submission, pendingWrite } from '../../../draft/unsettled-write.js';
 import { writtenPlaces } from '../../../draft/written-fields.js';
@@ -10,6 +10,7 @@ import { overlay } from '../../../json/overlay.js';
 import { type Path, readPath, upToList } from '../../../json/path.js';
 import type { Field } from '../../../json/value.js';
 import type { Transition } from '../../session/events.js';
+import { rulesOf } from '../../session/session-state.js';
 import type { Step } from './step.js';
 
 type Rewrite = (document: Field) => Field;
@@ -72,12 +73,22 @@ function movedToData(document: Field, texts: readonly Path[], server: KrmObject)
 export interface Saved {
   readonly places: PlaceTree | undefined;
   readonly object: KrmObject;
+  /** Typing during it was kept, and so was never in conflict with it. */
+  readonly keptTyping: boolean;
 }
 
 /** The save that a transition settles, if any. */
 export function savedBy(transition: Transition): Saved[] {
   const { write, echo } = settledBy(transition) ?? {};
-  return write ? [{ places: treeOf(writtenPlaces(write)), object: echo ?? write.expected }] : [];
+  if (!write) return [];
+  const keptTyping = rulesOf(transition.before).lateTyping === 'keep';
+  return [{ places: treeOf(writtenPlaces(write)), object: echo ?? write.expected, keptTyping }];
+}
+
+/** The latest save of a place, if that stored this value there. */
+export function saveOf(saves: readonly Saved[], place: Place, value: Field): Saved | undefined {
+  const save = saves.findLast(({ places }) => covers(places, place));
+  return save && agree(place, value, readPath(save.object, place.path)) ? save : undefined;
 }
 
 /** The accepted write that a transition settles, with the version that it made if that was seen. */

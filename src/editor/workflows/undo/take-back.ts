@@ -1,6 +1,7 @@
 import type { KrmObject } from '../../../api/kubernetes/object.js';
 import type { Draft } from '../../../draft/draft.js';
 import { type Edit, clashes, editsAt, editsBetween, placementOf } from '../../../draft/edits.js';
+import { isEmpty } from '../../../draft/parts.js';
 import { released, withBases, withValues } from '../../../draft/place-values.js';
 import { type Place, agree, covers, touches, treeOf } from '../../../draft/place.js';
 import { whyReadOnly } from '../../../draft/policy/protection.js';
@@ -13,7 +14,7 @@ import { arrange, keepsOrder } from '../../../json/keyed-list.js';
 import { type Placement, overlay } from '../../../json/overlay.js';
 import { type Path, readPath } from '../../../json/path.js';
 import { type Field, type Json, isList, isNode } from '../../../json/value.js';
-import type { Saved } from './as-saved.js';
+import { type Saved, saveOf } from './as-saved.js';
 import type { Step } from './step.js';
 
 /** The draft with the reverse of a step merged into it, whatever has happened since. */
@@ -32,17 +33,14 @@ export function takeBack(draft: Draft, step: Step, saves: readonly Saved[] = [])
   const next = withItemsInPlace(released(typed, edits.filter(endsEdit)), draft, step);
   // Where the draft no longer held what the step left, somebody has changed it since, and that is a conflict. Not
   // so if it was their own save, as when the step reverted a field that was on its way.
-  const isOwn = (place: Place): boolean => {
-    const save = saves.findLast(({ places }) => covers(places, place));
-    return (
-      save !== undefined && agree(place, readPath(draft.mine, place.path), readPath(save.object, place.path))
-    );
-  };
+  const isOwn = (place: Place): boolean =>
+    saveOf(saves, place, readPath(draft.mine, place.path)) !== undefined;
+  const changesSince = (edit: Edit): Edit[] =>
+    edit.order
+      ? [edit]
+      : editsBetween(draft, edit.path, edit.base, edit.theirs).filter((part) => !isLeftover(part));
   const overtaken = edits
-    .filter(clashes)
-    .filter(
-      (edit) => !(edit.order ? [edit] : editsBetween(draft, edit.path, edit.base, edit.theirs)).every(isOwn),
-    )
+    .filter((edit) => clashes(edit) && !changesSince(edit).every(isOwn))
     .map((edit) => ({ path: edit.path, order: edit.order, value: outdatedBase(draft, edit) }));
   // Say a Secret's text is removed, an edit of its key in data is saved, and the removal is undone. Only the person's
   // own save has outdated the text's base, so the text stands on the present value in data.
@@ -57,11 +55,17 @@ export function takeBack(draft: Draft, step: Step, saves: readonly Saved[] = [])
   // A conflict whose resolution has been sent stays resolved, or the write would conflict with its own echo.
   const reopened = step.rebased
     .filter((edit) => !touches(written, edit) && !standsOnData(edit))
+    .filter((edit) => !saveOf(saves, edit, edit.theirs)?.keptTyping)
     .filter((edit) => agree(edit, edit.baseAfter, readPath(draft.base, edit.path)))
     .map(({ path, order, base }) => ({ path, order, value: base }));
   const edited = treeOf(next.edits);
   const onEdits = (bases: Placement[]): Placement[] => bases.filter((base) => touches(edited, base));
   return withBases(withBases(next, onEdits(overtaken)), onEdits(reopened));
+}
+
+/** Taking back the only part of a map or list that has been saved leaves it empty, where it was absent before. */
+function isLeftover({ base, mine }: Edit): boolean {
+  return base === undefined && isEmpty(mine);
 }
 
 /** The base that puts an undo in conflict: the draft's own, with what the step left wherever that has changed since. */
