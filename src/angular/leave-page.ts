@@ -1,4 +1,4 @@
-import { DOCUMENT, type Signal, effect, inject } from '@angular/core';
+import { DOCUMENT, type Signal, effect, inject, untracked } from '@angular/core';
 import type { Observable } from 'rxjs';
 
 /**
@@ -37,7 +37,10 @@ function askInDialog(): boolean {
 /** Has the browser ask before it unloads. The listener is there only while needed: it can bar the page cache. */
 export function warnOnUnload(unsaved: Signal<boolean>): void {
   const window = inject(DOCUMENT).defaultView;
-  const warn = (event: Event): void => event.preventDefault();
+  // A page may leave right after a save or a sign-out, before the effect has removed the listener.
+  const warn = (event: Event): void => {
+    if (untracked(unsaved)) event.preventDefault();
+  };
   effect((onCleanup) => {
     if (!unsaved()) return;
     window?.addEventListener('beforeunload', warn);

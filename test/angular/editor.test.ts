@@ -179,6 +179,21 @@ describe('leaving', () => {
     },
   );
 
+  it('the browser does not ask a page that leaves right after a save, a discard or a sign-out', () => {
+    const identity = signal<string | null>('alice');
+    app({ identity });
+    const editor = open();
+    const asked = [() => editor.save(), () => editor.discard(), () => identity.set(null)].map(
+      (end, index) => {
+        editor.set(colour, `shade ${index}`);
+        TestBed.tick();
+        end();
+        return !window.dispatchEvent(new Event('beforeunload', { cancelable: true }));
+      },
+    );
+    expect(asked).toEqual([false, false, false]);
+  });
+
   it('the route guard asks only about unsaved edits, and obeys the answer', async () => {
     class Page {
       editor = injectEditor<any>(() => settings);
