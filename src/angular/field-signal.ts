@@ -95,7 +95,10 @@ export function fieldSignal(
   const view = currentView(binding);
   const model = linkedSignal({
     source: () => ({ view: view(), path: path() }),
-    computation: (now, previous): unknown => toModel(now.view, now.path, previous?.value, options?.empty),
+    computation(now, previous): unknown {
+      const isSameField = previous?.source.view === now.view && previous?.source.path === now.path;
+      return toModel(now.view, now.path, isSameField ? previous.value : undefined, options?.empty);
+    },
   });
   const inputError = linkedSignal({
     source: () => [binding.view(), path(), model()],

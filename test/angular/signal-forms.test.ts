@@ -3,6 +3,7 @@ import {
   CONTAINERS,
   app,
   appContainer,
+  configMap,
   configMaps,
   keyedByName,
   render,
@@ -15,7 +16,7 @@ import {
 import { signal } from '@angular/core';
 import { TestBed } from '@angular/core/testing';
 import { FormField, form, required } from '@angular/forms/signals';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { fieldSignal, injectEditor, injectNewObject } from '../../src/angular/index.js';
 import { krmRules } from '../../src/angular/signal-forms/index.js';
 
@@ -190,6 +191,49 @@ describe('krmRules', () => {
       fields().dirty(),
       fields().valid(),
     ]).toEqual([{ colour: 'red' }, false, true]);
+  });
+
+  it('starts anew with another object: untouched, and with its fillers', () => {
+    app().create(configMap('other'));
+    const name = signal('settings');
+    const { fields } = use(() =>
+      formOn(
+        injectEditor(() => ({ ...settings, name: name() })),
+        ['data'],
+        { shape: 'round' },
+      ),
+    );
+    fields.shape().value.set('');
+    fields.shape().markAsTouched();
+    TestBed.tick();
+    expect([fields.shape().value(), fields().touched()]).toEqual(['', true]);
+    name.set('other');
+    TestBed.tick();
+    expect([fields.shape().value(), fields().touched()]).toEqual(['round', false]);
+  });
+
+  it('shows no touched field in a create form that was discarded', () => {
+    app();
+    const template = { apiVersion: 'v1', kind: 'ConfigMap', metadata: {} };
+    const { editor, fields } = use(() =>
+      formOn(
+        injectNewObject(() => configMaps, template),
+        ['metadata'],
+        { name: '' },
+      ),
+    );
+    fields.name().value.set('fresh');
+    fields.name().markAsTouched();
+    editor.discard();
+    TestBed.tick();
+    expect(fields.name().touched()).toBe(false);
+  });
+
+  it('reads no scope while its component is being made, when a required input has no value', () => {
+    app();
+    const scope = vi.fn(() => settings);
+    TestBed.runInInjectionContext(() => formOn(injectEditor(scope), ['data'], { colour: '' }));
+    expect(scope).not.toHaveBeenCalled();
   });
 
   it("takes a model of the app's own with its place in the draft", () => {

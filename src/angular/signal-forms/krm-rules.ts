@@ -1,4 +1,4 @@
-import { type Signal, effect, untracked } from '@angular/core';
+import { type Signal, computed, effect, untracked } from '@angular/core';
 import {
   type FieldContext,
   type Schema,
@@ -15,6 +15,7 @@ import { getInternal } from '../../api/internals.js';
 import type { Resource } from '../../api/kubernetes/object.js';
 import { checkPath } from '../../draft/input.js';
 import type { Conflict } from '../../draft/review.js';
+import { equal } from '../../json/equal.js';
 import type { Path } from '../../json/path.js';
 import { isList, isMap, member } from '../../json/value.js';
 import { type InjectedDraft, bindingOf, currentView } from '../binding.js';
@@ -29,7 +30,13 @@ export type KrmFieldError =
   | { readonly kind: 'krmRefused'; readonly message: string; readonly cause: Cause };
 
 /** What is used of a `FieldTree`. Angular 21 has `markAsPristine`, though its types leave it out. */
-type Tree = () => { value: Signal<unknown>; dirty(): boolean; markAsDirty(): void; markAsPristine(): void };
+type Tree = () => {
+  value: Signal<unknown>;
+  dirty(): boolean;
+  markAsDirty(): void;
+  markAsPristine(): void;
+  reset(): void;
+};
 
 /**
  * Ties every field of a Signal Form to a draft. Call it on the root path of a form whose model is a `fieldSignal` of
@@ -39,6 +46,7 @@ type Tree = () => { value: Signal<unknown>; dirty(): boolean; markAsDirty(): voi
  *   lacks appears on its nearest parent.
  * - Read-only fields are disabled, and all are while there is no draft.
  * - A field is dirty while it differs from the server, so the form is clean after a save.
+ * - No field is touched once the form turns to another object or path, or a new object is discarded.
  *
  * @param at - The place in the draft that the form stands for. The default is the path of its `fieldSignal`, so give
  * it only for a model of your own.
@@ -64,7 +72,8 @@ export function krmRules<Value, T extends Resource>(
   at?: Path | (() => Path),
 ): void;
 export function krmRules(root: SchemaPath<object>, editor: object, at?: Path | (() => Path)): void {
-  const view = currentView(bindingOf(editor));
+  const binding = bindingOf(editor);
+  const view = currentView(binding);
   if (at !== undefined && typeof at !== 'function') checkPath(at);
   const placeOf = (model: object): Path =>
     typeof at === 'function' ? at() : (at ?? pathOfModel(model, editor));
@@ -84,11 +93,18 @@ export function krmRules(root: SchemaPath<object>, editor: object, at?: Path | (
 
   // Managed metadata is the one way for a rule to start an effect on its form. From Angular 22 on, the data is
   // the second argument.
-  const followsDirty = createManagedMetadataKey<unknown, unknown>((...given: unknown[]) => {
+  const followsDraft = createManagedMetadataKey<unknown, unknown>((...given: unknown[]) => {
     const tree = given.at(-1) as Signal<Tree>;
-    return effect(() => showDirty(view(), placeOf(tree()().value), tree()));
+    const place = computed(() => placeOf(tree()().value), { equal });
+    let shown: { readonly view: DraftView | undefined; readonly place: Path } | undefined;
+    return effect(() => {
+      const now = { view: view(), place: place() };
+      if (shown && (shown.view !== now.view || shown.place !== now.place)) tree()().reset();
+      shown = now;
+      showDirty(now.view, now.place, tree());
+    });
   });
-  metadata(root, followsDirty, ({ fieldTree }) => fieldTree);
+  metadata(root, followsDraft, ({ fieldTree }) => fieldTree);
 }
 
 function pathOfModel(model: object, editor: object): Path {
