@@ -1,11 +1,11 @@
 // @vitest-environment jsdom
-import { app, configMaps, sent, use } from './support/app.js';
+import { app, configMap, configMaps, sent, use } from './support/app.js';
 import { signal } from '@angular/core';
 import { TestBed } from '@angular/core/testing';
 import { FormControl, FormGroup } from '@angular/forms';
 import { firstValueFrom } from 'rxjs';
 import { expect, it, vi } from 'vitest';
-import { bindControl, injectNewObject } from '../../src/angular/index.js';
+import { bindControl, fieldSignal, injectNewObject } from '../../src/angular/index.js';
 
 const template = { apiVersion: 'v1', kind: 'ConfigMap', metadata: {} };
 
@@ -94,6 +94,54 @@ it("has an editor's edits, and tells its controls of a batch once", () => {
     false,
     true,
   ]);
+});
+
+it('changes nothing in a batch that throws', () => {
+  app();
+  const { fresh, colour } = open();
+  const work = () => {
+    fresh.set(['data', 'colour'], 'red');
+    fresh.rename(['data'], 'absent', 'other');
+  };
+  expect(() => fresh.batch(work)).toThrow(/to rename/);
+  expect([fresh.draft(), colour.value]).toEqual([template, '']);
+
+  colour.setValue('green');
+  expect(() => fresh.batch(() => (fresh.discard(), fresh.save()))).toThrow(/after batch/);
+  expect([fresh.draft().data, colour.value, fresh.outcome()]).toEqual([
+    { colour: 'green' },
+    'green',
+    undefined,
+  ]);
+});
+
+it('takes a scope that is derived from its own form', () => {
+  app();
+  const { fresh, metadata } = use(() => {
+    const fresh = injectNewObject<any>(() => ({ ...configMaps, namespace: metadata().namespace }), template);
+    const metadata = fieldSignal(fresh, ['metadata'], { empty: { namespace: 'app', name: '' } });
+    return { fresh, metadata };
+  });
+  metadata.update((now) => ({ ...now, name: 'settings' }));
+  fresh.save();
+  expect(metadata.causes().map(({ path }) => path)).toEqual([['metadata', 'name']]);
+});
+
+it("holds a save's refusal or success only against the scope that it was sent to", () => {
+  const cluster = app();
+  cluster.create(configMap('other', {}, 'shop'));
+  const namespace = signal('app');
+  const { fresh, name } = open(template, () => ({ ...configMaps, namespace: namespace() }));
+  const turnTo = (next) => (namespace.set(next), TestBed.tick());
+  name.setValue('settings');
+  fresh.save();
+  expect(name.valid).toBe(false);
+  turnTo('shop');
+  expect(name.valid).toBe(true);
+  fresh.save();
+  expect([fresh.outcome().type, fresh.blockedBy()]).toEqual(['saved', 'unchanged']);
+  turnTo('search');
+  expect(fresh.canSave()).toBe(true);
 });
 
 it('is clean again when all typing is cleared', () => {

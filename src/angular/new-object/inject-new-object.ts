@@ -2,9 +2,9 @@ import {
   NgZone,
   assertInInjectionContext,
   computed,
+  effect,
   inject,
   linkedSignal,
-  signal,
   untracked,
 } from '@angular/core';
 import { Subject, of } from 'rxjs';
@@ -29,6 +29,7 @@ import {
   blockerOf,
   causesOf,
   draftFrom,
+  seenFrom,
   withField,
   withRenamed,
 } from './new-draft.js';
@@ -77,26 +78,40 @@ export function injectNewObject(
 
   const blank = computed(() => draftFrom(typeof template === 'function' ? template() : template), { equal });
   if (typeof template !== 'function') untracked(blank);
-  const discards = signal(0);
   /** One filling in of the form. Another identity or a discard starts the next. */
-  const round = computed(() => login() && { discards: discards() });
+  const round = linkedSignal((): object | undefined => login() && {});
   const edited = linkedSignal({ source: round, computation: (): NewDraft | undefined => undefined });
   const state = computed(() => round() && (edited() ?? blank()));
   const draft = computed(() => state()?.manifest as NewObject | undefined);
-  const causes = computed(() => causesOf(state() ?? blank()), { equal });
+  const shown = (): NewDraft => state() ?? blank();
+  // The manifest does not depend on the scope, so that the scope may be derived from the form.
+  const inScope = computed(() => seenFrom(shown(), scope));
+  const causes = computed(() => causesOf(inScope()), { equal });
   const unsaved = computed(() => !equal(edited()?.manifest, edited()?.clean));
-  const blockedBy = computed(() => (login() && scope() ? blockerOf(current()) : 'unavailable'));
+  const blockedBy = computed(() => (login() && scope() ? blockerOf(inScope()) : 'unavailable'));
   keepFocus(draft);
   warnWhileUnsaved(unsaved);
 
   const changed$ = new Subject<void>();
+  // A change of scope is no edit, but it can take a refusal off a control.
+  effect(() => {
+    causes();
+    untracked(() => changed$.next());
+  });
   const current = (): NewDraft => state() ?? noDraft();
   let openBatches = 0;
   const batch = <Result>(work: () => Result): Result =>
     untracked(() => {
+      const before = { login: login(), round: round(), edited: edited() };
       openBatches++;
       try {
         return work();
+      } catch (error) {
+        if (login() === before.login) {
+          round.set(before.round);
+          edited.set(before.edited);
+        }
+        throw error;
       } finally {
         if (--openBatches === 0) changed$.next();
       }
@@ -105,13 +120,14 @@ export function injectNewObject(
   const set = (path: Path, value: unknown): void => update((now) => withField(now, path, value));
 
   const save = (): ReturnType<InjectedNewObject['save']> => {
+    if (openBatches > 0) throw new KrmError('INVALID_ARGUMENT', 'Call save() after batch(), not inside it.');
     const type = blockedBy();
     if (type) return of({ type });
-    const [began, sent] = [round(), current().manifest];
-    const outcome$ = sendNewObject(login() as Login, scope() as Scope, sent, options);
+    const [began, sent, target] = [round(), current().manifest, scope() as Scope];
+    const outcome$ = sendNewObject(login() as Login, target, sent, options);
     update((now) => ({ ...now, saving: true }));
     outcome$.subscribe((outcome) => {
-      if (untracked(round) === began) update((now) => afterSave(now, sent, outcome));
+      if (untracked(round) === began) update((now) => afterSave(now, { sent, scope: target, outcome }));
     });
     return outcome$;
   };
@@ -119,7 +135,7 @@ export function injectNewObject(
   const injected: InjectedNewObject = {
     draft,
     causes,
-    outcome: computed(() => state()?.last?.outcome),
+    outcome: computed(() => inScope().last?.outcome),
     canSave: computed(() => !blockedBy()),
     blockedBy,
     unsaved,
@@ -129,12 +145,18 @@ export function injectNewObject(
     revert: (path) => update((now) => withField(now, path, readPath(now.clean, path) ?? null)),
     batch,
     isEditable: (path) => state() !== undefined && path.length > 0,
-    discard: () => batch(() => discards.update((count) => count + 1)),
+    discard: () => batch(() => round.update((now) => now && {})),
     save: () => workOutsideZone(zone, save),
   };
-  const shown = (): NewDraft => state() ?? blank();
   const source = {
-    state: () => ({ draft: shown().manifest, server: shown().clean, conflicts: [], causes: causes() }),
+    state: () => ({
+      draft: shown().manifest,
+      server: shown().clean,
+      conflicts: [],
+      get causes() {
+        return causes();
+      },
+    }),
     isEditable: () => true,
     keyedPath: (path: Path) => path,
     listKeys: () => [],

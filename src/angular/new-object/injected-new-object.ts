@@ -18,7 +18,7 @@ export interface InjectedNewObject<T extends Resource = KrmObject> extends Pick<
   readonly draft: Signal<NewObject<T> | undefined>;
   /** Why the last save was refused. A cause goes once the draft no longer holds what was refused. */
   readonly causes: Signal<readonly Cause[]>;
-  /** How the last save ended. */
+  /** How the last save ended. Like `causes`, it is not shown under another scope than that save's. */
   readonly outcome: Signal<CreateOutcome<T> | undefined>;
   /** True when `save()` would try to create the object. */
   readonly canSave: Signal<boolean>;

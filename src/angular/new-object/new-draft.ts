@@ -1,4 +1,6 @@
 import { type Cause, KrmError } from '../../api/error.js';
+import { scopeKey } from '../../api/kubernetes/scope-key.js';
+import type { Scope } from '../../api/kubernetes/scope.js';
 import { checkPath, checkReachable, copyJson } from '../../draft/input.js';
 import { equal } from '../../json/equal.js';
 import { overlay } from '../../json/overlay.js';
@@ -14,7 +16,14 @@ export interface NewDraft {
   readonly clean: Json;
   readonly saving: boolean;
   /** The last save that has ended. */
-  readonly last?: { readonly sent: Json; readonly outcome: CreateOutcome } | undefined;
+  readonly last?: EndedSave | undefined;
+}
+
+/** What was sent, where to, and how that ended. */
+export interface EndedSave {
+  readonly sent: Json;
+  readonly scope: Scope;
+  readonly outcome: CreateOutcome;
 }
 
 /** A draft without edits. It throws for a template that is no manifest. */
@@ -64,13 +73,14 @@ function withoutEmptied(manifest: Json, clean: Json, removed: Path): Json {
 }
 
 /** The draft once a save has ended. Typing during the save stays, as an edit. */
-export function afterSave(draft: NewDraft, sent: Json, outcome: CreateOutcome): NewDraft {
-  return {
-    ...draft,
-    saving: false,
-    clean: outcome.type === 'saved' ? sent : draft.clean,
-    last: { sent, outcome },
-  };
+export function afterSave(draft: NewDraft, last: EndedSave): NewDraft {
+  return { ...draft, saving: false, clean: last.outcome.type === 'saved' ? last.sent : draft.clean, last };
+}
+
+/** The draft without a save that went to another scope. A name that is taken in one namespace may be free in the next. */
+export function seenFrom(draft: NewDraft, scope: () => Scope | undefined): NewDraft {
+  const now = draft.last && scope();
+  return now && scopeKey(now) !== scopeKey(draft.last.scope) ? { ...draft, last: undefined } : draft;
 }
 
 /** Why the last save was refused. A cause goes once its field no longer holds what was refused. */
