@@ -7,13 +7,15 @@ import type { Editors } from '../editor/conditional-editors.js';
 import type { EditorOptions } from '../editor/options.js';
 import { sharedEditors } from '../editor/shared-editors.js';
 import type { JsonMap } from '../json/value.js';
-import { loadSchema } from '../objects/load-schema.js';
 import type { LiveResourceStore } from '../store/live-resource-store.js';
 import { StorePool } from '../store/pool/store-pool.js';
 import type { ResourceSource } from '../streams/source.js';
 import type { KrmOptions } from './options.js';
 import type { Sources } from './sources.js';
 import type { StoredDrafts } from './stored-drafts.js';
+
+/** Gives the schema of a source's kind. */
+export type SchemaLoader = (source: ResourceSource<Resource>) => Observable<JsonMap>;
 
 /** The stores and drafts of one identity. */
 export class Login {
@@ -30,6 +32,7 @@ export class Login {
     readonly options: KrmOptions,
     /** Absent unless the app stores its drafts. */
     readonly stored: StoredDrafts | undefined,
+    private readonly loadSchema: SchemaLoader,
   ) {
     this.pool = new StorePool(sources.sourceFor, options);
   }
@@ -46,7 +49,8 @@ export class Login {
   schemaOf(scope: Scope): Observable<JsonMap> {
     const source = this.apiOf(scope);
     const schema$ =
-      this.#schemas.get(source) ?? loadSchema(source).pipe(shareReplay({ bufferSize: 1, refCount: true }));
+      this.#schemas.get(source) ??
+      this.loadSchema(source).pipe(shareReplay({ bufferSize: 1, refCount: true }));
     this.#schemas.set(source, schema$);
     return schema$;
   }

@@ -14,15 +14,17 @@ import {
   provideEnvironmentInitializer,
   untracked,
 } from '@angular/core';
-import { KrmError } from '../api/error.js';
+import { catchError, of } from 'rxjs';
+import { KrmError, isKrmError } from '../api/error.js';
 import { getInternal } from '../api/internals.js';
 import type { KrmObject, Resource } from '../api/kubernetes/object.js';
 import { scopeKey } from '../api/kubernetes/scope-key.js';
 import type { Scope } from '../api/kubernetes/scope.js';
 import type { Transport } from '../api/http/transport.js';
+import { loadSchema } from '../objects/load-schema.js';
 import type { ResourceSource } from '../streams/source.js';
 import { warnOnUnload } from './leave-page.js';
-import { Login } from './login.js';
+import { Login, type SchemaLoader } from './login.js';
 import { type KrmOptions, checkKeys, checkOptions } from './options.js';
 import { injectSources } from './sources.js';
 import { type KrmFeature, STORED_DRAFTS, type StoredDraftsFor } from './stored-drafts.js';
@@ -68,9 +70,17 @@ export function provideKrm(
   options: KrmOptions | (() => KrmOptions),
   ...features: KrmFeature[]
 ): EnvironmentProviders {
+  return provideLogin(options, features, loadSchema);
+}
+
+function provideLogin(
+  options: KrmOptions | (() => KrmOptions),
+  features: readonly KrmFeature[],
+  schemaLoader: SchemaLoader,
+): EnvironmentProviders {
   const injectStored = features.map((feature) => getInternal(feature, STORED_DRAFTS)).find(Boolean);
   const useFactory = (): Signal<Login | undefined> =>
-    followIdentity(typeof options === 'function' ? options() : options, injectStored?.());
+    followIdentity(typeof options === 'function' ? options() : options, injectStored?.(), schemaLoader);
   return makeEnvironmentProviders([
     { provide: LOGIN, useFactory },
     injectStored ? provideEnvironmentInitializer(startAfterFirstRender) : [],
@@ -87,6 +97,9 @@ function startAfterFirstRender(): void {
  * Replaces `provideKrm` in a test. It serves every scope natively from a `fakeCluster()`, with the app's interceptors
  * and without batching. Of the app's options, the addresses and `webSockets` are ignored.
  *
+ * A fake cluster has no schemas. Unless an interceptor serves one, an editor with `schema: 'load'` opens with the list
+ * keys of its policy.
+ *
  * @example
  * ```ts
  * import { TestBed } from '@angular/core/testing';
@@ -102,16 +115,27 @@ export function provideKrmTesting(
   options: KrmOptions | (() => KrmOptions) = {},
   ...features: KrmFeature[]
 ): EnvironmentProviders {
-  return provideKrm(
+  return provideLogin(
     () => {
       const given = typeof options === 'function' ? options() : options;
       checkKeys(given);
       const { transport } = cluster;
       return { batchMs: 0, ...given, proxy: '', gateway: undefined, webSockets: false, transport };
     },
-    ...features,
+    features,
+    loadSchemaIfServed,
   );
 }
+
+const loadSchemaIfServed: SchemaLoader = (source) =>
+  loadSchema(source).pipe(
+    catchError((error: unknown) => {
+      // A fake cluster takes `/openapi/v3` for a base path, and answers with a discovery document or a 404.
+      if (isKrmError(error) && ['UNEXPECTED_RESPONSE', 'NOT_FOUND'].includes(error.code))
+        return of({ properties: {} });
+      throw error;
+    }),
+  );
 
 /**
  * The app's unsaved scopes, and its sources.
@@ -169,6 +193,7 @@ export function warnWhileUnsaved(unsaved: Signal<boolean>): void {
 function followIdentity(
   options: KrmOptions,
   storedDraftsFor: StoredDraftsFor | undefined,
+  schemaLoader: SchemaLoader,
 ): Signal<Login | undefined> {
   checkOptions(options);
   const zone = inject(NgZone);
@@ -183,6 +208,7 @@ function followIdentity(
       sourcesFor(who, () => untracked(login) === made),
       options,
       storedDraftsFor?.(who),
+      schemaLoader,
     );
     open.add(made);
     return made;

@@ -188,6 +188,11 @@ describe("schema: 'load'", () => {
     expect([editor.conflicts(), answer.mock.calls.length]).toEqual([[], 1]);
   });
 
+  it("opens on a fake cluster, which has no schemas, with the policy's own list keys", () => {
+    app();
+    expect(open(web, { schema: 'load' }).status()).toBe('ready');
+  });
+
   it('says why there is no schema, and asks again on reconnect()', () => {
     serving(403, 500);
     const editor = open(web, { schema: 'load' });
