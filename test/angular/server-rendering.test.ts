@@ -1,11 +1,21 @@
 import '@angular/compiler';
 import { provideHttpClient, withFetch } from '@angular/common/http';
-import { Component } from '@angular/core';
+import { Component, type Type } from '@angular/core';
+import { FormField, form } from '@angular/forms/signals';
 import { bootstrapApplication, provideClientHydration } from '@angular/platform-browser';
 import { provideServerRendering, renderApplication } from '@angular/platform-server';
-import { NEVER, startWith } from 'rxjs';
+import { NEVER, delay, of, startWith } from 'rxjs';
 import { expect, it } from 'vitest';
-import { injectCollection, injectEditor, provideKrm } from '../../src/angular/index.js';
+import {
+  fieldSignal,
+  injectCan,
+  injectCollection,
+  injectEditor,
+  injectNewObject,
+  injectQuery,
+  provideKrm,
+} from '../../src/angular/index.js';
+import { krmRules } from '../../src/angular/signal-forms/index.js';
 import { fakeCluster } from '../../src/testing/index.js';
 import { configMaps, objects, settings } from './support/cluster.js';
 
@@ -28,14 +38,14 @@ Component({
     {{ editor.draft()?.data.colour }}`,
 })(Page);
 
-async function renderPage(options) {
+async function renderPage(options, page: Type<unknown> = Page) {
   const all = [
     provideServerRendering(),
     provideClientHydration(),
     provideHttpClient(withFetch()),
     provideKrm(options),
   ];
-  const html = await renderApplication((context) => bootstrapApplication(Page, { providers: all }, context), {
+  const html = await renderApplication((context) => bootstrapApplication(page, { providers: all }, context), {
     document: '<app-page></app-page>',
     url: 'http://localhost/',
     allowedHosts: ['localhost'],
@@ -72,6 +82,40 @@ it('transfers what it listed, apart from Secrets and what the app excludes', asy
   expect((await renderPage({ proxy: '/k8s', transport, transfer: () => false })).state).not.toContain(
     'small',
   );
+});
+
+it('waits for a schema, a query and an answer about access, and renders forms', async () => {
+  class FormPage {
+    rows = injectQuery(injectCollection(() => configMaps));
+    may = injectCan(() => ({ ...settings, verb: 'patch' }));
+    editor = injectEditor<any>(() => settings, { schema: 'load' });
+    fields = form(fieldSignal(this.editor, ['data'], { empty: { colour: '' } }), (path) =>
+      krmRules(path, this.editor),
+    );
+    fresh = injectNewObject(() => configMaps, { apiVersion: 'v1', kind: 'ConfigMap', metadata: {} });
+  }
+  const template = `{{ rows.total() }} {{ may() }} {{ editor.status() }} {{ fresh.canSave() }}
+    <input [formField]="fields.colour" />`;
+  const page = Component({ selector: 'app-page', template, imports: [FormField] })(FormPage);
+
+  const kind = { version: 'v1', kind: 'ConfigMap' };
+  const answers = {
+    openapi: {
+      paths: { '/api/v1/configmaps': { get: { 'x-kubernetes-group-version-kind': kind } } },
+      components: { schemas: { ConfigMap: { 'x-kubernetes-group-version-kind': [kind], properties: {} } } },
+    },
+    authorization: { status: { allowed: true } },
+  };
+  const cluster = start();
+  // These answers come after the lists have ended.
+  const transport = (request) => {
+    const [, body] = Object.entries(answers).find(([word]) => request.url.includes(word)) ?? [];
+    return body
+      ? of({ status: 200, headers: {} }, JSON.stringify(body)).pipe(delay(50))
+      : cluster.transport(request);
+  };
+  const { text } = await renderPage({ proxy: '/k8s', transport }, page);
+  expect(text).toMatch(/^1 true ready true <input[^>]* value="blue"/);
 });
 
 it('does not retry, so a failure does not hold up the page', async () => {
