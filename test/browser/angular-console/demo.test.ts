@@ -44,3 +44,36 @@ it('edits the custom resource, and takes no half-typed number', async () => {
     .toEqual([expect.stringContaining('spec.persistent')]);
   expect(await tab.problems()).toEqual([expect.stringMatching(/\w/)]);
 });
+
+it('stays on the page that was opened while a new object was being created', async () => {
+  const tab = await open(`${await serveConsole('--demo')}/caches`, false);
+  tab.page.on('dialog', (dialog) => dialog.accept());
+  const release = await tab.hold('POST');
+  await tab.field('Name').fill('pages');
+  await tab.button('Create').click();
+  await tab.follow(/^sessions/);
+  await tab.page.getByText('Live', { exact: true }).waitFor();
+  const answered = tab.page.waitForEvent('requestfinished', (request) => request.method() === 'POST');
+  release();
+  await answered;
+  await tab.page.getByRole('link', { name: /^pages/ }).waitFor();
+  expect(tab.page.url()).toMatch(/caches\/default\/sessions$/);
+});
+
+it("does not show the result of one Deployment's action on the next", async () => {
+  const tab = await open(`${await serveConsole('--demo')}/deployments/default/api`);
+  // An unsaved draft opens at once, so the page keeps its components.
+  await tab.field('Replicas').fill('7');
+  await tab.follow(/^web ?default/);
+  await tab.image('web').waitFor();
+  const release = await tab.hold('PATCH');
+  await tab.button('Restart').click();
+  await tab.button('Scale').click();
+  await tab.follow('api unsaved');
+  await tab.changes.getByText('spec.replicas').waitFor();
+  const answered = tab.page.waitForEvent('requestfinished', (request) => request.url().includes('/scale'));
+  release();
+  await answered;
+  await tab.changes.getByText('Dry run passed').waitFor();
+  expect(await tab.page.locator('app-deployment-actions [role=status]').textContent()).toBe('');
+});

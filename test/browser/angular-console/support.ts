@@ -67,6 +67,16 @@ function partsOf(page: Page) {
     image: (container: string) =>
       page.getByRole('group', { name: `Container ${container}` }).getByLabel('Image'),
     follow: (name: string | RegExp) => page.getByRole('link', { name }).click(),
+    /** Holds back each request with this method until the function that it gives is called. */
+    async hold(method: string) {
+      let release: () => void;
+      const released = new Promise<void>((resolve) => (release = resolve));
+      await page.route('**/k8s/**', async (route) => {
+        if (route.request().method() === method) await released;
+        await route.fallback();
+      });
+      return release;
+    },
     async save() {
       await button('Save').click();
       await changes.getByText('Saved.').waitFor();

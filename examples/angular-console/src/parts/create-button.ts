@@ -1,4 +1,5 @@
-import { ChangeDetectionStrategy, Component, computed, inject, input } from '@angular/core';
+import { ChangeDetectionStrategy, Component, DestroyRef, computed, inject, input } from '@angular/core';
+import { takeUntilDestroyed } from '@angular/core/rxjs-interop';
 import { ActivatedRoute, Router } from '@angular/router';
 import type { Resource } from 'krm-rx';
 import type { InjectedNewObject } from 'krm-rx/angular';
@@ -19,6 +20,7 @@ export class CreateButton<T extends Resource> {
   readonly errors = input.required<readonly { kind: string }[]>();
   readonly #router = inject(Router);
   readonly #route = inject(ActivatedRoute);
+  readonly #destroyRef = inject(DestroyRef);
 
   /** A refusal does not count: its reason may lie in another field, or may have passed. */
   protected readonly isInvalid = computed(() => this.errors().some(({ kind }) => kind !== 'krmRefused'));
@@ -39,6 +41,8 @@ export class CreateButton<T extends Resource> {
     const { namespace, name } = (this.draft().draft() as Resource).metadata ?? {};
     this.draft()
       .save()
+      // The object is still created for somebody who leaves, but they are not brought back to it.
+      .pipe(takeUntilDestroyed(this.#destroyRef))
       .subscribe(({ type }) => {
         if (type === 'saved') void this.#router.navigate([namespace, name], { relativeTo: this.#route });
       });

@@ -2,6 +2,7 @@ import { ChangeDetectionStrategy, Component, computed, input, linkedSignal } fro
 import { FormsModule } from '@angular/forms';
 import { type CommitOutcome, type DeepReadonly, type ScaleOutcome, commit, scaleObject } from 'krm-rx';
 import { injectCan, injectEditor, injectKrm } from 'krm-rx/angular';
+import { type MonoTypeOperatorFunction, filter } from 'rxjs';
 import { DEPLOYMENTS, type Deployment } from '../kinds';
 
 const RESTARTED_AT = 'kubectl.kubernetes.io/restartedAt';
@@ -58,16 +59,24 @@ export class DeploymentActions {
 
   protected restart(): void {
     this.action.set(['spec', 'template', 'metadata', 'annotations', RESTARTED_AT], new Date().toISOString());
-    commit(this.action).subscribe((outcome) => {
-      this.action.discard();
-      this.result.set(outcome.type === 'committed' ? 'Restarted.' : failure(outcome));
-    });
+    commit(this.action)
+      .pipe(this.#whileShown())
+      .subscribe((outcome) => {
+        this.action.discard();
+        this.result.set(outcome.type === 'committed' ? 'Restarted.' : failure(outcome));
+      });
   }
 
   protected scale(): void {
-    scaleObject(this.#krm.source(this.#scope()), this.deployment(), this.count()).subscribe((outcome) =>
-      this.result.set(outcome.type === 'saved' ? 'Scaled.' : failure(outcome)),
-    );
+    scaleObject(this.#krm.source(this.#scope()), this.deployment(), this.count())
+      .pipe(this.#whileShown())
+      .subscribe((outcome) => this.result.set(outcome.type === 'saved' ? 'Scaled.' : failure(outcome)));
+  }
+
+  /** Drops an outcome that arrives after the page has turned to another Deployment. */
+  #whileShown<Outcome>(): MonoTypeOperatorFunction<Outcome> {
+    const uid = this.#uid();
+    return filter(() => this.#uid() === uid);
   }
 }
 
