@@ -4,8 +4,8 @@ import { type Path, readPath } from '../json/path.js';
 import { revertField, wholeAround, withoutClashes } from './actions.js';
 import type { Draft } from './draft.js';
 import { type Edit, clashes, editsBetween, placementOf } from './edits.js';
-import { released, withValues } from './place-values.js';
-import { agree, covers, isItem, touches, treeOf } from './place.js';
+import { marked, released, withValues } from './place-values.js';
+import { agree, covers, isItem, placeId, touches, treeOf } from './place.js';
 import type { Replacement } from './replacement.js';
 import { keepingReplacements, uncontested } from './replacements.js';
 import { mergedText } from './text-merges.js';
@@ -47,8 +47,28 @@ function replacementsStillAsked(asked: Draft, draft: Draft): Draft {
   return uncontested(rest, isResolved);
 }
 
+/**
+ * The drafts of waiting commits, in turn. Say `green` waits to be committed, and a later commit asks for `blue`, which
+ * the server turns out to have. The later one then has nothing to write, so the earlier one must not write either.
+ */
+export function withLastWord(queue: readonly Draft[]): Draft[] {
+  let later: Draft[] = [];
+  const narrowed = queue.toReversed().map((asked) => {
+    const next = later.reduce(stillWanted, asked);
+    // One that wants all that this one does has nothing to add, which keeps a long queue linear.
+    later = [next, ...later.filter((other) => !wantsAllOf(other, next))];
+    return next;
+  });
+  return narrowed.reverse();
+}
+
+function wantsAllOf(later: Draft, asked: Draft): boolean {
+  const wanted = treeOf([...later.edits, ...later.typed]);
+  return [...asked.edits, ...asked.typed].every((place) => covers(wanted, place));
+}
+
 /** `asked` without the places where a later draft, the person's or another commit's, wants the server's value. */
-export function stillWanted(asked: Draft, later: Draft): Draft {
+function stillWanted(asked: Draft, later: Draft): Draft {
   const edited = treeOf(asked.edits);
   const held = asked.typed.filter((mark) => !covers(edited, mark));
   const wanted = treeOf([...later.edits, ...later.typed]);
@@ -94,10 +114,23 @@ function mergeableTexts(dropped: readonly Edit[], asked: Draft): Placement[] {
 /** Where a whole can no longer be removed, since the person has typed into it, the parts that they left out can. */
 function removalsWithin(dropped: readonly Edit[], asked: Draft, draft: Draft): Placement[] {
   const removed = treeOf(dropped.filter(({ mine }) => mine === undefined));
+  const typed = new Set(removed && asked.typed.map(placeId));
   return draft.edits
     .filter((edit) => edit.mine === undefined && covers(removed, edit))
-    .filter(({ path }) => readPath(asked.base, path) !== undefined)
+    .filter((edit) => readPath(asked.base, edit.path) !== undefined || typed.has(placeId(edit)))
     .map(placementOf);
+}
+
+/** A draft that goes on doing without the fields which a commit sends now, and which it has given up since the call. */
+export function holdingGaps(draft: Draft, { edits }: Submission): Draft {
+  const gaps = edits
+    .filter(({ order }) => !order)
+    .flatMap(({ path, mine }) => editsBetween(draft, path, mine, readPath(draft.mine, path)))
+    .filter(({ mine }) => mine === undefined);
+  return marked(
+    draft,
+    gaps.map(({ path }) => ({ path })),
+  );
 }
 
 /** What a commit sends when its turn comes. A field that has been typed back to the server's value needs no write. */

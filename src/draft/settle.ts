@@ -109,9 +109,9 @@ function stillSubmitted(draft: Draft, write: Submission, echo?: KrmObject): Writ
     // An edit that the echo equals was dropped when that came, so whatever is there has been typed since.
     const isEchoed = isSent && agree(field, field.result, storedValue(result, path, mine));
     if (isEchoed && (order || !isOld) && !hidesAny(draft, path)) return false;
-    // Autosave may have taken the echo for the landing of a lost first try, and moved the base to it.
-    const bases = touches(triedBefore, field) ? [theirs, storedAt(echo ?? write.from, path)] : [theirs];
-    const hasBase = bases.some((base) => agree(field, readPath(draft.base, path), base));
+    // Autosave may have taken the echo, or a part of it, for the landing of a lost first try, and moved the base.
+    const mayHaveMoved = echo === draft.server || (echo !== undefined && touches(triedBefore, field));
+    const hasBase = mayHaveMoved || agree(field, readPath(draft.base, path), theirs);
     return hasBase && agree(field, readPath(draft.mine, path), mine);
   });
 }

@@ -106,8 +106,8 @@ export class Client implements WireEnd {
 
   /** Checks all that must hold between two events. */
   check(): void {
-    const { verdict, wire, subscribed } = this;
     this.look();
+    const { verdict, wire, subscribed } = this;
     for (const form of this.forms) form.checkDelivered();
     if (this.storeClosed) {
       const requests = wire.open.read + wire.open.other;

@@ -295,3 +295,19 @@ test("under autosave, a lost write's new item is in conflict only where the serv
   editor.set([...db, 'image'], 'db:2');
   expect(editor.state.conflicts.map(({ path }) => path)).toEqual([[...db, 'tty']]);
 });
+
+test('under autosave, a removal settles at its altered echo, though a lost write removed a part of it', () => {
+  const first = configMap(1, { a: '1', b: '2', locked: '3' });
+  const { editor, push, answer } = openRig(first, { precondition: 'fields' });
+  autosave(editor).subscribe();
+  editor.remove(['data', 'b']);
+  editor.save();
+  answer(504);
+  editor.confirm();
+  answer(200, first);
+  editor.remove(['data']);
+  editor.save();
+  push(configMap(2, { locked: '3' }));
+  answer(200, configMap(2, { locked: '3' }));
+  expect(editor.state.changes).toEqual([]);
+});

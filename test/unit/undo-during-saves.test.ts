@@ -1,6 +1,7 @@
 // Undo across the person's own saves, which are nobody else's work.
 import { expect, test } from 'vitest';
 import { commit, undoHistory } from '../../src/index.js';
+import { withTextMerge } from '../../src/text-merge/index.js';
 import { configMap, keyedPolicy, secret, widget } from '../support/objects.js';
 import { openRig } from '../support/open-rig.js';
 
@@ -8,8 +9,8 @@ const list = ['spec', 'containers'];
 const [a, b, c] = ['a', 'b', 'c'].map((name) => ({ name, image: `${name}:1` }));
 const pod = (version, ...containers) => widget(version, { containers });
 
-function rigWith(object) {
-  const rig = openRig(object, { policy: keyedPolicy, lateTyping: 'keep' });
+function rigWith(object, policy = keyedPolicy) {
+  const rig = openRig(object, { policy, lateTyping: 'keep' });
   const accept = (echo) => {
     rig.answer(200, echo);
     rig.push(echo);
@@ -98,4 +99,16 @@ test('the empty list that one undo leaves is no conflict for the next', () => {
   history.undo();
   history.undo();
   expect(editor.state).toMatchObject({ conflicts: [], draft: { spec: { containers: [a] } } });
+});
+
+test("undoing a file conflicts with a colleague's line that was merged and saved with it", () => {
+  const file = (version, first, last) => configMap(version, { file: `${first}\n#\n${last}\n` });
+  const { editor, history, accept, push } = rigWith(file(1, 'a', 'b'), withTextMerge(keyedPolicy));
+  editor.remove(['data', 'file']);
+  editor.set(['data', 'file'], file(0, 'mine', 'b').data.file);
+  push(file(2, 'a', 'theirs'));
+  editor.save();
+  accept(file(3, 'mine', 'theirs'));
+  history.undo();
+  expect(editor.state.conflicts).toMatchObject([{ path: ['data', 'file'], mine: undefined }]);
 });

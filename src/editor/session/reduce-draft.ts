@@ -1,5 +1,6 @@
 import type { KrmObject } from '../../api/kubernetes/object.js';
 import { isAtLeast, isOlder } from '../../api/kubernetes/version.js';
+import { holdingGaps } from '../../draft/asked.js';
 import type { Draft } from '../../draft/draft.js';
 import { followServer } from '../../draft/follow-server.js';
 import { isNeeded } from '../../draft/marks.js';
@@ -51,7 +52,8 @@ function apply(state: SessionState, draft: Draft, event: SessionEvent): DraftSte
       };
     case 'write-started': {
       const write = withStatus(event.write, { status: 'in-flight', seen: [draft.server] });
-      return { draft: { ...draft, writes: [...draft.writes, write] } };
+      const next = { ...draft, writes: [...draft.writes, write] };
+      return { draft: event.by === 'commit' ? holdingGaps(next, write) : next };
     }
     case 'write-accepted': {
       if (pending?.status !== 'in-flight') return { draft };

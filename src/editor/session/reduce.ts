@@ -1,5 +1,5 @@
 import type { KrmError } from '../../api/error.js';
-import { overtaken, stillAsked, stillWanted, withdrawn } from '../../draft/asked.js';
+import { overtaken, stillAsked, withLastWord, withdrawn } from '../../draft/asked.js';
 import type { Draft } from '../../draft/draft.js';
 import { pendingWrite } from '../../draft/unsettled-write.js';
 import type { ReadResult } from '../../store/guarded-read.js';
@@ -25,23 +25,12 @@ export function reduce(state: SessionState, event: SessionEvent): SessionState {
     event.type === 'edited' || event.type === 'restored'
       ? { draft: event.draft }
       : reduceDraft(state, state.draft, event);
-  const commits = state.commits.map((commit) => ({
-    ...commit,
-    asked: stillAsked(askedAfter(state, commit, event), draft),
-  }));
-  const next = { ...state, draft, commits: withLastWord(commits) };
+  const asked = withLastWord(
+    state.commits.map((commit) => stillAsked(askedAfter(state, commit, event), draft)),
+  );
+  const commits = state.commits.map((commit, turn) => ({ ...commit, asked: asked[turn] ?? commit.asked }));
+  const next = { ...state, draft, commits };
   return withoutOutdatedReports(reduceProgress(state, notKept ? afterSettling(next, notKept) : next, event));
-}
-
-/**
- * Say `green` waits to be committed, and a later commit asks for `blue`, which the server turns out to have. The
- * later one then has nothing to write, so the earlier one must not write either.
- */
-function withLastWord(commits: SessionState['commits']): SessionState['commits'] {
-  return commits.reduceRight<SessionState['commits']>((later, commit) => {
-    const [next] = later;
-    return [next ? { ...commit, asked: stillWanted(commit.asked, next.asked) } : commit, ...later];
-  }, []);
 }
 
 /** A waiting commit's draft goes through all that the person's does, except for further typing. */

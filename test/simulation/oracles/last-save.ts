@@ -1,4 +1,4 @@
-import { asStored, differences, fieldsOf, sharesRegion } from './fields.js';
+import { asStored, differences, fieldsOf, idOf, isWithin, sharesRegion } from './fields.js';
 import type { Ledger, Oracle } from './ledger.js';
 import type { Write } from './write.js';
 
@@ -49,7 +49,11 @@ export class LastSave implements Oracle {
     const isWritten = (id: string) => write.changed.some((it) => sharesRegion(it, id));
     if (!after || differences(asStored(write.mine), fieldsOf(after)).some(isWritten)) return false;
     const since = history.filter((it) => it.version >= write.landed!.version && it.version <= version);
-    return [state.server, ...since.map(({ after }) => after)].every((it) => it && write.heldBy(it) === 'all');
+    // A file or a list without keys is one value, whichever of its fields a colleague changes.
+    const isInChange = (id: string) => write.state.changes.some(({ path }) => isWithin(id, idOf(path)));
+    const stands = (it) =>
+      it && write.heldBy(it) === 'all' && !differences(fieldsOf(after), fieldsOf(it)).some(isInChange);
+    return [state.server, ...since.map(({ after }) => after)].every(stands);
   }
 
   #isTrue(write: Write): boolean {

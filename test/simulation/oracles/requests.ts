@@ -171,7 +171,8 @@ export class Requests implements Oracle {
     id: string,
     value: string | undefined,
   ): boolean {
-    const carries = (write: Write) => write.accepted && write.changes(id) && write.mine.get(id) === value;
+    const carries = (write: Write) =>
+      write.accepted && (write.changes(id) || write.brought(id)) && write.mine.get(id) === value;
     if ([...during, ...this.ledger.writes.slice(after)].some(carries))
       return [...since].some((it) => sharesRegion(it, id));
     return kept.some((whole) => isWithin(id, whole) && [...since].some((it) => isWithin(it, whole)));

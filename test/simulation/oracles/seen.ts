@@ -17,6 +17,7 @@ export class Seen implements Oracle {
   shown(previous): void {
     const { server, draft, state } = this.ledger;
     if (state.draft === state.server && this.#touched.size > 0 && this.ledger.unsettled().length === 0) {
+      for (const id of this.#touched) this.#see(id, server.get(id));
       for (const seen of this.#seen) this.#seenEarlier.add(seen);
       this.#seen.clear();
       this.#touched.clear();

@@ -31,6 +31,8 @@ export class Wire {
   /** A write that has just met a 401, and is sent once more after the sign-in. */
   #unauthorized: { write: Write; body: string; at: number } | undefined;
   #snapshots = 0;
+  /** Counts what lists and watches have brought. */
+  #arrivals = 0;
   readonly #departures: string[] = [];
   readonly #unloaded$ = new Subject<void>();
 
@@ -123,6 +125,7 @@ export class Wire {
 
   #read(request): Observable<any> {
     const [debts, snapshots, departed] = [new Map(this.#owed), this.#snapshots, this.#departures.length];
+    const arrivals = this.#arrivals;
     if (this.end.idle) this.verdict.reach('automatic read');
     return this.send(request).pipe(
       tap((event) => {
@@ -134,7 +137,9 @@ export class Wire {
         this.verdict.trace?.(`a read is answered with version ${ordinal(answer)}`);
         this.readCameLast = true;
         const hasLeft = !held || this.#departures.includes(uid, departed);
-        if (hasLeft || !this.end.live || snapshots !== this.#snapshots) {
+        // A subscriber can start a read after a snapshot of which the others have yet to hear.
+        const isRelisted = snapshots !== this.#snapshots && arrivals !== this.#arrivals;
+        if (hasLeft || !this.end.live || isRelisted) {
           this.verdict.reach(hasLeft ? 'read of an object that has left' : 'read overtaken by a snapshot');
           this.overtaken.add(uid);
           return;
@@ -153,6 +158,7 @@ export class Wire {
     return this.send(request).pipe(
       tap((event) => {
         this.readCameLast = false;
+        this.#arrivals++;
         if (request.kind !== 'watch' || typeof event !== 'string' || !event.endsWith('\n')) return;
         const uid = /"uid":"([^"]+)"/.exec(event)?.[1];
         const held = uid && this.end.held(uid);

@@ -1,5 +1,5 @@
 import type { KrmObject } from '../../../api/kubernetes/object.js';
-import { editsBetween } from '../../../draft/edits.js';
+import { type Edit, editsBetween } from '../../../draft/edits.js';
 import { type Place, type PlaceTree, agree, covers, treeOf } from '../../../draft/place.js';
 import { isSecret, storedAt, storedPath, storedValue, textPaths } from '../../../draft/string-data.js';
 import { type Submission, pendingWrite } from '../../../draft/unsettled-write.js';
@@ -78,11 +78,17 @@ export interface Saved {
 }
 
 /** The save that a transition settles, if any. */
-export function savedBy(transition: Transition): Saved[] {
+export function savedBy(transition: Transition, steps: readonly Step[]): Saved[] {
   const { write, echo } = settledBy(transition) ?? {};
   if (!write) return [];
   const keptTyping = rulesOf(transition.before).lateTyping === 'keep';
-  return [{ places: treeOf(writtenPlaces(write)), object: echo ?? write.expected, keptTyping }];
+  // A text that no step made has had a colleague's lines merged into it.
+  const isMerged = ({ path, mine }: Edit): boolean =>
+    transition.after.draft.policy.mergeText !== undefined &&
+    typeof mine === 'string' &&
+    !steps.some(({ after }) => readPath(after, path) === mine);
+  const edits = write.edits.filter((edit) => !isMerged(edit));
+  return [{ places: treeOf(writtenPlaces({ ...write, edits })), object: echo ?? write.expected, keptTyping }];
 }
 
 /** The latest save of a place, if that stored this value there. */

@@ -86,7 +86,7 @@ export function undoHistory<T>(editor: Editor<T> | EditorHolder<T>, options: Und
 
   const record = (transition: Transition): void => {
     const { before, event, after } = transition;
-    saves = [...saves, ...savedBy(transition)].slice(-maxSteps);
+    saves = [...saves, ...savedBy(transition, steps.undo)].slice(-maxSteps);
     const rewrite = asSaved(transition);
     if (rewrite) Object.assign(steps, { undo: steps.undo.map(rewrite), redo: steps.redo.map(rewrite) });
     if (event.type !== 'edited' || event.draft === own) return;
