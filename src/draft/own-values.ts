@@ -11,6 +11,7 @@ import { agree, covers, treeOf } from './place.js';
 import { merge } from './rebase.js';
 import { storedAt, storedPath } from './string-data.js';
 import type { Submission } from './unsettled-write.js';
+import { hidesAny } from './withheld.js';
 import { writtenFields, writtenPlaces } from './written-fields.js';
 
 // Typing that goes on during a save stands on what that save stored, so that nobody conflicts with themselves.
@@ -58,7 +59,9 @@ export function basesAfter(
   const written = echo && treeOf(writtenPlaces(write));
   return clashing.flatMap((edit) => {
     const { path, order, base } = edit;
-    const [before, after] = [storedAt(write.from, path), storedAt(own, path)];
+    // The echo lacks a withheld value, but the write has not removed it.
+    const result = hidesAny(draft, storedPath(draft.server, path)) ? write.expected : own;
+    const [before, after] = [storedAt(write.from, path), storedAt(result, path)];
     if (order) return agree(edit, base, before) ? [{ path, order, value: after, edit }] : [];
     // The write replaced this value, so earlier changes by others are no conflict.
     if (covers(written, edit) && equal(after, edit.theirs)) return [{ path, value: after, edit }];

@@ -27,9 +27,14 @@ export function withValues(draft: Draft, values: readonly Placement[]): Draft {
     const after = readPath(mine, field);
     return [...placesTyped(draft, field, after), ...(isNode(value) ? gapsTyped(draft, field, after) : [])];
   });
-  // The base of a new key in stringData is that of the key in data.
+  // The base of a new key in stringData is that of the key in data, unless both sides do without that key.
+  const isGone = (path: Path): boolean =>
+    [draft.mine, draft.server].every((it) => storedAt(it, path) === undefined);
   const newTexts = textPaths(mine).filter((path) => readPath(draft.mine, path) === undefined);
-  const bases = newTexts.map((path) => ({ path, value: storedAt(draft.base, path) }));
+  const bases = newTexts.map((path) => ({
+    path,
+    value: isGone(path) ? undefined : storedAt(draft.base, path),
+  }));
 
   // New text takes the place of earlier text for that key, which `handedOver` has left marked in data. A mark
   // that holds data against a write of data itself stays, in case the text is taken out again.

@@ -1,5 +1,5 @@
 import type { KrmObject } from '../api/kubernetes/object.js';
-import { type ItemKeys, itemsAlsoIn, keepsOrder } from '../json/keyed-list.js';
+import { type ItemKeys, idsOf, itemsAlsoIn, keepsOrder, movedIds } from '../json/keyed-list.js';
 import { type Path, child, readPath } from '../json/path.js';
 import { type Field, type JsonList, isList, isMap, member } from '../json/value.js';
 import type { Draft } from './draft.js';
@@ -62,15 +62,20 @@ export function storedPart(draft: Draft, write: Submission, later: KrmObject): S
     field.isSent && (field.order ? lacksMovedItems(field, field.order) : field.isOld);
   const fields = writtenFields(draft, write, later);
   const telling = fields.filter((field) => !fitsBoth(field));
-  const lostSwap = fields.some(
-    (field) => field.order && fitsBoth(field) && !agree(field, field.mine, field.theirs),
-  );
+  const lostSwap = fields.some(lacksSwappedItem);
   // A value can be withheld from the moment that it exists, and then looks as absent as before.
   const mayHide = ({ path, mine }: WrittenField): boolean =>
     mine !== undefined && hidesAny(draft, storedPath(later, path));
   if (telling.every((field) => field.isOld && !mayHide(field))) return 'not-stored';
   if (telling.every(({ isSent }) => isSent) && !lostSwap) return 'stored';
   return telling.some(({ isSent }) => isSent) ? 'partly-stored' : 'unknown';
+}
+
+/** An item that has gone is not in the place that the write gave it. */
+function lacksSwappedItem({ order, mine, theirs, result }: WrittenField): boolean {
+  if (!order) return false;
+  const present = new Set(idsOf(result, order));
+  return movedIds(theirs, mine, order).some((id) => !present.has(id));
 }
 
 /** A list that lacks the items which were moved agrees with any order of them. */

@@ -1,9 +1,8 @@
 // A draft tells the effects of its own writes from those of others, however late or altered they come.
-import { first } from 'rxjs';
 import { expect, test } from 'vitest';
-import { autosave, commit, defaultPolicy, undoHistory } from '../../src/index.js';
+import { autosave, defaultPolicy, undoHistory } from '../../src/index.js';
 import { withTextMerge } from '../../src/text-merge/index.js';
-import { configMap, keyedPolicy, secret, status, widget } from '../support/objects.js';
+import { configMap, keyedPolicy, status, widget } from '../support/objects.js';
 import { openRig } from '../support/open-rig.js';
 
 const list = ['spec', 'containers'];
@@ -36,19 +35,6 @@ test('typing into a removed map does not conflict at a key that the server has l
   expect(editor.state.conflicts).toEqual([]);
 });
 
-test("a lost write of a Secret's text holds nothing once the same text is saved", () => {
-  const { editor, editors, push, answer } = openRig(secret(1, {}), { precondition: 'fields' });
-  editor.set(['stringData', 'token'], 'T');
-  editor.save();
-  answer(504);
-  editor.confirm();
-  answer(200, secret(1, {}));
-  editor.save();
-  answer(200, secret(2, { token: 'T' }));
-  push(secret(3, {}));
-  expect(editors.unsaved).toEqual([]);
-});
-
 test('a new item that is undone and typed again during its save has no conflict with the echo', () => {
   const { editor, push, answer } = openRig(pod(1, app), { policy: keyedPolicy, lateTyping: 'keep' });
   const image = [...list, { name: 'db' }, 'image'];
@@ -60,25 +46,6 @@ test('a new item that is undone and typed again during its save has no conflict 
   history.undo();
   editor.set(image, 'db:2');
   answer(200, echo);
-  expect(editor.state.conflicts).toEqual([]);
-});
-
-test.each([
-  ['lost', 504],
-  ['a conflict with its own first copy', 409],
-])("a Secret's text can be undone after an answer that was %s", (_, code) => {
-  const { editor, push, answer } = openRig(secret(1, { token: 'old' }));
-  const history = undoHistory(editor);
-  editor.set(['metadata', 'labels', 'tier'], 'Gold');
-  editor.set(['stringData', 'token'], 'new');
-  editor.save();
-  const stored = secret(2, { token: 'new' });
-  push(stored);
-  answer(code, status(code));
-  if (code === 504) editor.confirm();
-  answer(200, stored);
-  history.undo();
-  expect(editor.state.draft.data).toEqual({ token: btoa('old') });
   expect(editor.state.conflicts).toEqual([]);
 });
 
@@ -123,16 +90,6 @@ test('under autosave, the echo of a second try settles it, though a lost first t
   expect(editor.state.changes).toEqual([]);
 });
 
-test("a Secret's new text stands on the value that the draft showed, not on one in conflict", () => {
-  const { editor, push } = openRig(secret(1, { token: 'old' }));
-  editor.remove(['data', 'token']);
-  push(secret(2, { token: 'theirs' }));
-  editor.set(['stringData', 'token'], 'mine');
-  push(secret(3, {}));
-  push(secret(4, { token: 'theirs' }));
-  expect(editor.state.conflicts).toMatchObject([{ path: ['stringData', 'token'] }]);
-});
-
 test("under 'keep', later typing has no conflict with the echo when a colleague's change came and went before it", () => {
   const options = { precondition: 'fields', lateTyping: 'keep' };
   const { editor, push, answer } = openRig(configMap(1, { a: 'old' }), options);
@@ -155,16 +112,6 @@ test("with opaque versions, a colleague's write does not put a settled save in d
   expect(editor.state.lastSave).toBe('not-stored');
 });
 
-test("removing a Secret's data but for one unchanged text does not conflict with itself", () => {
-  const { editor, push, answer } = openRig(secret(1, { a: '1', b: '2' }));
-  editor.set(['stringData', 'b'], '2');
-  editor.remove(['data']);
-  editor.save();
-  push(secret(2, { b: '2' }));
-  answer(504);
-  expect(editor.state.changes).toEqual([]);
-});
-
 test('a key that outlives the removal of its map is not kept, if the map was typed into meanwhile', () => {
   const { editor, push, answer } = openRig(configMap(1, { a: '1', locked: '2' }));
   editor.remove(['data']);
@@ -182,39 +129,6 @@ test('a saved item that a colleague removes before its echo is seen leaves no co
   answer(200, pod(2, { name: 'app', image: 'app:1' }));
   push(pod(3));
   expect(editor.state.changes).toEqual([]);
-});
-
-test('a waiting commit does not write its older value after a save() that got in first', () => {
-  const { editor, push, answer, requests } = openRig(configMap(1, { a: '0', b: '0' }), {
-    lateTyping: 'keep',
-  });
-  editor.set(['data', 'b'], '1');
-  editor.save();
-  editor.state$
-    .pipe(first(({ canSave, phase }) => canSave && phase === 'idle'))
-    .subscribe(() => editor.save());
-  editor.set(['data', 'a'], 'first');
-  commit(editor);
-  editor.set(['data', 'a'], 'second');
-  push(configMap(2, { a: '0', b: '1' }));
-  answer(200, configMap(2, { a: '0', b: '1' }));
-  editor.set(['data', 'a'], 'third');
-  push(configMap(3, { a: 'second', b: '1' }));
-  answer(200, configMap(3, { a: 'second', b: '1' }));
-  expect(requests.map(({ json }) => json.data)).toEqual([{ b: '1' }, { a: 'second' }]);
-});
-
-test('a commit that removes a map still removes a key whose conflict the person has resolved for that', () => {
-  const { editor, push, answer, requests } = openRig(configMap(1, { a: '0' }));
-  editor.set(['data', 'a'], '1');
-  commit(editor);
-  editor.remove(['data']);
-  commit(editor);
-  push(configMap(2, { a: '1' }));
-  editor.set(['data', 'b'], 'later');
-  editor.keepLocal(['data', 'a']);
-  answer(200, configMap(2, { a: '1' }));
-  expect(requests.map(({ json }) => json.data)).toEqual([{ a: '1' }, { a: null }]);
 });
 
 test('typing back outlasts an echo that follows the 404 of a second copy', () => {
@@ -236,18 +150,6 @@ test("after a 404, a colleague's earlier write does not put the save in doubt", 
   expect(editor.state.lastSave).toBe('not-stored');
 });
 
-test("a Secret's map that is removed during a save stands on the text that the save stored", () => {
-  const { editor, push, answer } = openRig(secret(1, { a: '1', b: '2' }), { lateTyping: 'keep' });
-  editor.set(['stringData', 'b'], '3');
-  editor.remove(['data', 'b']);
-  editor.save();
-  editor.set(['stringData', 'b'], '4');
-  editor.remove(['data']);
-  push(secret(2, { a: '1', b: '3' }));
-  answer(200, secret(2, { a: '1', b: '3' }));
-  expect(editor.state.conflicts).toEqual([]);
-});
-
 test('a removal that the server has altered stays held against an earlier lost write', () => {
   const [without, withB] = [{ locked: '1' }, { locked: '1', b: '2' }];
   const { editor, editors, push, answer } = openRig(configMap(1, without), { precondition: 'fields' });
@@ -262,25 +164,6 @@ test('a removal that the server has altered stays held against an earlier lost w
   push(configMap(3, without));
   answer(200, configMap(3, without));
   expect(editors.unsaved).toEqual(['u1']);
-});
-
-test("a waiting commit keeps its line when a colleague's text comes, goes and is back as it was", () => {
-  const file = (version, ...values) =>
-    configMap(version, { file: values.map((it) => `#\n${it}\n`).join('') });
-  const { editor, push, answer, requests } = openRig(file(1, 'p', 'q', 'r'), {
-    policy: withTextMerge(defaultPolicy),
-  });
-  editor.set(['data', 'file'], file(0, 'p', 'q', 'R').data.file);
-  commit(editor);
-  editor.set(['data', 'file'], file(0, 'mine', 'q', 'R').data.file);
-  for (const next of [file(2, 'theirs', 'q', 'r'), configMap(3), file(4, 'p', 'q', 'r')]) push(next);
-  answer(409, status(409));
-  answer(200, file(4, 'p', 'q', 'r'));
-  expect(requests.map(({ json }) => json?.data)).toEqual([
-    file(0, 'p', 'q', 'R').data,
-    undefined,
-    file(0, 'p', 'q', 'R').data,
-  ]);
 });
 
 test("under autosave, a lost write's new item is in conflict only where the server has added to it", () => {
@@ -310,4 +193,15 @@ test('under autosave, a removal settles at its altered echo, though a lost write
   push(configMap(2, { locked: '3' }));
   answer(200, configMap(2, { locked: '3' }));
   expect(editor.state.changes).toEqual([]);
+});
+
+test('a reorder is only partly stored in a list that has lost one of the moved items', () => {
+  const [a, b, c] = ['a', 'b', 'c'].map((name) => ({ name }));
+  const { editor, push, answer } = openRig(pod(1, a, b, c), { policy: keyedPolicy });
+  editor.set(list, [c, b, a]);
+  editor.save();
+  push(pod(2, c, a));
+  answer(409, status(409));
+  answer(200, pod(2, c, a));
+  expect(editor.state.lastSave).toBe('partly-stored');
 });

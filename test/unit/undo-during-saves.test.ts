@@ -112,3 +112,16 @@ test("undoing a file conflicts with a colleague's line that was merged and saved
   history.undo();
   expect(editor.state.conflicts).toMatchObject([{ path: ['data', 'file'], mine: undefined }]);
 });
+
+test('undoing a discard does not conflict with the saved start of the same burst of typing', () => {
+  const { editor, answer, push } = openRig(configMap(1, {}), { policy: withTextMerge(keyedPolicy) });
+  const history = undoHistory(editor);
+  editor.set(['data', 'file'], 'sent');
+  editor.save();
+  editor.set(['data', 'file'], 'later');
+  editor.discard();
+  push(configMap(2, { file: 'sent' }));
+  answer(200, configMap(2, { file: 'sent' }));
+  history.undo();
+  expect(editor.state).toMatchObject({ conflicts: [], draft: { data: { file: 'later' } } });
+});

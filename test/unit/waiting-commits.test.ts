@@ -1,6 +1,8 @@
 // What a commit sends when its turn comes, after much has happened.
+import { first } from 'rxjs';
 import { expect, test } from 'vitest';
-import { commit } from '../../src/index.js';
+import { commit, defaultPolicy } from '../../src/index.js';
+import { withTextMerge } from '../../src/text-merge/index.js';
 import { configMap, keyedPolicy, status, widget } from '../support/objects.js';
 import { openRig } from '../support/open-rig.js';
 
@@ -49,4 +51,56 @@ test("a field that is removed from a new item stays removed when a commit's seco
   answer(200, pod(3, { name: 'db', image: 'db:1' }));
   push(pod(3, { name: 'db', image: 'db:1' }));
   expect(editor.state.changes).toEqual([{ path: image, kind: 'delete', base: 'db:1', value: undefined }]);
+});
+
+test('a waiting commit does not write its older value after a save() that got in first', () => {
+  const { editor, push, answer, requests } = openRig(configMap(1, { a: '0', b: '0' }), {
+    lateTyping: 'keep',
+  });
+  editor.set(['data', 'b'], '1');
+  editor.save();
+  editor.state$
+    .pipe(first(({ canSave, phase }) => canSave && phase === 'idle'))
+    .subscribe(() => editor.save());
+  editor.set(['data', 'a'], 'first');
+  commit(editor);
+  editor.set(['data', 'a'], 'second');
+  push(configMap(2, { a: '0', b: '1' }));
+  answer(200, configMap(2, { a: '0', b: '1' }));
+  editor.set(['data', 'a'], 'third');
+  push(configMap(3, { a: 'second', b: '1' }));
+  answer(200, configMap(3, { a: 'second', b: '1' }));
+  expect(requests.map(({ json }) => json.data)).toEqual([{ b: '1' }, { a: 'second' }]);
+});
+
+test('a commit that removes a map still removes a key whose conflict the person has resolved for that', () => {
+  const { editor, push, answer, requests } = openRig(configMap(1, { a: '0' }));
+  editor.set(['data', 'a'], '1');
+  commit(editor);
+  editor.remove(['data']);
+  commit(editor);
+  push(configMap(2, { a: '1' }));
+  editor.set(['data', 'b'], 'later');
+  editor.keepLocal(['data', 'a']);
+  answer(200, configMap(2, { a: '1' }));
+  expect(requests.map(({ json }) => json.data)).toEqual([{ a: '1' }, { a: null }]);
+});
+
+test("a waiting commit keeps its line when a colleague's text comes, goes and is back as it was", () => {
+  const file = (version, ...values) =>
+    configMap(version, { file: values.map((it) => `#\n${it}\n`).join('') });
+  const { editor, push, answer, requests } = openRig(file(1, 'p', 'q', 'r'), {
+    policy: withTextMerge(defaultPolicy),
+  });
+  editor.set(['data', 'file'], file(0, 'p', 'q', 'R').data.file);
+  commit(editor);
+  editor.set(['data', 'file'], file(0, 'mine', 'q', 'R').data.file);
+  for (const next of [file(2, 'theirs', 'q', 'r'), configMap(3), file(4, 'p', 'q', 'r')]) push(next);
+  answer(409, status(409));
+  answer(200, file(4, 'p', 'q', 'r'));
+  expect(requests.map(({ json }) => json?.data)).toEqual([
+    file(0, 'p', 'q', 'R').data,
+    undefined,
+    file(0, 'p', 'q', 'R').data,
+  ]);
 });

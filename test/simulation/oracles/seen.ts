@@ -30,6 +30,12 @@ export class Seen implements Oracle {
       // Adding an item is no reordering: in a list that the person has reordered, it must give way.
       if (isOrder(id) && !before.has(id)) this.#see(id, server.get(id));
     }
+    // The draft showed an order that it has sent, even if one of the two items has been removed since.
+    const last = previous.phase === 'idle' ? [] : this.ledger.writes.slice(-1);
+    for (const { changed, mine } of [...this.ledger.unsettled(), ...last]) {
+      for (const id of changed)
+        if (isOrder(id) && mine.get(id) === server.get(id)) this.#see(id, mine.get(id));
+    }
     for (const id of this.#touched) if (!differing.includes(id)) this.#see(id, server.get(id));
   }
 

@@ -30,9 +30,10 @@ export class Wire {
   readonly #owed = new Map<string, Write>();
   /** A write that has just met a 401, and is sent once more after the sign-in. */
   #unauthorized: { write: Write; body: string; at: number } | undefined;
-  #snapshots = 0;
   /** Counts what lists and watches have brought. */
   #arrivals = 0;
+  /** That count when the latest snapshot began. */
+  #relistedAt = 0;
   readonly #departures: string[] = [];
   readonly #unloaded$ = new Subject<void>();
 
@@ -58,7 +59,7 @@ export class Wire {
 
   /** The store has begun a new snapshot. */
   snapshotBegan(): void {
-    this.#snapshots++;
+    this.#relistedAt = this.#arrivals;
   }
 
   /** An object has left the store, which voids a read of it even if it returns before the answer. */
@@ -124,8 +125,7 @@ export class Wire {
   }
 
   #read(request): Observable<any> {
-    const [debts, snapshots, departed] = [new Map(this.#owed), this.#snapshots, this.#departures.length];
-    const arrivals = this.#arrivals;
+    const [debts, arrivals, departed] = [new Map(this.#owed), this.#arrivals, this.#departures.length];
     if (this.end.idle) this.verdict.reach('automatic read');
     return this.send(request).pipe(
       tap((event) => {
@@ -138,7 +138,7 @@ export class Wire {
         this.readCameLast = true;
         const hasLeft = !held || this.#departures.includes(uid, departed);
         // A subscriber can start a read after a snapshot of which the others have yet to hear.
-        const isRelisted = snapshots !== this.#snapshots && arrivals !== this.#arrivals;
+        const isRelisted = this.#relistedAt > arrivals;
         if (hasLeft || !this.end.live || isRelisted) {
           this.verdict.reach(hasLeft ? 'read of an object that has left' : 'read overtaken by a snapshot');
           this.overtaken.add(uid);

@@ -1,5 +1,5 @@
 import type { KrmObject } from '../../../api/kubernetes/object.js';
-import { type Edit, editsBetween } from '../../../draft/edits.js';
+import { editsBetween } from '../../../draft/edits.js';
 import { type Place, type PlaceTree, agree, covers, treeOf } from '../../../draft/place.js';
 import { isSecret, storedAt, storedPath, storedValue, textPaths } from '../../../draft/string-data.js';
 import { type Submission, pendingWrite } from '../../../draft/unsettled-write.js';
@@ -78,17 +78,11 @@ export interface Saved {
 }
 
 /** The save that a transition settles, if any. */
-export function savedBy(transition: Transition, steps: readonly Step[]): Saved[] {
+export function savedBy(transition: Transition): Saved[] {
   const { write, echo } = settledBy(transition) ?? {};
   if (!write) return [];
   const keptTyping = rulesOf(transition.before).lateTyping === 'keep';
-  // A text that no step made has had a colleague's lines merged into it.
-  const isMerged = ({ path, mine }: Edit): boolean =>
-    transition.after.draft.policy.mergeText !== undefined &&
-    typeof mine === 'string' &&
-    !steps.some(({ after }) => readPath(after, path) === mine);
-  const edits = write.edits.filter((edit) => !isMerged(edit));
-  return [{ places: treeOf(writtenPlaces({ ...write, edits })), object: echo ?? write.expected, keptTyping }];
+  return [{ places: treeOf(writtenPlaces(write)), object: echo ?? write.expected, keptTyping }];
 }
 
 /** The latest save of a place, if that stored this value there. */

@@ -2,11 +2,12 @@ import { isStringData } from '../../../draft/string-data.js';
 import type { Draft } from '../../../draft/draft.js';
 import type { Edit } from '../../../draft/edits.js';
 import { keyedPath } from '../../../draft/lists/keyed-paths.js';
-import { agree } from '../../../draft/place.js';
+import { type Place, agree, covers, treeOf } from '../../../draft/place.js';
 import { equal } from '../../../json/equal.js';
 import { overlay } from '../../../json/overlay.js';
 import { type Path, child, readPath } from '../../../json/path.js';
 import { type Field, type Json, isList, isMap, isNode } from '../../../json/value.js';
+import type { Transition } from '../../session/events.js';
 import type { SessionState } from '../../session/session-state.js';
 
 /** One thing that a person did. The two documents differ by that and by nothing else. */
@@ -17,6 +18,8 @@ export interface Step {
   readonly rebased: readonly (Edit & { readonly baseAfter: Field })[];
   /** The commits that were waiting already, and so were not asked to save the step. */
   readonly tickets: readonly symbol[];
+  /** The texts that have taken in a colleague's lines since. A save of those is not the person's work alone. */
+  readonly merged: readonly Place[];
 }
 
 /** The step from one draft to the next, or `undefined` if there is nothing to take back. */
@@ -33,7 +36,22 @@ export function stepBetween({ draft: before, commits }: SessionState, after: Dra
     after: after.mine as Json,
     rebased,
     tickets: commits.map(({ ticket }) => ticket),
+    merged: [],
   };
+}
+
+/** Notes in each step the texts that a transition has merged a colleague's lines into. */
+export function withMerges(steps: Step[], { before, event, after }: Transition): Step[] {
+  if (event.type !== 'object-changed' || !after.draft.policy.mergeText) return steps;
+  const texts = after.draft.edits
+    .filter(({ path, mine }) => typeof mine === 'string' && mine !== readPath(before.draft.mine, path))
+    .map(({ path }) => ({ path }));
+  if (texts.length === 0) return steps;
+  const again = treeOf(texts);
+  return steps.map((step) => ({
+    ...step,
+    merged: [...step.merged.filter((text) => !covers(again, text)), ...texts],
+  }));
 }
 
 /** One step for two that typed into the same field, or `undefined` for any others. */

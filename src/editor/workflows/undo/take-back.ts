@@ -33,8 +33,9 @@ export function takeBack(draft: Draft, step: Step, saves: readonly Saved[] = [])
   const next = withItemsInPlace(released(typed, edits.filter(endsEdit)), draft, step);
   // Where the draft no longer held what the step left, somebody has changed it since, and that is a conflict. Not
   // so if it was their own save, as when the step reverted a field that was on its way.
+  const merged = treeOf(step.merged);
   const isOwn = (place: Place): boolean =>
-    saveOf(saves, place, readPath(draft.mine, place.path)) !== undefined;
+    !covers(merged, place) && saveOf(saves, place, readPath(draft.mine, place.path)) !== undefined;
   const changesSince = (edit: Edit): Edit[] =>
     edit.order
       ? [edit]

@@ -8,7 +8,7 @@ import { type Editor, sessionOf } from '../../editor.js';
 import type { Transition } from '../../session/events.js';
 import { type EditorHolder, isHolder, viewOfHeld } from '../editor-holder.js';
 import { type Saved, asSaved, savedBy } from './as-saved.js';
-import { type Step, joined, stepBetween } from './step.js';
+import { type Step, joined, stepBetween, withMerges } from './step.js';
 import { askedWithout, takeBack } from './take-back.js';
 
 /** Options of `undoHistory`. */
@@ -86,9 +86,10 @@ export function undoHistory<T>(editor: Editor<T> | EditorHolder<T>, options: Und
 
   const record = (transition: Transition): void => {
     const { before, event, after } = transition;
-    saves = [...saves, ...savedBy(transition, steps.undo)].slice(-maxSteps);
+    saves = [...saves, ...savedBy(transition)].slice(-maxSteps);
     const rewrite = asSaved(transition);
-    if (rewrite) Object.assign(steps, { undo: steps.undo.map(rewrite), redo: steps.redo.map(rewrite) });
+    for (const stack of ['undo', 'redo'] as const)
+      steps[stack] = withMerges(rewrite ? steps[stack].map(rewrite) : steps[stack], transition);
     if (event.type !== 'edited' || event.draft === own) return;
     const step = stepBetween(before, after.draft);
     if (!step) return;
