@@ -1,6 +1,7 @@
 import { equal } from '../json/equal.js';
 import type { Placement } from '../json/overlay.js';
 import { type Path, readPath } from '../json/path.js';
+import { isMap } from '../json/value.js';
 import { revertField, wholeAround, withoutClashes } from './actions.js';
 import type { Draft } from './draft.js';
 import { type Edit, clashes, editsBetween, placementOf } from './edits.js';
@@ -136,8 +137,12 @@ export function holdingGaps(draft: Draft, { edits }: Submission): Draft {
 /** What a commit sends when its turn comes. A field that has been typed back to the server's value needs no write. */
 export function partToWrite(asked: Draft, draft: Draft): Draft {
   const edited = treeOf(draft.edits);
-  return released(
-    asked,
-    asked.edits.filter((edit) => !touches(edited, edit)),
-  );
+  const isUnwanted = (edit: Edit): boolean => !touches(edited, edit);
+  // That also goes for the keys of a removed map that has been typed into since.
+  const keys = asked.edits
+    .filter((edit) => edit.mine === undefined && !isItem(edit.path) && !isUnwanted(edit))
+    .flatMap(({ path, theirs }) => (isMap(theirs) ? editsBetween(asked, path, theirs, {}) : []))
+    .filter(isUnwanted)
+    .map(({ path, theirs }) => ({ path, value: theirs }));
+  return released(withValues(asked, keys), asked.edits.filter(isUnwanted));
 }

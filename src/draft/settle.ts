@@ -118,15 +118,18 @@ function stillSubmitted(draft: Draft, write: Submission, echo?: KrmObject): Writ
 
 /**
  * True where an earlier write has landed on top of this one. Say `blue` over `red` is lost on its way, and this
- * write puts `red` back over a colleague's `green`. If the server then has `blue`, `red` is still to be saved.
+ * write puts `red` back over a colleague's `green`. If the server then has `blue`, or a new value that admission
+ * may have made of it, `red` is still to be saved.
  */
-function isUndone(draft: Draft, write: Submission, { path, order, result }: WrittenField): boolean {
+function isUndone(draft: Draft, write: Submission, field: WrittenField): boolean {
+  const { path, order, result, isSent, isOld } = field;
+  const isNew = !isSent && !isOld && result !== undefined;
   const place = { path: storedPath(draft.server, path), order };
   return draft.writes.some(
     (earlier) =>
       earlier.id < write.id &&
       mayReplace(earlier, write.expected, place, readPath(write.expected, place.path)) &&
-      agree(place, result, readPath(earlier.expected, place.path)),
+      (isNew || agree(place, result, readPath(earlier.expected, place.path))),
   );
 }
 

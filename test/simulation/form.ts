@@ -134,8 +134,8 @@ export class Form {
     const editor = client.editors.get(uid);
     if (!editor) return this.#expired();
     // Nothing is stored of an object that had left with no typing, so its draft is gone, as when it expires.
-    if (this.state.removed && this.state.changes.length === 0 && editor.state.phase === 'idle')
-      client.wire.forget(uid);
+    const isUnstored = this.state.changes.length === 0 && editor.state.lastSave !== 'unknown';
+    if (this.state.removed && isUnstored && editor.state.phase === 'idle') client.wire.forget(uid);
     this.editor = editor;
     this.ledger.reload();
     this.look();

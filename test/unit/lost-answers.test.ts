@@ -76,3 +76,19 @@ test('a write that was sent twice counts as stored when a colleague has changed 
   answer(200, configMap(3, { colour: 'green' }));
   expect(editor.state).toMatchObject({ lastSave: 'stored', outcome: { type: 'confirmed' }, changes: [] });
 });
+
+test('a saved value outlasts an earlier write that lands on top of it in another form', () => {
+  const { editor, push, answer } = openRig(configMap(1, { colour: 'red' }), { precondition: 'fields' });
+  editor.set(['data', 'colour'], 'BLUE');
+  editor.save();
+  push(configMap(2, { colour: 'green' }));
+  answer(504);
+  editor.confirm();
+  answer(200, configMap(2, { colour: 'green' }));
+  editor.keepLocal(['data', 'colour']);
+  editor.set(['data', 'colour'], 'red');
+  editor.save();
+  answer(200, configMap(3, { colour: 'red' }));
+  push(configMap(4, { colour: 'blue' }));
+  expect(editor.state.conflicts).toMatchObject([{ mine: 'red', theirs: 'blue' }]);
+});

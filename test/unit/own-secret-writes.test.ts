@@ -89,3 +89,13 @@ test("late typing conflicts with a colleague's removal of a key that was withhel
   push(projectedSecret(3, {}));
   expect(editor.state.conflicts).toMatchObject([{ base: 'Mg==', mine: 'Mw==', theirs: undefined }]);
 });
+
+test('a new key that is withheld may have been stored by the first copy of a rejected write', () => {
+  const { editor, answer, push } = projectedRig(projectedSecret(1, {}));
+  editor.set(['stringData', 'token'], 'T');
+  editor.save();
+  push(projectedSecret(2, { token: 1 }));
+  answer(409, status(409));
+  answer(200, { object: projectedSecret(2, {}).object, redactedPaths: ['/data/token'] });
+  expect(editor.state).toMatchObject({ phase: 'idle', lastSave: 'unknown' });
+});

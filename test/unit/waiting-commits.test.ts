@@ -104,3 +104,17 @@ test("a waiting commit keeps its line when a colleague's text comes, goes and is
     file(0, 'p', 'q', 'R').data,
   ]);
 });
+
+test('a commit that removes a map leaves a key that has been typed back since', () => {
+  const { editor, push, answer, requests } = openRig(configMap(1, { a: '1', b: '2' }));
+  editor.set(['metadata', 'labels', 'tier'], 'gold');
+  editor.save();
+  editor.remove(['data']);
+  commit(editor);
+  editor.set(['data', 'a'], '1');
+  const saved = configMap(2, { a: '1', b: '2' });
+  saved.metadata.labels = { tier: 'gold' };
+  answer(200, saved);
+  push(saved);
+  expect(sentData(requests).at(-1)).toEqual({ b: null });
+});

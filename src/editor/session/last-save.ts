@@ -3,7 +3,8 @@ import type { Draft } from '../../draft/draft.js';
 import { keyedPath } from '../../draft/lists/keyed-paths.js';
 import { agree, touches, treeOf } from '../../draft/place.js';
 import type { Submission } from '../../draft/unsettled-write.js';
-import { storedPart } from '../../draft/written-fields.js';
+import { hidesAny } from '../../draft/withheld.js';
+import { storedPart, writtenPlaces } from '../../draft/written-fields.js';
 import { equal } from '../../json/equal.js';
 import { type Path, readPath, startsWith } from '../../json/path.js';
 import type { LastSave } from '../outcome.js';
@@ -28,8 +29,9 @@ export function lastSaveShown(state: SessionState): LastSave | undefined {
   if (!lastWrite || !owesRead) return lastSave;
   if (rejection && state.lastWriteShowed) return 'stored';
   const shown = storedPart(draft, lastWrite, draft.server);
-  // After a failed precondition, other values in the written fields are its plain reason.
-  return shown === 'unknown' && rejection ? 'not-stored' : shown;
+  // After a failed precondition, other values in the written fields are its plain reason. Withheld ones may be its own.
+  const isHidden = writtenPlaces(lastWrite).some(({ path }) => hidesAny(draft, path));
+  return shown === 'unknown' && rejection && !isHidden ? 'not-stored' : shown;
 }
 
 /** `lastSave` when the server says that the object is gone. The first copy of a write sent twice may have landed. */

@@ -36,13 +36,15 @@ export class Requests implements Oracle {
   readonly #reported = new Set<Write>();
   /** The fields that have been typed into, since one that is typed back may yet need a write. */
   readonly #typed = new Set<string>();
+  /** Those of them that have not been given up since. */
+  readonly #wanted = new Set<string>();
 
   constructor(private readonly ledger: Ledger) {}
 
   open(by: 'commit' | 'autosave'): Request {
     const { writes, server, draft } = this.ledger;
     const during = this.ledger.unsettled();
-    const held = [...this.#typed].filter((id) => during.some((write) => write.changes(id)));
+    const held = [...this.#wanted].filter((id) => during.some((write) => write.changes(id)));
     const [asked, takesTyping] = [[...differences(server, draft), ...held], by === 'autosave'];
     const request = {
       values: new Map(),
@@ -79,7 +81,13 @@ export class Requests implements Oracle {
       for (const { kept } of this.#open) kept.push(...conflicts.filter((id) => overlap(id, deed.id)));
       return;
     }
-    if (deed.type === 'type') for (const leaf of deed.leaves.keys()) this.#typed.add(leaf);
+    for (const leaf of deed.type === 'type' ? deed.leaves.keys() : []) {
+      this.#typed.add(leaf);
+      this.#wanted.add(leaf);
+    }
+    for (const id of deed.type === 'type' ? [] : this.#wanted) {
+      if (deed.type === 'discard' || isWithin(id, deed.id)) this.#wanted.delete(id);
+    }
     for (const request of this.#open) {
       // A removal also takes the fields that a write has yet to bring.
       if (deed.type === 'type' && deed.removes && !request.takesTyping) request.since.add(deed.id);
