@@ -10,6 +10,7 @@ import { type Place, agree, isItem, touches, treeOf } from './place.js';
 import { rebase } from './rebase.js';
 import { keepingReplacements, sentFor, uncontested } from './replacements.js';
 import { isStringData, storedAt, storedPath, storedValue, textPaths } from './string-data.js';
+import { mergedText } from './text-merges.js';
 import { type Submission, mayReplace } from './unsettled-write.js';
 import { hidesAny } from './withheld.js';
 import { type WrittenField, newKeys, prunedKeys, writtenFields, writtenPlaces } from './written-fields.js';
@@ -109,6 +110,9 @@ function stillSubmitted(draft: Draft, write: Submission, echo?: KrmObject): Writ
     // An edit that the echo equals was dropped when that came, so whatever is there has been typed since.
     const isEchoed = isSent && agree(field, field.result, storedValue(result, path, mine));
     if (isEchoed && (order || !isOld) && !hidesAny(draft, path)) return false;
+    // Where the echo was missed, the saved lines have been merged into a later text as if they were unsaved.
+    const merged = echo ? undefined : mergedText(draft, path, { base: theirs, mine, theirs: field.result });
+    if (merged !== undefined && merged === readPath(draft.mine, path)) return true;
     // Autosave may have taken the echo, or a part of it, for the landing of a lost first try, and moved the base.
     const mayHaveMoved = echo === draft.server || (echo !== undefined && touches(triedBefore, field));
     const hasBase = mayHaveMoved || agree(field, readPath(draft.base, path), theirs);

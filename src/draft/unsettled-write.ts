@@ -1,6 +1,6 @@
 import type { KrmObject } from '../api/kubernetes/object.js';
 import { equal } from '../json/equal.js';
-import { type ItemKeys, idsOf, isReordered, itemsAlsoIn, keepsOrder } from '../json/keyed-list.js';
+import { type ItemKeys, idsOf, itemsAlsoIn, keepsOrder } from '../json/keyed-list.js';
 import { readPath } from '../json/path.js';
 import type { Field } from '../json/value.js';
 import type { Edit } from './edits.js';
@@ -69,7 +69,9 @@ export function mayReplace(write: UnsettledWrite, server: KrmObject, place: Plac
   return writes && canLand && differs;
 }
 
-/** A write can swap items, or take one from its place. It does nothing to an item that it does not know. */
+/** A write can swap items, or take one from its place beside another. It does nothing to one that it does not know. */
 function undoesOrder(from: Field, expected: Field, mine: Field, keys: ItemKeys): boolean {
-  return !keepsOrder(expected, mine, keys) || isReordered(expected, itemsAlsoIn(from, mine, keys), keys);
+  const known = itemsAlsoIn(from, mine, keys);
+  const removesOne = known.length > 1 && itemsAlsoIn(expected, known, keys).length < known.length;
+  return removesOne || !keepsOrder(expected, mine, keys);
 }

@@ -3,17 +3,30 @@ import { autosave, commit } from '../../src/index.js';
 import type { Form } from './form.js';
 import { checkOutcome } from './oracles/state-checks.js';
 import type { Write } from './oracles/write.js';
+import type { Verdict } from './verdict.js';
 
 /** The ways in which a form sends its draft, each with the checks of its outcome. */
 export class Calls {
   #autosaving: Subscription | undefined;
+  /** How many writes had been sent when autosave was last stopped. */
+  #stoppedAfter: number | undefined;
   /** Takes the write of the `save()` that is being called. */
   #saving: ((write: Write) => void) | undefined;
 
   constructor(private readonly form: Form) {}
 
+  get #verdict(): Verdict {
+    return this.form.client.verdict;
+  }
+
   get autosaving(): boolean {
     return this.#autosaving !== undefined;
+  }
+
+  /** Autosave that has been stopped goes on trying until a write is accepted. */
+  get #mayBeFlushing(): boolean {
+    if (this.#stoppedAfter === undefined) return false;
+    return this.form.ledger.writes.slice(this.#stoppedAfter).every(({ heard }) => heard !== 200);
   }
 
   /** A write of this draft is leaving. */
@@ -22,7 +35,8 @@ export class Calls {
     this.#saving = undefined;
     if (!saving) this.form.look();
     const write = this.form.ledger.send(body, saving ? 'save' : 'workflow');
-    write.underAutosave = write.metAutosave = this.autosaving;
+    write.underAutosave = this.autosaving;
+    write.metAutosave = this.autosaving || (!saving && this.#mayBeFlushing);
     saving?.(write);
     return write;
   }
@@ -33,7 +47,7 @@ export class Calls {
     const blockedBy = call === 'save' && state.blockedBy;
     const writes = call === 'save' && state.canSave && state.phase === 'idle';
     if (call === 'save' && state.canSave && client.wire.owesRead(this.form.uid))
-      this.form.client.verdict.reach('read in place of a write');
+      this.#verdict.reach('read in place of a write');
     client.awaited++;
     if (writes && !client.storeClosed) this.#saving = (sent) => (write = sent);
     const outcome$ = this.form.editor[call]();
@@ -42,10 +56,7 @@ export class Calls {
       client.awaited--;
       checkOutcome(this.form, outcome, write);
       if (blockedBy && outcome.type !== blockedBy)
-        this.form.client.verdict.fail(
-          'signals',
-          `blockedBy was ${blockedBy}, and save() gave ${outcome.type}`,
-        );
+        this.#verdict.fail('signals', `blockedBy was ${blockedBy}, and save() gave ${outcome.type}`);
     });
     this.form.look();
   }
@@ -64,7 +75,10 @@ export class Calls {
 
   /** Starts autosave, or stops it. */
   toggleAutosave(): void {
-    if (this.#autosaving) return this.#autosaving.unsubscribe();
+    if (this.#autosaving) {
+      this.#stoppedAfter = this.form.ledger.writes.length;
+      return this.#autosaving.unsubscribe();
+    }
     const request = this.form.requests.open('autosave');
     let completed = false;
     const stopped = (): void => {
@@ -92,7 +106,7 @@ export class Calls {
   }
 
   told(by: 'outcome' | 'commit', type: string): void {
-    this.form.client.verdict.reach(`${by} ${type}`);
-    this.form.client.verdict.trace?.(`client ${this.form.client.index} is told: ${by} ${type}`);
+    this.#verdict.reach(`${by} ${type}`);
+    this.#verdict.trace?.(`client ${this.form.client.index} is told: ${by} ${type}`);
   }
 }

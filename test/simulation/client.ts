@@ -220,6 +220,8 @@ export class Client implements WireEnd {
     if (!release) return;
     this.verdict.trace?.(`client ${this.index} leaves the page`);
     for (const form of this.forms) form.leave();
+    // A subscriber may have left the page meanwhile, and even come back.
+    if (this.#release !== release) return;
     this.#release = undefined;
     this.#neededAt = Date.now();
     release();

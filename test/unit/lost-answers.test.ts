@@ -92,3 +92,23 @@ test('a saved value outlasts an earlier write that lands on top of it in another
   push(configMap(4, { colour: 'blue' }));
   expect(editor.state.conflicts).toMatchObject([{ mine: 'red', theirs: 'blue' }]);
 });
+
+test('under autosave, a lost write is still expected after the altered echo of its second try', () => {
+  const { editor, push, answer } = openRig(configMap(1, { a: '1' }), { precondition: 'fields' });
+  autosave(editor).subscribe();
+  editor.remove(['data', 'a']);
+  editor.save();
+  answer(504);
+  editor.confirm();
+  answer(200, configMap(1, { a: '1' }));
+  editor.set(['data', 'b'], 'LOUD');
+  editor.save();
+  push(configMap(2, { b: 'loud' }));
+  answer(200, configMap(2, { b: 'loud' }));
+  editor.set(['data', 'a'], '1');
+  editor.save();
+  push(configMap(3, { a: '1', b: 'loud' }));
+  answer(200, configMap(3, { a: '1', b: 'loud' }));
+  push(configMap(4, { b: 'loud' }));
+  expect(editor.state).toMatchObject({ conflicts: [], changes: [{ path: ['data', 'a'], value: '1' }] });
+});

@@ -205,3 +205,23 @@ test('a reorder is only partly stored in a list that has lost one of the moved i
   answer(200, pod(2, c, a));
   expect(editor.state.lastSave).toBe('partly-stored');
 });
+
+test('a list that is typed back during its removal keeps its order, if a colleague returns a part of it', () => {
+  const [a, b] = [{ name: 'a' }, { name: 'b' }];
+  const { editor, push } = openRig(pod(1, a, b), { policy: keyedPolicy });
+  editor.remove(list);
+  editor.save();
+  editor.set(list, [a, b]);
+  push(pod(3, b));
+  expect(editor.state.draft.spec.containers).toEqual([a, b]);
+});
+
+test("a saved line does not return in a colleague's later text, if the echo was missed", () => {
+  const file = (version, a, b) => configMap(version, { file: `a=${a}\n#\nb=${b}\n` });
+  const { editor, push, answer } = openRig(file(1, 0, 0), { policy: withTextMerge(defaultPolicy) });
+  editor.set(['data', 'file'], file(0, 1, 0).data.file);
+  editor.save();
+  answer(200, file(2, 1, 0));
+  push(file(3, 0, 2));
+  expect(editor.state).toMatchObject({ changes: [], lastSave: 'stored' });
+});

@@ -94,15 +94,16 @@ function withWriteStatus(
 /** A draft's writes, having seen the server's next object. */
 function withSightings(draft: Draft, next: KrmObject): UnsettledWrite[] {
   // When two writes have the values that arrive, either may be the one that is still on its way.
-  const arrived = draft.writes.filter(
-    (write) => !isStoredIn(draft, write, draft.server) && isStoredIn(draft, write, next),
-  );
+  const arrived = draft.writes.filter((write) => {
+    const part = storedPart(draft, write, next);
+    return (part === 'stored' || part === 'partly-stored') && part !== storedPart(draft, write, draft.server);
+  });
   return draft.writes.map((write) => {
     if (write.status === 'in-flight') return { ...write, seen: [...write.seen, next] };
     if (write.status !== 'unknown') return write;
     if (write.landing === 'showing' && !isStoredIn(draft, write, next)) return { ...write, landing: 'past' };
     const isSighted = write.landing === 'unseen' && arrived.length === 1 && arrived[0] === write;
-    return isSighted ? { ...write, landing: 'showing' } : write;
+    return isSighted && isStoredIn(draft, write, next) ? { ...write, landing: 'showing' } : write;
   });
 }
 

@@ -53,9 +53,7 @@ it('stays on the page that was opened while a new object was being created', asy
   await tab.button('Create').click();
   await tab.follow(/^sessions/);
   await tab.page.getByText('Live', { exact: true }).waitFor();
-  const answered = tab.page.waitForEvent('requestfinished', (request) => request.method() === 'POST');
-  release();
-  await answered;
+  expect(await release('/caches')).toBe(201);
   await tab.page.getByRole('link', { name: /^pages/ }).waitFor();
   expect(tab.page.url()).toMatch(/caches\/default\/sessions$/);
 });
@@ -71,9 +69,7 @@ it("does not show the result of one Deployment's action on the next", async () =
   await tab.button('Scale').click();
   await tab.follow('api unsaved');
   await tab.changes.getByText('spec.replicas').waitFor();
-  const answered = tab.page.waitForEvent('requestfinished', (request) => request.url().includes('/scale'));
-  release();
-  await answered;
+  expect(await release('/scale')).toBe(200);
   await tab.changes.getByText('Dry run passed').waitFor();
   expect(await tab.page.locator('app-deployment-actions [role=status]').textContent()).toBe('');
 });

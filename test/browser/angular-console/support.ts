@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import type { Page } from 'playwright-core';
+import type { Page, Request } from 'playwright-core';
 import { beforeAll, expect, onTestFinished } from 'vitest';
 import { useChromium } from '../support/chromium.js';
 import { root, serve } from '../support/serve.js';
@@ -67,7 +67,7 @@ function partsOf(page: Page) {
     image: (container: string) =>
       page.getByRole('group', { name: `Container ${container}` }).getByLabel('Image'),
     follow: (name: string | RegExp) => page.getByRole('link', { name }).click(),
-    /** Holds back each request with this method until the function that it gives is called. */
+    /** Holds back each request with this method. The function that it gives lets them go, and gives one's status. */
     async hold(method: string) {
       let release: () => void;
       const released = new Promise<void>((resolve) => (release = resolve));
@@ -75,7 +75,16 @@ function partsOf(page: Page) {
         if (route.request().method() === method) await released;
         await route.fallback();
       });
-      return release;
+      return async (path: string) => {
+        const isHeld = (request: Request) => request.method() === method && request.url().includes(path);
+        // Chromium sometimes reports a request as aborted when the page has streamed all of its body.
+        const ended = Promise.race([
+          page.waitForEvent('requestfinished', isHeld),
+          page.waitForEvent('requestfailed', isHeld),
+        ]);
+        release();
+        return (await (await ended).response())?.status();
+      };
     },
     async save() {
       await button('Save').click();

@@ -94,8 +94,8 @@ export class Ledger {
     for (const oracle of this.#oracles) oracle.undoing?.(changed, next);
     // In an item that the server has dropped, a field is back as it was when it has the value that it was dropped with.
     const vanished = new Map<string, string>();
-    for (const { path, base, theirs } of next.conflicts)
-      if (theirs === undefined && typeof path.at(-1) === 'object') collect(base, idOf(path), vanished);
+    for (const { path, base, kind } of next.changes)
+      if (kind === 'add' && typeof path.at(-1) === 'object') collect(base, idOf(path), vanished);
     for (const [id, value] of changed) {
       const isHeld = this.unsettled().some((write) => write.changes(id));
       for (const write of this.writes) write.typedOver ||= write.changes(id);

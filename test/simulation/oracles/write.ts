@@ -129,14 +129,14 @@ export class Write {
       (id) => !isOrder(id) || (this.base.has(id) && wanted.has(id)),
     );
     // A field that is absent with the item that was to stay is not as the write would leave it.
-    const lostItem = (id: string): boolean => {
-      const name = `${id.slice(0, id.lastIndexOf(']') + 1)}/name`;
-      return wanted.has(name) && !fields.has(name);
-    };
+    const nameOf = (id: string): string => `${id.slice(0, id.lastIndexOf(']') + 1)}/name`;
+    const lostItem = (id: string): boolean => wanted.has(nameOf(id)) && !fields.has(nameOf(id));
+    // A server may leave an empty list out of a new item.
+    const isInNewItem = (id: string): boolean => wanted.has(nameOf(id)) && !this.base.has(nameOf(id));
     const hasFieldIn = (whole: string, of: Fields) => [...of.keys()].some((id) => isWithin(id, whole));
     // A map or list that it leaves absent or empty has no field that could show that.
     const bare = wholesThatDiffer(this.state.server, this.result).filter(
-      (whole) => whole !== 'stringData' && !hasFieldIn(whole, wanted),
+      (whole) => whole !== 'stringData' && !hasFieldIn(whole, wanted) && !isInNewItem(whole),
     );
     const differing = bare.length > 0 ? wholesThatDiffer(object, this.result) : [];
     const held = [
