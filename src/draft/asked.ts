@@ -99,10 +99,15 @@ function editsStillAsked(asked: Draft, draft: Draft): Draft {
   const resolved = next.edits.filter((edit) => clashes(edit) && !touches(open, edit));
   const kept = new Set(resolved.filter((edit) => agree(edit, edit.mine, readPath(draft.mine, edit.path))));
   const dropped = resolved.filter((edit) => !kept.has(edit));
-  return withValues(released(withoutClashes(next, [...kept]), dropped), [
-    ...removalsWithin(dropped, next, draft),
+  const removals = removalsWithin(dropped, next, draft);
+  const rest = withValues(released(withoutClashes(next, [...kept]), dropped), [
+    ...removals,
     ...mergeableTexts(dropped, next),
   ]);
+  return marked(
+    rest,
+    removals.map(({ path }) => ({ path })),
+  );
 }
 
 /** Lines that fit into the server's text replace nothing of a colleague's. */
@@ -116,10 +121,16 @@ function mergeableTexts(dropped: readonly Edit[], asked: Draft): Placement[] {
 function removalsWithin(dropped: readonly Edit[], asked: Draft, draft: Draft): Placement[] {
   const removed = treeOf(dropped.filter(({ mine }) => mine === undefined));
   const typed = new Set(removed && asked.typed.map(placeId));
-  return draft.edits
-    .filter((edit) => edit.mine === undefined && covers(removed, edit))
-    .filter((edit) => readPath(asked.base, edit.path) !== undefined || typed.has(placeId(edit)))
-    .map(placementOf);
+  // A part that a write has yet to bring is no edit, and has only its mark.
+  const awaited = draft.typed.filter(
+    ({ path }) => !isItem(path) && readPath(draft.server, path) === undefined,
+  );
+  return [...draft.edits, ...awaited]
+    .filter(
+      (place) => !place.order && covers(removed, place) && readPath(draft.mine, place.path) === undefined,
+    )
+    .filter((place) => readPath(asked.base, place.path) !== undefined || typed.has(placeId(place)))
+    .map(({ path }) => ({ path, value: undefined }));
 }
 
 /** A draft that goes on doing without the fields which a commit sends now, and which it has given up since the call. */

@@ -52,7 +52,7 @@ export class Form {
   ) {
     ({ uid: this.uid, name: this.name } = editor.state.server.metadata);
     this.#verdict = client.verdict;
-    const ledger = (this.ledger = new Ledger(client.verdict, history));
+    const ledger = (this.ledger = new Ledger(client.verdict, history, client.setup.atomic === true));
     this.typing = ledger.add(new Typing(ledger));
     this.requests = ledger.add(new Requests(ledger));
     ledger.add(new Undoing(ledger));

@@ -125,3 +125,11 @@ test('undoing a discard does not conflict with the saved start of the same burst
   history.undo();
   expect(editor.state).toMatchObject({ conflicts: [], draft: { data: { file: 'later' } } });
 });
+
+test('undoing the revert of a removed map removes the map again, and does not leave it empty', () => {
+  const { editor, history } = rigWith(configMap(1, { key: '0' }));
+  editor.remove(['data']);
+  editor.revert(['data']);
+  history.undo();
+  expect(editor.state.patch).toEqual({ data: null });
+});

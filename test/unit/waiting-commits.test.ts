@@ -118,3 +118,18 @@ test('a commit that removes a map leaves a key that has been typed back since', 
   push(saved);
   expect(sentData(requests).at(-1)).toEqual({ b: null });
 });
+
+test('a removed map that has come apart still loses the key that an earlier save has yet to bring', () => {
+  const options = { lateTyping: 'keep', precondition: 'fields' };
+  const { editor, push, answer, requests } = openRig(configMap(1, { a: '1', b: '2' }), options);
+  editor.set(['data', 'c'], '3');
+  editor.save();
+  editor.remove(['data']);
+  commit(editor);
+  editor.set(['data', 'b'], '4');
+  push(configMap(2, { a: '1', b: '4' }));
+  push(configMap(3, { a: '1', b: '4', c: '3' }));
+  answer(200, configMap(3, { a: '1', b: '4', c: '3' }));
+  const removals = requests.at(-1).json.filter(({ op }) => op === 'remove');
+  expect(removals.map(({ path }) => path)).toEqual(['/data/a', '/data/c']);
+});

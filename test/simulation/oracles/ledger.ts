@@ -52,7 +52,14 @@ export class Ledger {
   constructor(
     readonly verdict: Verdict,
     readonly history: readonly Revision[],
+    private readonly listsAreWholes: boolean,
   ) {}
+
+  /** The value that the editor takes a field to be a part of: a file, a list without keys, or else the field. */
+  wholeOf(id: string): string {
+    if (isWithin(id, 'data/file')) return 'data/file';
+    return this.listsAreWholes && isWithin(id, 'spec/items') ? 'spec/items' : id;
+  }
 
   add<Added extends Oracle>(oracle: Added): Added {
     this.#oracles.push(oracle);

@@ -54,11 +54,9 @@ export class Seen implements Oracle {
 
   /** An edit that comes back stands on the value that it was first made against. */
   undone(changed: Leaves): void {
+    const wholes = new Set([...changed.keys()].map((id) => this.ledger.wholeOf(stored(id))));
     for (const seen of this.#seenEarlier) {
-      // A file comes back whole, whichever of its lines differ.
-      const isOf = (id: string) =>
-        seen.startsWith(isWithin(id, 'data/file') ? 'data/file/' : `${stored(id)}=`);
-      if ([...changed.keys()].some(isOf)) this.#seen.add(seen);
+      if (wholes.has(this.ledger.wholeOf(seen.slice(0, seen.indexOf('='))))) this.#seen.add(seen);
     }
   }
 

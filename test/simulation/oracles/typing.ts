@@ -38,7 +38,10 @@ export class Typing implements Oracle {
       const reached = server.get(stored(id)) === entry.value && !withheld;
       if (reached || (isOrder(id) && isLeftToServer(id, previous, server)))
         entry.reachedAt = ordinal(state.server);
-      if (draft.get(id) === entry.value) continue;
+      if (draft.get(id) === entry.value) {
+        if (this.#followsAsWhole(id, previous)) this.#entries.delete(id);
+        continue;
+      }
       // An order goes with either of its items, which are judged by their own fields.
       const isMoot = isOrder(id) ? !draft.has(id) : isOverridden(id, fieldsOf(previous.draft));
       if (!isMoot && !this.#gotThrough(id, entry) && !wasStoredWhole(id, entry, previous)) {
@@ -90,6 +93,17 @@ export class Typing implements Oracle {
       if (during.some(undoes)) return true;
     }
     return false;
+  }
+
+  /** True when the server had all of a file or list as it was typed, and the draft has followed it to another value. */
+  #followsAsWhole(id: string, previous): boolean {
+    const [whole, { state }] = [this.ledger.wholeOf(id), this.ledger];
+    if (whole === id || previous.server === state.server) return false;
+    const differs = (a, b) => placesThatDiffer(a, b).some((it) => isWithin(it, whole));
+    return (
+      differs(previous.server, state.server) &&
+      [previous, state].every(({ server, draft }) => !differs(server, draft))
+    );
   }
 
   /** True when the server has had the typing, and no earlier write of the person's own has undone that. */

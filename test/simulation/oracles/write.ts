@@ -97,6 +97,8 @@ export class Write {
   }
 
   get writtenOff(): boolean {
+    // No read follows an answer which says that the object has gone.
+    if (this.heard === 404) return Date.now() >= this.heardAt + LATE_LANDING_MS;
     return this.unknown && (this.orphaned || Date.now() >= (this.readAt ?? Infinity) + LATE_LANDING_MS);
   }
 

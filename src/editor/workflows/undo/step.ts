@@ -16,6 +16,8 @@ export interface Step {
   readonly after: Field;
   /** The edits whose base the step changed, as resolving a conflict does, each with the base that it left. */
   readonly rebased: readonly (Edit & { readonly baseAfter: Field })[];
+  /** What `before` lacks because the person had removed it. */
+  readonly removed: readonly Place[];
   /** The commits that were waiting already, and so were not asked to save the step. */
   readonly tickets: readonly symbol[];
   /** The texts that have taken in a colleague's lines since. A save of those is not the person's work alone. */
@@ -35,6 +37,7 @@ export function stepBetween({ draft: before, commits }: SessionState, after: Dra
     before: before.mine as Json,
     after: after.mine as Json,
     rebased,
+    removed: before.edits.filter(({ mine }) => mine === undefined),
     tickets: commits.map(({ ticket }) => ticket),
     merged: [],
   };
@@ -67,7 +70,8 @@ export function joined(draft: Draft, first: Step, next: Step): Step | undefined 
   const value = readPath(first.before, earlier);
   // Joined, typing and its deletion would be a step of nothing, and undo would take back the one before it.
   if (equal(value, readPath(next.after, later))) return undefined;
-  return { ...next, tickets: first.tickets, before: overlay(next.before, [{ path: later, value }]) };
+  const { tickets, removed } = first;
+  return { ...next, tickets, removed, before: overlay(next.before, [{ path: later, value }]) };
 }
 
 /** The path of the one text or number in which two values differ. List items count by position. */

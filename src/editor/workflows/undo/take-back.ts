@@ -90,17 +90,15 @@ export function askedWithout(asked: Draft, step: Step): Draft {
 }
 
 /** What taking a step back changes in the draft. `base` is what the step left, and `theirs` what is there now. */
-function reverseOf(draft: Draft, { before, after }: Step): Edit[] {
+function reverseOf(draft: Draft, { before, after, removed }: Step): Edit[] {
   // Part by part, so that taking back the first label does not remove the labels that others have added.
   const forward = editsBetween(draft, [], before, after).filter(
     (edit) => !edit.order || !keepsOrder(edit.base, edit.mine, edit.order),
   );
   // But a map or list that had been removed, and that the step alone brought back, is removed again.
-  const wasRemoved = (path: Path): boolean => {
-    const [base, mine] = [readPath(draft.base, path), readPath(draft.mine, path)];
-    const isEdited = base !== undefined && !equal(base, mine);
-    return readPath(before, path) === undefined && isEdited && equal(mine, readPath(after, path));
-  };
+  const removals = treeOf(removed);
+  const wasRemoved = (path: Path): boolean =>
+    covers(removals, { path }) && equal(readPath(draft.mine, path), readPath(after, path));
   const retyped = groupBy(forward, ({ path }) => path.slice(0, -1))
     .filter(([path]) => wasRemoved(path) && !whyReadOnly(draft, path))
     .map(([path]) => ({ path, value: undefined }));
