@@ -47,7 +47,7 @@ function withOwnMoves(draft: Draft, server: KrmObject): Draft {
     .flatMap(({ edits }) => edits.filter(({ order }) => order))
     .filter((edit) => {
       const [base, mine, theirs] = [draft.base, draft.mine, server].map((root) => readPath(root, edit.path));
-      return isList(base) && isList(mine) && agree(edit, edit.mine, theirs) && agree(edit, mine, theirs);
+      return isList(base) && isList(mine) && agree(edit, edit.mine, theirs) && agree(edit, edit.mine, mine);
     });
   return { ...draft, base: overlay(draft.base as Json, arrived.map(placementOf)) as KrmObject };
 }

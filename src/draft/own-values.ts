@@ -21,9 +21,7 @@ import { writtenFields, writtenPlaces } from './written-fields.js';
  * the draft holds `hello`: the edit is then from `hel` to `hello`.
  */
 export function onTopOf(draft: Draft, write: Submission): Draft {
-  const own = basesAfter(draft, write, undefined).filter(({ edit, value }) =>
-    agree(edit, value, edit.theirs),
-  );
+  const own = basesAfter(draft, write, []).filter(({ edit, value }) => agree(edit, value, edit.theirs));
   return ownPartsOfWholes(withBases(draft, own), write);
 }
 
@@ -46,25 +44,26 @@ function ownPartsOfWholes(draft: Draft, write: Submission): Draft {
 
 /**
  * The bases of the edits that clash, moved by what a write did. Say `0.5` is saved, `0.7` is typed, and the echo
- * holds `500m`: the edit is then from `500m` to `0.7`.
+ * holds `500m`: the edit is then from `500m` to `0.7`. `since` is as for `settle`.
  */
 export function basesAfter(
   draft: Draft,
   write: Submission,
-  echo: KrmObject | undefined,
+  since: readonly KrmObject[],
 ): (Placement & { edit: Edit })[] {
+  const [echo] = since;
   const clashing = draft.edits.filter(clashes);
   if (clashing.length === 0) return [];
-  const own = echo ? ownPart(write, echo) : write.expected;
+  const own = echo ? ownPart(draft, write, echo) : write.expected;
   const written = echo && treeOf(writtenPlaces(write));
   return clashing.flatMap((edit) => {
     const { path, order, base } = edit;
-    // The echo lacks a withheld value, but the write has not removed it.
-    const result = hidesAny(draft, storedPath(draft.server, path)) ? write.expected : own;
-    const [before, after] = [storedAt(write.from, path), storedAt(result, path)];
+    const [before, after] = [storedAt(write.from, path), storedAt(own, path)];
     if (order) return agree(edit, base, before) ? [{ path, order, value: after, edit }] : [];
-    // The write replaced this value, so earlier changes by others are no conflict.
-    if (covers(written, edit) && equal(after, edit.theirs)) return [{ path, value: after, edit }];
+    // The write replaced this value, so earlier changes by others are no conflict. Later ones are, even if they
+    // have brought it back.
+    const hasStood = since.every((version) => equal(storedAt(version, path), after));
+    if (covers(written, edit) && hasStood) return [{ path, value: after, edit }];
     // Where the base is what the write started from, or what it sent, it follows the write like an untouched field.
     const value = [before, storedAt(write.expected, path)].reduce(
       (mine, known) => merge(draft, path, { base: known, mine, theirs: after }).mine,
@@ -75,8 +74,11 @@ export function basesAfter(
 }
 
 /** The object as the write alone left it. Beyond what was written, the echo can hold the work of others. */
-function ownPart(write: Submission, echo: KrmObject): KrmObject {
+function ownPart(draft: Draft, write: Submission, echo: KrmObject): KrmObject {
   const regions = groupBy(writtenPlaces(write), ({ path }) => upToList(path));
-  const values = regions.map(([path]) => ({ path, value: readPath(echo, path) }));
+  const values = regions
+    // The echo lacks a withheld value, but the write has not removed it.
+    .filter(([path]) => !hidesAny(draft, path))
+    .map(([path]) => ({ path, value: readPath(echo, path) }));
   return overlay(write.expected as Json, values) as KrmObject;
 }

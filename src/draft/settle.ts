@@ -30,15 +30,16 @@ export interface Settled {
 }
 
 /**
- * Takes in an accepted write, once the draft's server object includes it. `echo` is the version that the write
- * made, if that was seen.
+ * Takes in an accepted write, once the draft's server object includes it. `since` begins with its echo, the
+ * version that it made, and has each later one. It is empty if the echo was missed.
  */
 export function settle(
   draft: Draft,
   write: Submission,
-  echo: KrmObject | undefined,
+  since: readonly KrmObject[],
   rules: SettleRules,
 ): Settled {
+  const [echo] = since;
   const fields = stillSubmitted(draft, write, echo);
   const undone = new Set(echo ? [] : fields.filter((field) => isUndone(draft, write, field)));
   const submitted = fields.filter((field) => !undone.has(field));
@@ -70,7 +71,7 @@ export function settle(
       pruned.map(({ base }) => base),
     );
   }
-  if (rules.lateTyping === 'keep') next = withBases(next, basesAfter(next, write, echo));
+  if (rules.lateTyping === 'keep') next = withBases(next, basesAfter(next, write, since));
   // The write required its version, so at the very echo a withheld key that it wrote has the person's own value.
   if (rules.lateTyping === 'keep' && echo === draft.server) {
     next = uncontested(next, (replacement) => sentFor(write, replacement) !== undefined);

@@ -60,7 +60,10 @@ export function storedPart(draft: Draft, write: Submission, later: KrmObject): S
   }
   const fitsBoth = (field: WrittenField): boolean =>
     field.isSent && (field.order ? lacksMovedItems(field, field.order) : field.isOld);
-  const fields = writtenFields(draft, write, later);
+  // A Secret's text fills the empty `data` that is sent with it.
+  const isFilled = ({ path, mine }: WrittenField): boolean =>
+    isEmpty(mine) && !isEmpty(readPath(write.expected, path) ?? {});
+  const fields = writtenFields(draft, write, later).filter((field) => !isFilled(field));
   const telling = fields.filter((field) => !fitsBoth(field));
   const lostSwap = fields.some(lacksSwappedItem);
   // A value can be withheld from the moment that it exists, and then looks as absent as before.

@@ -212,3 +212,19 @@ test("a saved removal is over, though a colleague's withheld value comes before 
   relist(projectedSecret(3, { a: 1 }));
   expect(editor.state).toMatchObject({ changes: [], conflicts: [], lastSave: 'stored' });
 });
+
+test('a map that is removed during a save stands on the adjusted echo, though another key is withheld by then', () => {
+  const { object } = projectedSecret(1, {});
+  const { editor, accept, relist } = projectedRig(
+    { object: { ...object, data: { a: 'YQ==', user: 'YQ==' } }, redacted: [] },
+    { lateTyping: 'keep' },
+  );
+  editor.set(user, 'Qg==');
+  editor.save();
+  editor.remove(['data']);
+  accept(2);
+  const echo = projectedSecret(2, { a: 1 });
+  relist({ ...echo, object: { ...echo.object, data: { user: 'Yg==' } } });
+  editor.set(user, 'Yw==');
+  expect(editor.state.conflicts.map(({ path }) => path)).toEqual([['data', 'a']]);
+});

@@ -133,3 +133,17 @@ test('undoing the revert of a removed map removes the map again, and does not le
   history.undo();
   expect(editor.state.patch).toEqual({ data: null });
 });
+
+test("text that an undo brings back stands on one's own removal of its key, which it was typed during", () => {
+  const text = ['stringData', 'a'];
+  const { editor, push, answer } = openRig(secret(1, { a: 'old', b: 'old' }), { lateTyping: 'keep' });
+  const history = undoHistory(editor, { burstMs: 0 });
+  editor.remove(['data', 'a']);
+  editor.save();
+  editor.set(text, 'new');
+  push(secret(2, { b: 'old' }));
+  editor.remove(text);
+  answer(200, secret(2, { b: 'old' }));
+  history.undo();
+  expect(editor.state).toMatchObject({ conflicts: [], patch: { stringData: { a: 'new' } } });
+});

@@ -5,15 +5,17 @@ import type { Draft } from '../../draft/draft.js';
 import { followServer } from '../../draft/follow-server.js';
 import { isNeeded } from '../../draft/marks.js';
 import { onTopOf } from '../../draft/own-values.js';
+import { marked } from '../../draft/place-values.js';
 import { settle, withoutSubmitted } from '../../draft/settle.js';
 import {
   type UnsettledWrite,
   type WriteStatus,
+  mayReplace,
   pendingWrite,
   withStatus,
 } from '../../draft/unsettled-write.js';
 import { storedPart } from '../../draft/written-fields.js';
-import type { Path } from '../../json/path.js';
+import { type Path, readPath } from '../../json/path.js';
 import { verdictOn } from '../write/verdict.js';
 import type { SessionEvent } from './events.js';
 import { type SessionState, rulesOf } from './session-state.js';
@@ -124,7 +126,8 @@ function settleAtEcho(
   const isPast = version
     ? isAtLeast(versionOf(draft.server), version)
     : hasMissedItsVersion(state, draft, write);
-  return echo || isPast ? settled(state, draft, write, echo) : { draft };
+  const since = echo ? seen.slice(seen.indexOf(echo)) : [];
+  return echo || isPast ? settled(state, draft, write, since) : { draft };
 }
 
 /** A write that leaves a terminating object without finalizers makes no version. Its echo is the deletion. */
@@ -145,22 +148,25 @@ function settled(
   state: SessionState,
   draft: Draft,
   write: UnsettledWrite,
-  echo: KrmObject | undefined,
+  since: readonly KrmObject[],
 ): DraftStep {
   // The earlier writes have had their read, or this one would not have left. A restored draft learns that here.
   const writes = draft.writes.map((other) =>
     other.status === 'unknown' ? { ...other, checked: true } : other,
   );
-  const step = settle({ ...draft, writes }, write, echo, rulesOf(state));
+  const step = settle({ ...draft, writes }, write, since, rulesOf(state));
   if (!state.reading || !mayBeReplayed(draft, write)) return step;
   const lingering = withStatus(write, MAY_YET_SHOW);
-  return { ...step, draft: { ...step.draft, writes: [...step.draft.writes, lingering] } };
+  const held = draft.typed.filter((mark) =>
+    mayReplace(lingering, draft.server, mark, readPath(draft.mine, mark.path)),
+  );
+  return { ...step, draft: marked({ ...step.draft, writes: [...step.draft.writes, lingering] }, held) };
 }
 
 /** A successful read shows what every write has done so far. */
 function afterRead(state: SessionState, draft: Draft): DraftStep {
   const pending = pendingWrite(draft.writes);
-  const step = pending ? settled(state, draft, pending, undefined) : { draft };
+  const step = pending ? settled(state, draft, pending, []) : { draft };
   const writes = step.draft.writes.flatMap((write) => {
     if (write.status === 'unknown') return { ...write, checked: true };
     // The first copy of a rejected write may have landed, and then it lingers as an accepted one does.

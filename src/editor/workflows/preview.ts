@@ -92,7 +92,7 @@ function dryRun(state: SessionState, port: SourcePort): Observable<PreviewOutcom
 function previewed(sent: Draft, body: unknown, warnings: readonly string[]): PreviewOutcome {
   const object = share(sent.server, objectFrom(body));
   const echoed = followServer(sent, { server: object, redacted: sent.redacted });
-  const { notKept } = settle(echoed, submissionOf(sent, 0), object, {
+  const { notKept } = settle(echoed, submissionOf(sent, 0), [object], {
     lateTyping: 'keep',
     dropNotKept: true,
   });

@@ -34,11 +34,22 @@ export class LastSave implements Oracle {
     const { state, writes, verdict } = this.ledger;
     const write = writes.at(-1);
     if (write) this.#held.add(write.heldBy(state.server));
+    if (write && this.#holdsSomeWholes(write)) this.#held.add('some');
     if (state.phase === 'writing' || (write && write.heard === undefined)) return;
     this.#hadNotKept ||= state.notKept.length > 0;
     if (state.lastSave) verdict.reach(`lastSave ${state.lastSave}`);
     if (!(write ? this.#isTrue(write) : state.lastSave === undefined))
       verdict.fail('signals', `lastSave is ${state.lastSave} after the answer ${write?.heard}`);
+  }
+
+  /** True when the server has each changed field, but one of them in another file or list than was sent. */
+  #holdsSomeWholes(write: Write): boolean {
+    const { ledger } = this;
+    const written = new Set(write.changed.map((id) => ledger.wholeOf(id)));
+    const isInWhole = (id: string) => ledger.wholeOf(id) !== id && written.has(ledger.wholeOf(id));
+    return (
+      differences(write.mine, ledger.server).some(isInWhole) && write.heldBy(ledger.state.server) === 'all'
+    );
   }
 
   /** True when a write's values show, and have been there since it landed. Otherwise they are somebody else's. */
@@ -73,7 +84,7 @@ export class LastSave implements Oracle {
         // A failed precondition can be the answer to the second copy of a write that was made.
         return unknown || heard === 409 || heard === 422 || (this.#reloaded && phase !== 'idle');
       default:
-        if (unknown && readAt === undefined && !this.#held.has('all')) return false;
+        if (unknown && readAt === undefined && !this.#held.has('all')) return write.orphaned;
         return this.#acted || phase !== 'idle';
     }
   }

@@ -150,9 +150,9 @@ export class Ledger {
     return write;
   }
 
-  /** The writes that are unanswered, may still land, or whose result has not been shown. */
-  unsettled(): Write[] {
-    const { version, writes, state } = this;
+  /** The writes that are unanswered, may still land, or whose result is later than `version`. */
+  unsettled(version = this.version): Write[] {
+    const { writes, state } = this;
     return writes.filter(
       (write) =>
         write.heard === undefined ||

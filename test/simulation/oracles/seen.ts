@@ -1,4 +1,4 @@
-import { asStored, differences, fieldsOf, idOf, isOrder, isWithin, stored } from './fields.js';
+import { asStored, differences, fieldsOf, idOf, isOrder, isWithin, ordinal, stored } from './fields.js';
 import type { Deed, Leaves, Ledger, Oracle } from './ledger.js';
 import type { Write } from './write.js';
 
@@ -32,7 +32,7 @@ export class Seen implements Oracle {
     }
     // The draft showed an order that it has sent, even if one of the two items has been removed since.
     const last = previous.phase === 'idle' ? [] : this.ledger.writes.slice(-1);
-    for (const { changed, mine } of [...this.ledger.unsettled(), ...last]) {
+    for (const { changed, mine } of [...this.ledger.unsettled(ordinal(previous.server)), ...last]) {
       for (const id of changed)
         if (isOrder(id) && mine.get(id) === server.get(id)) this.#see(id, mine.get(id));
     }
@@ -45,6 +45,12 @@ export class Seen implements Oracle {
       // The server's value has been seen if the field showed it, or if the person now types it.
       for (const [leaf, text] of deed.leaves) {
         if ([draft.get(leaf), text].includes(server.get(leaf))) this.#see(leaf, server.get(leaf));
+      }
+      // An edit of a file or a list without keys is made against all that it shows.
+      const whole = this.ledger.wholeOf(deed.id);
+      for (const [id, value] of server) {
+        if (id !== whole && this.ledger.wholeOf(id) === whole && draft.get(id) === value)
+          this.#see(id, value);
       }
     } else if (deed.type !== 'discard') {
       const resolved = deed.type === 'keepLocal' ? state.conflicts.map(({ path }) => idOf(path)) : [];

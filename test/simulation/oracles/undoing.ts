@@ -1,3 +1,4 @@
+import { placesThatDiffer } from './conflicts.js';
 import { idOf, isOrder, isWithin, sharesRegion, stored } from './fields.js';
 import type { Deed, Leaves, Ledger, Oracle } from './ledger.js';
 
@@ -38,7 +39,9 @@ export class Undoing implements Oracle {
         continue;
       const isHidden = this.ledger
         .unsettled()
-        .some(({ places }) => places.some((it) => sharesRegion(it, id)));
+        .some(({ state, result }) =>
+          placesThatDiffer(state.server, result).some((it) => sharesRegion(it, id)),
+        );
       if (conflicts.some(({ path }) => isWithin(id, stored(idOf(path))))) verdict.reach('undo in conflict');
       else if (!isHidden) verdict.fail('undoes', `${replaced} at ${id} was replaced with no conflict`);
     }

@@ -132,7 +132,10 @@ export class Write {
     );
     // A field that is absent with the item that was to stay is not as the write would leave it.
     const nameOf = (id: string): string => `${id.slice(0, id.lastIndexOf(']') + 1)}/name`;
-    const lostItem = (id: string): boolean => wanted.has(nameOf(id)) && !fields.has(nameOf(id));
+    const lostItem = (id: string): boolean =>
+      [...wanted.keys()].some(
+        (it) => it === nameOf(it) && !fields.has(it) && isWithin(id, it.slice(0, -'/name'.length)),
+      );
     // A server may leave an empty list out of a new item.
     const isInNewItem = (id: string): boolean => wanted.has(nameOf(id)) && !this.base.has(nameOf(id));
     const hasFieldIn = (whole: string, of: Fields) => [...of.keys()].some((id) => isWithin(id, whole));

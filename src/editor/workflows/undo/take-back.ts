@@ -56,7 +56,10 @@ export function takeBack(draft: Draft, step: Step, saves: readonly Saved[] = [])
   // A conflict whose resolution has been sent stays resolved, or the write would conflict with its own echo.
   const reopened = step.rebased
     .filter((edit) => !touches(written, edit) && !standsOnData(edit))
-    .filter((edit) => !saveOf(saves, edit, edit.theirs)?.keptTyping)
+    .filter(
+      (edit) =>
+        !saveOf(saves, { ...edit, path: storedPath(draft.server, edit.path) }, edit.theirs)?.keptTyping,
+    )
     .filter((edit) => agree(edit, edit.baseAfter, readPath(draft.base, edit.path)))
     .map(({ path, order, base }) => ({ path, order, value: base }));
   const edited = treeOf(next.edits);
@@ -75,9 +78,9 @@ function outdatedBase(draft: Draft, { path, order, base: left, theirs: now }: Ed
   return merge(draft, path, { base: now, mine: left, theirs: readPath(draft.base, path) }).mine;
 }
 
-/** What is left of a waiting commit's draft when a step in it is undone. It gains no edit that it did not have. */
+/** What is left of a waiting commit's draft when a step in it is undone. It gains no place that it did not have. */
 export function askedWithout(asked: Draft, step: Step): Draft {
-  const [next, edited] = [takeBack(asked, step), treeOf(asked.edits)];
+  const [next, edited] = [takeBack(asked, step), treeOf([...asked.edits, ...asked.typed])];
   const gained = next.edits.filter((edit) => !covers(edited, edit));
   // Of a whole that the undo removes again, the commit keeps to its own parts.
   const wholes = treeOf(gained);

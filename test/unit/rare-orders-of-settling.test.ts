@@ -1,0 +1,72 @@
+import { expect, test } from 'vitest';
+import { commit, undoHistory } from '../../src/index.js';
+import { configMap, keyedPolicy, secret, status, widget } from '../support/objects.js';
+import { openRig } from '../support/open-rig.js';
+
+const colour = ['data', 'colour'];
+const coloured = (version, value) => configMap(version, { colour: value });
+const list = ['spec', 'containers'];
+const [app, log, db] = ['app', 'log', 'db'].map((name) => ({ name, image: `${name}:1` }));
+const pod = (version, ...containers) => widget(version, { containers });
+
+test('a colleague who brings the saved value back conflicts with typing that began after the echo', () => {
+  const { editor, push, answer } = openRig(coloured(1, 'red'), { lateTyping: 'keep' });
+  editor.set(colour, 'blue');
+  editor.save();
+  push(coloured(2, 'blue'));
+  push(coloured(3, 'green'));
+  editor.set(colour, 'pink');
+  push(coloured(4, 'blue'));
+  answer(200, coloured(2, 'blue'));
+  expect(editor.state.conflicts).toEqual([{ path: colour, base: 'green', mine: 'pink', theirs: 'blue' }]);
+});
+
+test('with opaque versions, a field that is typed back outlasts an echo that comes after the read', () => {
+  const { editor, push, answer } = openRig(coloured('a', 'red'));
+  editor.set(colour, 'blue');
+  editor.save();
+  answer(200, coloured('b', 'blue'));
+  editor.set(colour, 'red');
+  editor.confirm();
+  answer(200, coloured('c', 'red'));
+  push(coloured('b', 'blue'));
+  expect(editor.state.draft.data.colour).toBe('red');
+});
+
+test("an empty data that is sent with a Secret's text does not hide that the text is stored", () => {
+  const { editor, answer } = openRig({ ...secret(1, {}), data: undefined });
+  editor.set(['data'], {});
+  editor.set(['stringData', 'a'], 'new');
+  editor.save();
+  answer(409, status(409));
+  answer(200, secret(2, { a: 'new', b: 'theirs' }));
+  expect(editor.state.lastSave).toBe('stored');
+});
+
+test("one's own order is the base once it arrives, wherever a colleague has put an item that both added", () => {
+  const { editor, push, answer } = openRig(pod(1, app, log), { policy: keyedPolicy });
+  editor.set(list, [log, app]);
+  editor.save();
+  editor.set(list, [log, app, db]);
+  push(pod(2, db, log, app));
+  answer(504);
+  expect(editor.state.conflicts).toEqual([]);
+});
+
+test('a commit keeps a list that was typed back when an earlier step in it is undone', () => {
+  const tty = { ...app, tty: true };
+  const { editor, push, answer, requests } = openRig(pod(1, app, log), { lateTyping: 'keep' });
+  const history = undoHistory(editor, { burstMs: 0 });
+  editor.set(list, [tty, log]);
+  editor.save();
+  push(pod(2, tty, log));
+  answer(200, pod(2, tty, log));
+  editor.set(list, [log]);
+  editor.save();
+  history.undo();
+  commit(editor);
+  history.undo();
+  push(pod(3, log));
+  answer(200, pod(3, log));
+  expect(requests.at(-1).json.spec.containers).toEqual([app, log]);
+});
