@@ -113,7 +113,7 @@ export function handedOver(draft: Draft, places: readonly Place[]): Draft {
   const overruled = stored
     .filter(({ path }) => wasSent(path))
     .map(({ path }) => ({ path, value: readPath(draft.server, path) }));
-  const next = withValues(released(draft, places), overruled);
+  const next = released(withValues(released(draft, places), overruled), overruled);
   const isContested = ({ path }: Place): boolean => {
     const text = storedValue(draft.server, path, readPath(draft.mine, path));
     return text === undefined || draft.writes.some(({ expected }) => !equal(storedAt(expected, path), text));

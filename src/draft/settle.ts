@@ -9,7 +9,7 @@ import { handedOver, marked, released, withBases, withValues } from './place-val
 import { type Place, agree, isItem, touches, treeOf } from './place.js';
 import { rebase } from './rebase.js';
 import { keepingReplacements, sentFor, uncontested } from './replacements.js';
-import { isStringData, storedAt, storedPath, storedValue, textPaths } from './string-data.js';
+import { asStored, isStringData, storedAt, storedPath, storedValue, textPaths } from './string-data.js';
 import { mergedText } from './text-merges.js';
 import { type Submission, mayReplace } from './unsettled-write.js';
 import { hidesAny } from './withheld.js';
@@ -78,8 +78,9 @@ export function settle(
   }
   const writes = next.writes.filter(({ id }) => id !== write.id);
   // Typing that was held against an earlier write stays so, also if the server has altered it.
+  const wanted = asStored(draft.mine);
   const isHeld = (mark: Place): boolean =>
-    writes.some((other) => mayReplace(other, draft.server, mark, readPath(draft.mine, mark.path)));
+    writes.some((other) => mayReplace(other, draft.server, mark, readPath(wanted, mark.path)));
   const held = draft.typed.filter((mark) => isHeld(mark) && !hidesAny(draft, mark.path));
   return {
     draft: rebase(marked({ ...next, writes }, held)),

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { commit, undoHistory } from '../../src/index.js';
+import { commit, exportDraft, restoreDraft, undoHistory } from '../../src/index.js';
 import { configMap, keyedPolicy, secret, status, widget } from '../support/objects.js';
 import { openRig } from '../support/open-rig.js';
 
@@ -69,4 +69,47 @@ test('a commit keeps a list that was typed back when an earlier step in it is un
   push(pod(3, log));
   answer(200, pod(3, log));
   expect(requests.at(-1).json.spec.containers).toEqual([app, log]);
+});
+
+test('data that text has overruled is not held against a lost write of that same text', () => {
+  const { editor, editors, answer } = openRig(secret(1, { a: 'lower' }));
+  editor.set(['stringData', 'a'], 'LOWER');
+  editor.set(['data', 'a'], btoa('bytes'));
+  editor.save();
+  answer(504);
+  editor.confirm();
+  answer(200, secret(1, { a: 'lower' }));
+  editor.save();
+  answer(200, secret(1, { a: 'lower' }));
+  expect(editors.unsaved).toEqual([]);
+});
+
+test('a saved value that is typed into the recovery copy again outlasts a reload', () => {
+  const [first, second] = [openRig(coloured(1, 'red')), openRig(coloured(1, 'red'))];
+  first.editor.set(colour, 'blue');
+  first.editor.save();
+  for (const { editor, push } of [first, second]) {
+    editor.state$.subscribe();
+    push(coloured(2, 'red'), 'DELETED');
+  }
+  first.answer(200, coloured(3, 'blue'));
+  first.editor.set(colour, 'blue');
+  restoreDraft(second.editor, exportDraft(first.editor));
+  expect(second.editor.state.draft.data.colour).toBe('blue');
+});
+
+test('a second reload does not put a save in doubt that the server has answered', () => {
+  const { editor, answer } = openRig(coloured(1, 'red'));
+  editor.set(colour, 'blue');
+  editor.save();
+  answer(504);
+  editor.confirm();
+  answer(200, coloured(1, 'red'));
+  editor.save();
+  answer(200, coloured(1, 'red'));
+  const [second, third] = [openRig(coloured(2, 'red')).editor, openRig(coloured(2, 'red')).editor];
+  restoreDraft(second, exportDraft(editor));
+  restoreDraft(third, exportDraft(second));
+  expect(third.state.lastSave).toBeUndefined();
+  expect(third.state.patch).toEqual({ data: { colour: 'blue' } });
 });

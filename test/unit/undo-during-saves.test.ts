@@ -147,3 +147,21 @@ test("text that an undo brings back stands on one's own removal of its key, whic
   history.undo();
   expect(editor.state).toMatchObject({ conflicts: [], patch: { stringData: { a: 'new' } } });
 });
+
+test("text that an undo brings back stands on the latest of one's own saves of its key", () => {
+  const text = ['stringData', 'a'];
+  const { editor, push, answer } = openRig(secret(1, { a: 'old', b: 'old' }), { lateTyping: 'keep' });
+  const history = undoHistory(editor, { burstMs: 0 });
+  editor.set(text, 'first');
+  editor.save();
+  editor.remove(['data', 'a']);
+  editor.set(text, 'second');
+  push(secret(2, { a: 'first', b: 'old' }));
+  editor.remove(text);
+  answer(200, secret(2, { a: 'first', b: 'old' }));
+  editor.save();
+  push(secret(3, { b: 'old' }));
+  answer(200, secret(3, { b: 'old' }));
+  history.undo();
+  expect(editor.state).toMatchObject({ conflicts: [], patch: { stringData: { a: 'second' } } });
+});

@@ -36,7 +36,9 @@ export function exportDraft<T>(editor: Editor<T>): SavedDraft | undefined {
 
 /** `exportDraft` for a session's state. */
 export function savedOf(state: SessionState): SavedDraft | undefined {
-  const { draft, owesRead, removed, lastWrite } = state;
+  const { draft, removed, lastWrite, lastSave } = state;
+  // A restored draft reads again for the sake of its writes. Once those are gone, the next page need not.
+  const owesRead = state.owesRead && (draft.writes.length > 0 || lastSave === 'unknown');
   if (!isUnsaved(state) && draft.typed.length === 0 && (removed || !owesRead)) return undefined;
 
   const edited = storable(draft, [...draft.edits, ...draft.typed], draft.base, draft.mine);
@@ -63,6 +65,7 @@ export function savedOf(state: SessionState): SavedDraft | undefined {
       .map(({ write, paths }) => ({
         ...savedWrite(write, paths),
         ...((write.id !== lastWrite?.id || 'answered' in write) && { reported: true }),
+        ...(removed && write.status === 'accepted' && { takenOut: true }),
       })),
     owesRead:
       owesRead || written.some(({ write, paths }) => write.status !== 'accepted' || paths.length === 0),

@@ -65,7 +65,7 @@ export function restoreInto(session: EditSession, saved: SavedDraft): RestoreOut
   session.core.queue.batch(() => {
     session.dispatch({
       type: 'restored',
-      draft: accepted && state.removed ? withoutSubmitted(draft, accepted) : draft,
+      draft: accepted && state.removed && !last?.takenOut ? withoutSubmitted(draft, accepted) : draft,
       owesRead,
       lastWrite: isWhole && !last?.reported ? draft.writes.at(-1) : undefined,
       lastSave: owesRead && !isKnown ? 'unknown' : undefined,

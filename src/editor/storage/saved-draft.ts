@@ -33,6 +33,8 @@ export interface SavedDraft {
     readonly version?: string;
     /** Only its event is awaited: it has had a clear answer, or another write has been sent since. */
     readonly reported?: boolean;
+    /** The object had gone, so the edits of this accepted write have been taken out of the draft already. */
+    readonly takenOut?: boolean;
     readonly fields: readonly { readonly path: Keys; readonly from: Json; readonly sent: Json }[];
   }[];
   /** Nothing may be written before a read has succeeded. */

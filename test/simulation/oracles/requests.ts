@@ -179,6 +179,9 @@ export class Requests implements Oracle {
     id: string,
     value: string | undefined,
   ): boolean {
+    // A conflict that came after the write, and has been resolved by now, asks for another.
+    const stores = (write: Write) => write.accepted && asStored(write.mine).get(stored(id)) === value;
+    if (kept.some((it) => overlap(it, id)) && this.ledger.writes.slice(after).some(stores)) return true;
     const carries = (write: Write) =>
       write.accepted && (write.changes(id) || write.brought(id)) && write.mine.get(id) === value;
     if ([...during, ...this.ledger.writes.slice(after)].some(carries))

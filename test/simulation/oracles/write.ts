@@ -140,13 +140,15 @@ export class Write {
     const isInNewItem = (id: string): boolean => wanted.has(nameOf(id)) && !this.base.has(nameOf(id));
     const hasFieldIn = (whole: string, of: Fields) => [...of.keys()].some((id) => isWithin(id, whole));
     // A map or list that it leaves absent or empty has no field that could show that.
-    const bare = wholesThatDiffer(this.state.server, this.result).filter(
-      (whole) => whole !== 'stringData' && !hasFieldIn(whole, wanted) && !isInNewItem(whole),
+    const empty = wholesThatDiffer(this.state.server, this.result).filter(
+      (whole) => whole !== 'stringData' && !hasFieldIn(whole, wanted),
     );
+    const bare = empty.filter((whole) => !isInNewItem(whole));
     const differing = bare.length > 0 ? wholesThatDiffer(object, this.result) : [];
     const held = [
       ...ids.map((id) => fields.get(id) === wanted.get(id) && !lostItem(id)),
       ...bare.map((id) => !differing.includes(id) && !lostItem(id) && !hasFieldIn(id, fields)),
+      ...empty.filter((id) => hasFieldIn(id, fields)).map(() => false),
       // Text that the server had already proves nothing by being there, but does by being gone.
       ...[...this.mine]
         .filter(([id, text]) => id !== stored(id) && fields.get(stored(id)) !== text)

@@ -49,17 +49,13 @@ export function takeBack(draft: Draft, step: Step, saves: readonly Saved[] = [])
   const standsOnData = (edit: Edit): boolean => {
     const path = storedPath(draft.server, edit.path);
     const isAsItWas = equal(readPath(draft.mine, path), readPath(step.after, path)) || isOwn({ path });
-    return (
-      isStringData(draft.server, edit.path) && isAsItWas && !clashes(edit) && !covers(contested, { path })
-    );
+    const wasOpen = clashes(edit) && !saves.some((save) => saveOf([save], { path }, edit.theirs)?.keptTyping);
+    return isStringData(draft.server, edit.path) && isAsItWas && !wasOpen && !covers(contested, { path });
   };
   // A conflict whose resolution has been sent stays resolved, or the write would conflict with its own echo.
   const reopened = step.rebased
     .filter((edit) => !touches(written, edit) && !standsOnData(edit))
-    .filter(
-      (edit) =>
-        !saveOf(saves, { ...edit, path: storedPath(draft.server, edit.path) }, edit.theirs)?.keptTyping,
-    )
+    .filter((edit) => !saveOf(saves, edit, edit.theirs)?.keptTyping)
     .filter((edit) => agree(edit, edit.baseAfter, readPath(draft.base, edit.path)))
     .map(({ path, order, base }) => ({ path, order, value: base }));
   const edited = treeOf(next.edits);
