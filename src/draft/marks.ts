@@ -50,10 +50,14 @@ export function isNeeded(draft: Draft, mark: Place): boolean {
   return !equal(mine, theirs) || isHeld() || removesWithheld(draft, mark);
 }
 
-/** While the server has no such list, the one that it had last shows whether anything was moved. */
-function isMoved({ server, base, mine }: Draft, path: Path, keys: ItemKeys): boolean {
-  const theirs = readPath(server, path);
-  return isReordered(isKeyed(theirs, keys) ? theirs : readPath(base, path), readPath(mine, path), keys);
+/**
+ * While the server has no such list, the one that it had last shows whether anything was moved. An order that was
+ * held against the server's shows no move there, and has nothing but its mark.
+ */
+function isMoved(draft: Draft, path: Path, keys: ItemKeys): boolean {
+  const [base, mine, theirs] = [draft.base, draft.mine, draft.server].map((root) => readPath(root, path));
+  if (isKeyed(theirs, keys)) return isReordered(theirs, mine, keys);
+  return isReordered(base, mine, keys) || (isList(theirs) && equal(base, mine));
 }
 
 /** Every place below a value. */

@@ -29,7 +29,7 @@ export function rebase(draft: Draft, region: Path = []): Draft {
   const fresh = editsAt(draft, region, { ...merged, theirs })
     .map((edit) => (server === draft.server ? edit : { ...edit, theirs: readPath(draft.server, edit.path) }))
     .map((edit) => againstData(draft.server, edit));
-  const edits = inOrderOfTyping(draft.edits, inRegion, fresh);
+  const edits = inOrderOfTyping(draft, inRegion, fresh);
   const next = {
     ...draft,
     edits,
