@@ -1,6 +1,6 @@
 import type { KrmObject } from '../api/kubernetes/object.js';
 import { equal } from '../json/equal.js';
-import { type ItemKeys, arrange, idsOf, keepsOrder, movedIds } from '../json/keyed-list.js';
+import { type ItemKeys, arrange, idsOf, itemsAlsoIn, keepsOrder, movedIds } from '../json/keyed-list.js';
 import { overlay } from '../json/overlay.js';
 import { type Path, readPath, startsWith } from '../json/path.js';
 import { share } from '../json/share.js';
@@ -66,7 +66,14 @@ export function merge(kind: Kind, path: Path, sides: Sides, marks?: PlaceTree): 
   // Items come in the server's order, followed by the person's additions, unless the person has moved any.
   const arranged = marks?.order ? arrange(joined.mine, mine, keys) : joined.mine;
   const keepsBase = isList(joined.base) && !showsOrder({ base, mine: arranged, theirs }, keys);
-  return { base: keepsBase ? arrange(joined.base as JsonList, base, keys) : joined.base, mine: arranged };
+  if (!keepsBase) return { base: joined.base, mine: arranged };
+
+  // The base takes in the moves that the draft does show, as long as that leaves it apart from the server's order.
+  const kept = arrange(joined.base as JsonList, base, keys);
+  const shown = keepsOrder(arranged, theirs, keys)
+    ? arrange(kept, itemsAlsoIn(theirs, arranged, keys), keys)
+    : kept;
+  return { base: keepsOrder(shown, theirs, keys) ? kept : shown, mine: arranged };
 }
 
 /**

@@ -1,6 +1,6 @@
 import type { Form } from './form.js';
 import { isAdmissionsOwn } from './kinds.js';
-import { fieldsOf, idOf, stored } from './oracles/fields.js';
+import { differences, fieldsOf, idOf, isWithin, stored } from './oracles/fields.js';
 
 // It can take an owed read, a stale write, autosave's longest pause and a dead watch that is yet to be noticed.
 const WAITS_MS = [1000, 1000, 1000, 100_000, 100_000, 100_000];
@@ -47,7 +47,11 @@ function isRefusedForGood({ ledger: { writes } }: Form): boolean {
 }
 
 /** The server has accepted this very value and ignored it. A later save by hand clears only the report. */
-function wasIgnored({ ledger: { writes, draft } }: Form, id: string): boolean {
+function wasIgnored(form: Form, id: string): boolean {
+  const { writes, server, draft } = form.ledger;
+  // A list without keys is ignored if all that differs in it is.
+  const inside = differences(server, draft).filter((it) => it !== id && isWithin(it, id));
+  if (inside.length > 0) return inside.every((it) => wasIgnored(form, it));
   const asked = (write) => write.heard === 200 && write.changes(id) && write.mine.get(id) === draft.get(id);
   const ignored = ({ landed, base }) =>
     !landed?.after ||

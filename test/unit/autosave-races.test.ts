@@ -203,3 +203,44 @@ test.each([200, 502])('autosave does not delete the text that replaced all data,
   push(echo);
   expect([editor.state.changes, requests.length]).toEqual([[], 1]);
 });
+
+test('autosave sends a value again that a lost write has undone before its echo was seen', () => {
+  const { editor, answer, requests } = openRig(configMap(1, { text: 'off' }), {
+    precondition: 'fields',
+    autoConfirm: false,
+  });
+  editor.set(text, 'on');
+  editor.save();
+  answer(504);
+  editor.confirm();
+  answer(200, configMap(2, { text: 'on' }));
+  editor.set(text, 'off');
+  autosave(editor).subscribe();
+  wait(500);
+  answer(200, configMap(3, { text: 'off' }));
+  editor.confirm();
+  answer(200, configMap(4, { text: 'on' }));
+  expect(requests).toHaveLength(4);
+  wait(500);
+  expect(requests.at(-1).json.at(-1)).toEqual({ op: 'add', path: '/data/text', value: 'off' });
+});
+
+test('autosave adds an item again that a lost write removes, though its edits were not kept before', () => {
+  const list = ['spec', 'containers'];
+  const [app, db] = ['app', 'db'].map((name) => ({ name, image: 'lower' }));
+  const pod = (version, ...containers) => widget(version, { containers });
+  const { editor, push, answer, requests } = openRig(pod(1, app, db), { policy: keyedPolicy });
+  editor.set(list, [app]);
+  editor.save();
+  answer(504);
+  editor.confirm();
+  answer(200, pod(1, app, db));
+  editor.set(list, [app, { ...db, image: 'LOWER' }]);
+  autosave(editor).subscribe();
+  wait(500);
+  answer(200, pod(1, app, db));
+  wait(1000);
+  push(pod(2, app));
+  wait(500);
+  expect(requests.at(-1).json).toMatchObject({ metadata: { resourceVersion: '2' } });
+});

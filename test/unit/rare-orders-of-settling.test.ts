@@ -113,3 +113,12 @@ test('a second reload does not put a save in doubt that the server has answered'
   expect(third.state.lastSave).toBeUndefined();
   expect(third.state.patch).toEqual({ data: { colour: 'blue' } });
 });
+
+test('a move that the draft has shown is not its base for ever because of an item that it lacks', () => {
+  const { editor, push } = openRig(pod(1, log, app, db), { policy: keyedPolicy });
+  editor.remove([...list, { name: 'db' }]);
+  push(pod(2, db, app, log));
+  editor.set(list, [app, log, db]);
+  push(pod(3, log, app, db));
+  expect(editor.state.conflicts).toMatchObject([{ path: list }]);
+});

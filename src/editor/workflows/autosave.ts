@@ -20,7 +20,8 @@ import {
 import { refuseNearMisses } from '../../api/near-miss.js';
 import { checkNumbers } from '../../api/options.js';
 import { hasChanges } from '../../draft/draft.js';
-import { touches, treeOf } from '../../draft/place.js';
+import { covers, touches, treeOf } from '../../draft/place.js';
+import { pendingWrite } from '../../draft/unsettled-write.js';
 import { type Editor, sessionOf } from '../editor.js';
 import type { EditSession } from '../session/edit-session.js';
 import type { Transition } from '../session/events.js';
@@ -154,7 +155,9 @@ function attemptsUntilFinal<T>(job: Job<T>, debounceMs: number): Observable<Atte
 function reasonsToSave(session: EditSession): Observable<unknown> {
   const { current } = session;
   const hasWork = hasChanges(current.draft) || phaseOf(current) !== 'idle';
-  const later$ = session.transitions$.pipe(filter((step) => personActed(step) || landingMadeEdit(step)));
+  const later$ = session.transitions$.pipe(
+    filter((step) => personActed(step) || landingMadeEdit(step) || landingUndidSave(step)),
+  );
   return merge(later$, hasWork ? of(true) : EMPTY);
 }
 
@@ -167,7 +170,18 @@ function landingMadeEdit({ before, event, after }: Transition): boolean {
   if (event.type !== 'object-changed' || !before.draft.writes.some(({ status }) => status === 'unknown'))
     return false;
   const edited = treeOf(before.draft.edits);
-  return after.draft.edits.some((edit) => !touches(edited, edit));
+  return after.draft.edits.some((edit) => !covers(edited, edit));
+}
+
+/** Say `off` has been saved since, and `on` lands before the echo of that is seen. Then `off` is to be sent again. */
+function landingUndidSave({ before, after }: Transition): boolean {
+  const write = pendingWrite(before.draft.writes);
+  if (write?.status !== 'accepted' || pendingWrite(after.draft.writes)) return false;
+  const [written, ignored] = [treeOf(write.edits), treeOf(after.notKept.map((path) => ({ path })))];
+  return (
+    before.draft.writes.length > 1 &&
+    after.draft.edits.some((edit) => touches(written, edit) && !touches(ignored, { path: edit.path }))
+  );
 }
 
 /** Waits out conflicts, an absent object, a lost connection and the previous write, without a timer. */

@@ -59,9 +59,7 @@ export class Conflicts implements Oracle {
       [...this.ledger.server.keys()].some(
         (it) => isOrder(it) && isWithin(it, id) && !this.ledger.draft.has(it),
       );
-    // An object that has left is `idle` even while a write waits for its echo.
-    const isAtRest = state.phase === 'idle' && !state.removed;
-    if (this.#causes.length > 0 && isAtRest && this.ledger.unsettled().length === 0)
+    if (this.#causes.length > 0 && state.phase === 'idle' && this.ledger.unsettled().length === 0)
       this.#causes = this.#causes.filter(
         ({ id }) => isUnshown(id) || conflicts.some((at) => overlap(id, at)),
       );

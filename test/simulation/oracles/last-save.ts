@@ -1,4 +1,4 @@
-import { asStored, differences, fieldsOf, idOf, isWithin, sharesRegion } from './fields.js';
+import { asStored, differences, fieldsOf, idOf, isOrder, isWithin, sharesRegion } from './fields.js';
 import type { Ledger, Oracle } from './ledger.js';
 import type { Write } from './write.js';
 
@@ -42,13 +42,16 @@ export class LastSave implements Oracle {
       verdict.fail('signals', `lastSave is ${state.lastSave} after the answer ${write?.heard}`);
   }
 
-  /** True when the server has each changed field, but one of them in another file or list than was sent. */
+  /** True when the server has each changed field, but in another file or list than was sent, or in another place. */
   #holdsSomeWholes(write: Write): boolean {
     const { ledger } = this;
     const written = new Set(write.changed.map((id) => ledger.wholeOf(id)));
     const isInWhole = (id: string) => ledger.wholeOf(id) !== id && written.has(ledger.wholeOf(id));
+    const isMoved = (id: string) =>
+      isOrder(id) && write.changes(id) && write.mine.has(id) && ledger.server.has(id);
     return (
-      differences(write.mine, ledger.server).some(isInWhole) && write.heldBy(ledger.state.server) === 'all'
+      differences(write.mine, ledger.server).some((id) => isInWhole(id) || isMoved(id)) &&
+      write.heldBy(ledger.state.server) === 'all'
     );
   }
 

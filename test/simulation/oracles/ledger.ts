@@ -72,6 +72,8 @@ export class Ledger {
     this.server = fieldsOf(state.server);
     this.draft = fieldsOf(state.draft);
     this.version = Math.max(this.version, ordinal(state.server));
+    const write = this.writes.at(-1);
+    if (write?.heard !== undefined && state.phase === 'idle' && !state.removed) write.concluded = true;
     for (const oracle of this.#oracles) oracle.shown?.(previous);
   }
 
@@ -157,6 +159,7 @@ export class Ledger {
       (write) =>
         write.heard === undefined ||
         (write.heard === 200 && write === writes.at(-1) && state.phase !== 'idle') ||
+        (!write.concluded && write === writes.at(-1) && (write.heard === 200 || write.heard === 409)) ||
         (write.landed ? write.landed.version > version : write.mayLandAfter(version)),
     );
   }

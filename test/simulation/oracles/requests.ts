@@ -38,6 +38,7 @@ export class Requests implements Oracle {
   readonly #typed = new Set<string>();
   /** Those of them that have not been given up since. */
   readonly #wanted = new Set<string>();
+  #isUndoing = false;
 
   constructor(private readonly ledger: Ledger) {}
 
@@ -93,6 +94,8 @@ export class Requests implements Oracle {
       if (deed.type === 'type' && deed.removes && !request.takesTyping) request.since.add(deed.id);
       const ids = deed.type === 'type' ? [...deed.leaves.keys()] : [...request.values.keys()];
       for (const id of deed.type === 'revert' ? ids.filter((it) => isWithin(it, deed.id)) : ids) {
+        // To undo what was done after the call gives up nothing that was asked for.
+        if (this.#isUndoing && request.since.has(id)) continue;
         if (!request.takesTyping) request.since.add(id);
         // What is given up has the server's value again. A list without keys is sent with that value in it.
         if (deed.type !== 'type') request.values.set(id, new Set([this.ledger.server.get(id)]));
@@ -107,8 +110,13 @@ export class Requests implements Oracle {
     }
   }
 
+  undoing(): void {
+    this.#isUndoing = true;
+  }
+
   /** An undo leaves a commit with the steps before it. */
   undone(changed: Leaves): void {
+    this.#isUndoing = false;
     for (const request of this.#open) {
       for (const [id, value] of changed) allow(request, id, value);
     }
@@ -126,7 +134,14 @@ export class Requests implements Oracle {
       [...write.mine.keys()].every((id) => !isWithin(id, whole)),
     );
     const covers = ({ values }: Request) => {
-      const isAsked = (id: string) => values.get(id)?.has(write.mine.get(id));
+      // A value that has been saved since the call is asked for in the form that it was stored in.
+      const wasStoredAs = (id: string, { mine, landed }: Write) =>
+        landed?.after &&
+        values.get(id)?.has(mine.get(id)) &&
+        mine.has(id) &&
+        fieldsOf(landed.after).get(id) === write.mine.get(id);
+      const isAsked = (id: string) =>
+        values.get(id)?.has(write.mine.get(id)) || writes.some((it) => it.changes(id) && wasStoredAs(id, it));
       // A map or an item whose removal was asked for also takes a field that it has gained since the call.
       const goesAlong = (id: string) =>
         !values.has(id) &&
@@ -175,13 +190,16 @@ export class Requests implements Oracle {
    * been written, which admission may have changed, or once the person has kept it in a conflict.
    */
   #belongsToLaterTyping(
-    { since, kept, after, during }: Request,
+    { since, kept, after, during, asked, values }: Request,
     id: string,
     value: string | undefined,
   ): boolean {
     // A conflict that came after the write, and has been resolved by now, asks for another.
     const stores = (write: Write) => write.accepted && asStored(write.mine).get(stored(id)) === value;
     if (kept.some((it) => overlap(it, id)) && this.ledger.writes.slice(after).some(stores)) return true;
+    // Nor can a commit take a file apart, where a colleague has changed a line of it that has been typed back.
+    const isLostLine = (it: string) => isWithin(it, 'data/file') && since.has(it) && !values.has(it);
+    if (isWithin(id, 'data/file') && asked.some(isLostLine)) return true;
     const carries = (write: Write) =>
       write.accepted && (write.changes(id) || write.brought(id)) && write.mine.get(id) === value;
     if ([...during, ...this.ledger.writes.slice(after)].some(carries))

@@ -1,16 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { placesThatDiffer } from './conflicts.js';
-import {
-  type Fields,
-  fieldsOf,
-  idOf,
-  isOrder,
-  isWithin,
-  itemsOf,
-  ordinal,
-  stored,
-  valueAt,
-} from './fields.js';
+import { type Fields, fieldsOf, idOf, isOrder, isWithin, itemsOf, stored, valueAt } from './fields.js';
 import type { Deed, Ledger, Oracle } from './ledger.js';
 import type { Write } from './write.js';
 
@@ -32,12 +22,11 @@ export class Typing implements Oracle {
   constructor(private readonly ledger: Ledger) {}
 
   shown(previous): void {
-    const { server, draft, state, verdict } = this.ledger;
+    const { server, draft, verdict, version } = this.ledger;
     for (const [id, entry] of this.#entries) {
-      const withheld = state.redacted.some(({ path }) => isWithin(stored(id), idOf(path)));
-      const reached = server.get(stored(id)) === entry.value && !withheld;
-      if (reached || (isOrder(id) && isLeftToServer(id, previous, server)))
-        entry.reachedAt = ordinal(state.server);
+      // Where the store has gone back, an old event counts as a new write.
+      if (this.#serverHas(id, entry.value) || (isOrder(id) && isLeftToServer(id, previous, server)))
+        entry.reachedAt = version;
       if (draft.get(id) === entry.value) {
         if (this.#followsAsWhole(id, previous)) this.#entries.delete(id);
         continue;
@@ -59,13 +48,14 @@ export class Typing implements Oracle {
     }
     if (deed.type !== 'type') return;
     if (!deed.removes) this.#restoreItemsAbove(deed.id);
-    const { writes, verdict } = this.ledger;
+    const { writes, verdict, version } = this.ledger;
     const during = this.ledger.unsettled();
     for (const [leaf, value] of deed.leaves) {
       this.#entries.delete(leaf);
       // Taking text out of stringData asks nothing of the server, and an order without its item is none.
       if (value === undefined && (leaf !== stored(leaf) || isOrder(leaf))) continue;
-      this.#entries.set(leaf, { value, during, after: writes.length });
+      const reachedAt = this.#serverHas(leaf, value) ? version : undefined;
+      this.#entries.set(leaf, { value, during, after: writes.length, reachedAt });
       const overtyped = during.find((write) => write.changes(leaf) && write.mine.get(leaf) !== value);
       if (overtyped)
         verdict.reach(`typing ${overtyped.base.get(leaf) === value ? 'back ' : ''}during a save`);
@@ -93,6 +83,12 @@ export class Typing implements Oracle {
       if (during.some(undoes)) return true;
     }
     return false;
+  }
+
+  #serverHas(id: string, value: string | undefined): boolean {
+    const { server, state } = this.ledger;
+    const withheld = state.redacted.some(({ path }) => isWithin(stored(id), idOf(path)));
+    return server.get(stored(id)) === value && !withheld;
   }
 
   /** True when the server had all of a file or list as it was typed, and the draft has followed it to another value. */

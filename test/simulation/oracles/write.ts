@@ -54,6 +54,8 @@ export class Write {
   metAutosave = false;
   /** Its page was reloaded with nothing unsaved, so the draft that sent it is gone. */
   orphaned = false;
+  /** The editor has been idle since the answer, with the object there. One that has left is idle in any case. */
+  concluded = false;
   /** Admission refused a value in it. */
   invalid = false;
   /** Whether its author had been shown that the server held `value` at `id`, and may replace it. */
