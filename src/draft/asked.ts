@@ -10,7 +10,7 @@ import { agree, covers, isItem, placeId, touches, treeOf } from './place.js';
 import type { Replacement } from './replacement.js';
 import { keepingReplacements, uncontested } from './replacements.js';
 import { mergedText } from './text-merges.js';
-import type { Submission } from './unsettled-write.js';
+import { type Submission, pendingWrite } from './unsettled-write.js';
 
 // A commit that has to wait keeps a copy of the draft as it was at the call: what it was asked to save. Later
 // typing stays out of that copy, and what the person gives up leaves it for good.
@@ -93,6 +93,8 @@ export function overtaken(asked: Draft, { edits, sent }: Submission): Draft {
 function editsStillAsked(asked: Draft, draft: Draft): Draft {
   if (asked.edits === draft.edits && asked.typed === draft.typed) return asked;
   const next = stillWanted(asked, draft);
+  // A clash may be with an echo, until its write has settled. No commit is sent before that.
+  if (pendingWrite(draft.writes)) return next;
 
   // Where the person has resolved a conflict, only the value that they kept may replace the server's.
   const open = treeOf(draft.edits.filter(clashes));

@@ -2,7 +2,7 @@ import type { KrmObject } from '../api/kubernetes/object.js';
 import { equal } from '../json/equal.js';
 import { overlay } from '../json/overlay.js';
 import { readPath } from '../json/path.js';
-import { type Json, isList } from '../json/value.js';
+import { type Field, type Json, isList } from '../json/value.js';
 import type { Draft } from './draft.js';
 import { type Edit, clashes, placementOf } from './edits.js';
 import { handedOver } from './place-values.js';
@@ -49,5 +49,7 @@ function withOwnMoves(draft: Draft, server: KrmObject): Draft {
       const [base, mine, theirs] = [draft.base, draft.mine, server].map((root) => readPath(root, edit.path));
       return isList(base) && isList(mine) && agree(edit, edit.mine, theirs) && agree(edit, edit.mine, mine);
     });
-  return { ...draft, base: overlay(draft.base as Json, arrived.map(placementOf)) as KrmObject };
+  // One at a time, since two writes can have moved different items of a list.
+  const base = arrived.reduce<Field>((root, edit) => overlay(root, [placementOf(edit)]), draft.base as Json);
+  return { ...draft, base: base as KrmObject };
 }

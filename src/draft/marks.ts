@@ -7,8 +7,9 @@ import { editsBetween } from './edits.js';
 import { listKeysAt } from './lists/keyed-paths.js';
 import { isEmpty, partsOf } from './parts.js';
 import type { Place } from './place.js';
-import { mayReplace } from './unsettled-write.js';
-import { removesWithheld } from './withheld.js';
+import { asStored } from './string-data.js';
+import { type UnsettledWrite, mayReplace } from './unsettled-write.js';
+import { hidesAny, removesWithheld } from './withheld.js';
 
 // Documents alone cannot tell typing from its absence. Say `blue` is being saved over `red`, and the draft says
 // `red` again. If that was typed it must outlast the write, and if it was reverted it must not. So typing leaves
@@ -48,6 +49,14 @@ export function isNeeded(draft: Draft, mark: Place): boolean {
   // The parts of a map or keyed list have marks of their own.
   if (partsOf(draft, mark.path, theirs, mine)) return theirs === undefined && isEmpty(mine);
   return !equal(mine, theirs) || isHeld() || removesWithheld(draft, mark);
+}
+
+/** The marks whose values, as they would be stored, one of these writes may yet replace. */
+export function marksHeldAgainst(draft: Draft, writes: readonly UnsettledWrite[]): Place[] {
+  const wanted = asStored(draft.mine);
+  const isHeld = (mark: Place): boolean =>
+    writes.some((write) => mayReplace(write, draft.server, mark, readPath(wanted, mark.path)));
+  return draft.typed.filter((mark) => isHeld(mark) && !hidesAny(draft, mark.path));
 }
 
 /**

@@ -11,6 +11,7 @@ import { gapsTyped, placesTyped } from './marks.js';
 import { type Place, covers, isItem, placeId, treeOf } from './place.js';
 import { rebase } from './rebase.js';
 import { isStringData, storedAt, storedPath, storedValue, textPaths } from './string-data.js';
+import type { Submission } from './unsettled-write.js';
 import { isWithheld, removesWithheld } from './withheld.js';
 
 // The three ways to change a draft. Each alters its documents or marks, and leaves the rest to the rebase.
@@ -116,7 +117,9 @@ export function handedOver(draft: Draft, places: readonly Place[]): Draft {
   const next = released(withValues(released(draft, places), overruled), overruled);
   const isContested = ({ path }: Place): boolean => {
     const text = storedValue(draft.server, path, readPath(draft.mine, path));
-    return text === undefined || draft.writes.some(({ expected }) => !equal(storedAt(expected, path), text));
+    const writesOther = ({ from, expected }: Submission): boolean =>
+      ![text, storedAt(from, path)].some((value) => equal(storedAt(expected, path), value));
+    return text === undefined || draft.writes.some(writesOther);
   };
   const shown = texts
     .filter(isContested)

@@ -1,15 +1,17 @@
 import type { KrmObject } from '../api/kubernetes/object.js';
+import { equal } from '../json/equal.js';
 import { type Placement, overlay } from '../json/overlay.js';
-import { type Path, overlaps, readPath } from '../json/path.js';
+import { type Path, overlaps, readPath, upToList } from '../json/path.js';
 import { isMap } from '../json/value.js';
 import type { Draft } from './draft.js';
 import { editsBetween } from './edits.js';
+import { marksHeldAgainst } from './marks.js';
 import { basesAfter } from './own-values.js';
 import { handedOver, marked, released, withBases, withValues } from './place-values.js';
-import { type Place, agree, isItem, touches, treeOf } from './place.js';
+import { type Place, agree, covers, isItem, touches, treeOf } from './place.js';
 import { rebase } from './rebase.js';
 import { keepingReplacements, sentFor, uncontested } from './replacements.js';
-import { asStored, isStringData, storedAt, storedPath, storedValue, textPaths } from './string-data.js';
+import { isStringData, storedAt, storedPath, storedValue, textPaths } from './string-data.js';
 import { mergedText } from './text-merges.js';
 import { type Submission, mayReplace } from './unsettled-write.js';
 import { hidesAny } from './withheld.js';
@@ -47,8 +49,13 @@ export function settle(
   const decided = textPaths(write.sent).map((path) => storedPath(write.sent, path));
   const isUnclear = (path: Path): boolean =>
     hidesAny(draft, path) || decided.some((other) => overlaps(other, path));
-  const wasIgnored = ({ path, isOld, isSent }: WrittenField): boolean =>
-    isOld && !isSent && !isStringData(draft.server, path) && !isUnclear(path);
+  // The echo may have withheld a value that shows by now.
+  const showsNow = ({ path, order, mine }: WrittenField): boolean =>
+    !order && mine !== undefined && equal(readPath(draft.server, path), mine);
+  const wasIgnored = (field: WrittenField): boolean => {
+    const { path, isOld, isSent } = field;
+    return isOld && !isSent && !isStringData(draft.server, path) && !isUnclear(path) && !showsNow(field);
+  };
   const ignored = submitted.filter(wasIgnored);
   const taken = submitted.filter((field) => !wasIgnored(field));
   const pruned = taken
@@ -56,7 +63,8 @@ export function settle(
     .map((field) => prunedFrom(field, echo !== undefined))
     .filter(({ paths }) => paths.length > 0);
 
-  let next = handedOver(withoutSentValues(draft, write), rules.dropNotKept ? submitted : taken);
+  const over = [...(rules.dropNotKept ? submitted : taken), ...(echo ? filledGaps(draft, write, echo) : [])];
+  let next = handedOver(withoutSentValues(draft, write), over);
   next = withBases(
     next,
     [...undone].map(({ path, order }) => ({ path, order, value: storedAt(write.expected, path) })),
@@ -77,13 +85,9 @@ export function settle(
     next = uncontested(next, (replacement) => sentFor(write, replacement) !== undefined);
   }
   const writes = next.writes.filter(({ id }) => id !== write.id);
-  // Typing that was held against an earlier write stays so, also if the server has altered it.
-  const wanted = asStored(draft.mine);
-  const isHeld = (mark: Place): boolean =>
-    writes.some((other) => mayReplace(other, draft.server, mark, readPath(wanted, mark.path)));
-  const held = draft.typed.filter((mark) => isHeld(mark) && !hidesAny(draft, mark.path));
   return {
-    draft: rebase(marked({ ...next, writes }, held)),
+    // Typing that was held against an earlier write stays so, also if the server has altered it.
+    draft: rebase(marked({ ...next, writes }, marksHeldAgainst(draft, writes))),
     notKept: [...ignored.map(({ path }) => path), ...pruned.flatMap(({ paths }) => paths)],
   };
 }
@@ -120,6 +124,17 @@ function stillSubmitted(draft: Draft, write: Submission, echo?: KrmObject): Writ
     const hasBase = mayHaveMoved || agree(field, readPath(draft.base, path), theirs);
     return hasBase && agree(field, readPath(draft.mine, path), mine);
   });
+}
+
+/** The gaps in a written item that were held against an earlier write, and that the server has filled with defaults. */
+function filledGaps(draft: Draft, write: Submission, echo: KrmObject): Place[] {
+  const lists = treeOf(write.edits.map(({ path }) => ({ path: upToList(path) })));
+  const sentWith = new Set(write.typed);
+  const isFilled = (path: Path): boolean =>
+    [write.from, write.sent, draft.mine].every((object) => readPath(object, path) === undefined) &&
+    readPath(echo, path) !== undefined &&
+    equal(readPath(echo, path), readPath(draft.server, path));
+  return draft.typed.filter((mark) => sentWith.has(mark) && covers(lists, mark) && isFilled(mark.path));
 }
 
 /**

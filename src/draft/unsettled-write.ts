@@ -18,6 +18,8 @@ export interface Submission {
   /** `sent` as a server would store it that changed nothing. It differs only by a Secret's `stringData`. */
   readonly expected: KrmObject;
   readonly edits: readonly Edit[];
+  /** The draft's marks when it was sent. Typing there again makes new ones. */
+  readonly typed: readonly Place[];
   /** What it sent for withheld keys, which is in none of the above. */
   readonly replacements?: readonly Replacement[] | undefined;
 }
@@ -51,10 +53,10 @@ export function pendingWrite(writes: readonly UnsettledWrite[]): UnsettledWrite 
 
 /** The same write, with something else known of it. */
 export function withStatus(
-  { id, from, sent, expected, edits, replacements }: Submission,
+  { id, from, sent, expected, edits, typed, replacements }: Submission,
   status: WriteStatus,
 ): UnsettledWrite {
-  return { id, from, sent, expected, edits, replacements, ...status };
+  return { id, from, sent, expected, edits, typed, replacements, ...status };
 }
 
 /** True when a write could still give a place another value than `mine`. */

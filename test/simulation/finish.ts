@@ -48,13 +48,15 @@ function isRefusedForGood({ ledger: { writes } }: Form): boolean {
 
 /** The server has accepted this very value and ignored it. A later save by hand clears only the report. */
 function wasIgnored(form: Form, id: string): boolean {
-  const { writes, server, draft } = form.ledger;
+  const { writes, server, draft, notKept } = form.ledger;
   // A list without keys is ignored if all that differs in it is.
   const inside = differences(server, draft).filter((it) => it !== id && isWithin(it, id));
   if (inside.length > 0) return inside.every((it) => wasIgnored(form, it));
   const asked = (write) => write.heard === 200 && write.changes(id) && write.mine.get(id) === draft.get(id);
   const ignored = ({ landed, base }) =>
     !landed?.after ||
+    // Where the echo was missed, a colleague who has put the old value back looks the same.
+    notKept.has(`${id}=${draft.get(id)}`) ||
     fieldsOf(landed.after).get(id) === base.get(stored(id)) ||
     (isAdmissionsOwn(id) && fieldsOf(landed.after).get(id) !== draft.get(id));
   return writes.some((write) => asked(write) && ignored(write));

@@ -120,7 +120,9 @@ export class Form {
   /** The page is being reloaded. */
   unload(): void {
     this.#unloaded = this.client.store;
-    if (this.state.phase === 'idle' && !this.client.editors.unsaved.includes(this.uid))
+    const { state, client, uid } = this;
+    const owesNothing = state.phase === 'idle' || (state.phase === 'reading' && !client.wire.owesRead(uid));
+    if (owesNothing && !client.editors.unsaved.includes(uid))
       for (const write of this.ledger.writes) write.orphaned = true;
     this.#blind = this.#restoring = true;
   }

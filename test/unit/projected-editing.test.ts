@@ -228,3 +228,18 @@ test('a map that is removed during a save stands on the adjusted echo, though an
   editor.set(user, 'Yw==');
   expect(editor.state.conflicts.map(({ path }) => path)).toEqual([['data', 'a']]);
 });
+
+test('a value that its echo withheld, and that shows before the answer, is stored', () => {
+  const object = widget(1, { size: 'S' });
+  const { editor, accept, answer, push, relist } = projectedRig({ object, redacted: [] });
+  editor.set(['spec', 'token'], 'T');
+  editor.save();
+  answer(504, {});
+  editor.confirm();
+  answer(200, { object, redactedPaths: [] });
+  editor.save();
+  push({ object: widget(2, { size: 'S' }), redacted: [{ path: '/spec/token', rev: 1 }] });
+  relist({ object: widget(2, { size: 'S', token: 'T' }), redacted: [] });
+  accept(2);
+  expect(editor.state).toMatchObject({ changes: [], lastSave: 'stored' });
+});

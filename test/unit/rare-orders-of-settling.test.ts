@@ -122,3 +122,94 @@ test('a move that the draft has shown is not its base for ever because of an ite
   push(pod(3, log, app, db));
   expect(editor.state.conflicts).toMatchObject([{ path: list }]);
 });
+
+test('a default that is removed after the echo has shown it stays removed', () => {
+  const pulled = { ...db, pull: 'Always' };
+  const { editor, push, answer } = openRig(pod(1, app), { policy: keyedPolicy });
+  editor.set(list, [app, db]);
+  editor.save();
+  push(pod(2, app, pulled));
+  editor.set(list, [app, db]);
+  answer(200, pod(2, app, pulled));
+  expect(editor.state.draft.spec.containers).toEqual([app, db]);
+});
+
+test('a lost write is stored once it shows whole, though a colleague had made a part of it', () => {
+  const { editor, push, answer } = openRig(configMap(1, { a: 'old', b: 'old' }), { precondition: 'fields' });
+  editor.set(['data'], { a: 'new', b: 'new' });
+  editor.save();
+  answer(504);
+  editor.confirm();
+  answer(200, configMap(2, { a: 'new', b: 'old' }));
+  expect(editor.state.lastSave).toBe('partly-stored');
+  push(configMap(3, { a: 'new', b: 'new' }));
+  expect(editor.state.lastSave).toBe('stored');
+});
+
+test('a default in a saved item is no conflict, though its field is held against a lost write', () => {
+  const pulled = { ...db, pull: 'Always' };
+  const { editor, push, answer } = openRig(pod(1, app), { policy: keyedPolicy });
+  editor.set(list, [app, pulled]);
+  editor.save();
+  answer(504);
+  editor.set(list, [app, db]);
+  editor.confirm();
+  answer(200, pod(1, app));
+  editor.save();
+  push(pod(2, app, pulled));
+  answer(200, pod(2, app, pulled));
+  expect(editor.state).toMatchObject({ changes: [], conflicts: [] });
+});
+
+test("one's own order is the base once it arrives, though an earlier write that moved other items is lost", () => {
+  const { editor, push, answer } = openRig(pod(1, app, log), { policy: keyedPolicy, lateTyping: 'keep' });
+  editor.set(list, [db, log]);
+  editor.save();
+  answer(504);
+  editor.confirm();
+  answer(200, pod(1, app, log));
+  editor.set(list, [db, log, app]);
+  editor.save();
+  editor.set(list, [db, log]);
+  push(pod(2, db, log, app));
+  answer(200, pod(2, db, log, app));
+  editor.set(list, [log, db]);
+  expect(editor.state.conflicts).toEqual([]);
+});
+
+test("a waiting commit still removes an item that one's own echo changes, and that is typed in again", () => {
+  const newer = { ...log, image: 'log:2' };
+  const { editor, push, answer, requests } = openRig(pod(1, app, { ...log, tty: true }), {
+    policy: keyedPolicy,
+    lateTyping: 'keep',
+  });
+  editor.set([...list, 1, 'image'], 'log:2');
+  editor.save();
+  editor.set(list, [app]);
+  commit(editor);
+  editor.set(list, [app, newer]);
+  push(pod(2, app, { ...newer, tty: true }));
+  answer(200, pod(2, app, { ...newer, tty: true }));
+  expect(requests.at(-1).json.spec.containers).toEqual([app]);
+});
+
+test("a Secret's adjusted text is not held because of a lost write of another key", () => {
+  const { editor, editors, push, answer } = openRig(secret(1, { a: 'old', b: 'old' }), {
+    precondition: 'fields',
+  });
+  const lose = (stored) => {
+    editor.save();
+    answer(504);
+    editor.confirm();
+    answer(200, stored);
+  };
+  editor.set(['stringData', 'a'], 'new');
+  lose(secret(1, { a: 'old', b: 'old' }));
+  const stored = secret(2, { a: 'new', b: 'lower' });
+  push(stored);
+  editor.set(['stringData', 'b'], 'LOWER');
+  lose(stored);
+  editor.save();
+  answer(200, stored);
+  expect(editors.unsaved).toEqual([]);
+});

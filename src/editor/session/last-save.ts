@@ -56,7 +56,7 @@ export function afterLanding(before: SessionState, state: SessionState): Session
   if (!write || !wasSought) return state;
   const [was, is] = [before, state].map(({ draft }) => storedPart(draft, write, draft.server));
   const wasMissing = state.lastSave === 'not-stored' && !('answered' in write);
-  const isNews = was === 'not-stored' && (is === 'stored' || wasMissing);
+  const isNews = is === 'stored' ? was !== is : was === 'not-stored' && wasMissing;
   return isNews ? { ...state, lastSave: is, notKept: is === 'stored' ? [] : state.notKept } : state;
 }
 

@@ -3,19 +3,18 @@ import { isAtLeast, isOlder } from '../../api/kubernetes/version.js';
 import { holdingGaps } from '../../draft/asked.js';
 import type { Draft } from '../../draft/draft.js';
 import { followServer } from '../../draft/follow-server.js';
-import { isNeeded } from '../../draft/marks.js';
+import { isNeeded, marksHeldAgainst } from '../../draft/marks.js';
 import { onTopOf } from '../../draft/own-values.js';
 import { marked } from '../../draft/place-values.js';
 import { settle, withoutSubmitted } from '../../draft/settle.js';
 import {
   type UnsettledWrite,
   type WriteStatus,
-  mayReplace,
   pendingWrite,
   withStatus,
 } from '../../draft/unsettled-write.js';
 import { storedPart } from '../../draft/written-fields.js';
-import { type Path, readPath } from '../../json/path.js';
+import type { Path } from '../../json/path.js';
 import { verdictOn } from '../write/verdict.js';
 import type { SessionEvent } from './events.js';
 import { type SessionState, rulesOf } from './session-state.js';
@@ -157,9 +156,7 @@ function settled(
   const step = settle({ ...draft, writes }, write, since, rulesOf(state));
   if (!state.reading || !mayBeReplayed(draft, write)) return step;
   const lingering = withStatus(write, MAY_YET_SHOW);
-  const held = draft.typed.filter((mark) =>
-    mayReplace(lingering, draft.server, mark, readPath(draft.mine, mark.path)),
-  );
+  const held = marksHeldAgainst(draft, [lingering]);
   return { ...step, draft: marked({ ...step.draft, writes: [...step.draft.writes, lingering] }, held) };
 }
 

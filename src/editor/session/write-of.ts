@@ -9,8 +9,8 @@ import { explainRefusal } from '../write/refusal.js';
 import type { Write } from '../write/write.js';
 
 /** What saving a draft submits. */
-export function submissionOf({ server, mine, edits, replacements }: Draft, id: number): Submission {
-  return { id, from: server, sent: mine, expected: asStored(mine), edits, replacements };
+export function submissionOf({ server, mine, edits, typed, replacements }: Draft, id: number): Submission {
+  return { id, from: server, sent: mine, expected: asStored(mine), edits, typed, replacements };
 }
 
 /** A submission of a draft's, as the code that sends writes takes it. */

@@ -6,6 +6,7 @@ import {
   idOf,
   isOrder,
   isWithin,
+  itemsOf,
   ordinal,
   overlap,
   sharesRegion,
@@ -57,7 +58,10 @@ export class Conflicts implements Oracle {
     // The move of an item that the draft lacks has not been shown, so it is not.
     const isUnshown = (id: string) =>
       [...this.ledger.server.keys()].some(
-        (it) => isOrder(it) && isWithin(it, id) && !this.ledger.draft.has(it),
+        (it) =>
+          isOrder(it) &&
+          [it, ...itemsOf(it)].some((place) => isWithin(place, id)) &&
+          !this.ledger.draft.has(it),
       );
     if (this.#causes.length > 0 && state.phase === 'idle' && this.ledger.unsettled().length === 0)
       this.#causes = this.#causes.filter(

@@ -45,6 +45,8 @@ export class Ledger {
   state;
   server: Fields = new Map();
   draft: Fields = new Map();
+  /** Each `id=value` that has been reported as not kept. */
+  readonly notKept = new Set<string>();
   /** The latest version that has been shown. */
   version = 0;
 
@@ -72,6 +74,7 @@ export class Ledger {
     this.server = fieldsOf(state.server);
     this.draft = fieldsOf(state.draft);
     this.version = Math.max(this.version, ordinal(state.server));
+    for (const id of state.notKept.map(idOf)) this.notKept.add(`${id}=${this.draft.get(id)}`);
     const write = this.writes.at(-1);
     if (write?.heard !== undefined && state.phase === 'idle' && !state.removed) write.concluded = true;
     for (const oracle of this.#oracles) oracle.shown?.(previous);
@@ -120,7 +123,8 @@ export class Ledger {
     for (const id of wholes) this.act({ type: 'type', id, removes: true, leaves: new Map() });
     // The removal of a withheld value shows in no field, and neither does its end.
     for (const id of next.redacted.map(({ path }) => idOf(path))) {
-      const isChanged = ({ changes }) => changes.some(({ path }) => overlap(idOf(path), id));
+      const isChanged = ({ changes }) =>
+        changes.some(({ path }) => path[0] !== 'stringData' && overlap(idOf(path), id));
       if (isChanged(this.state) && !isChanged(next)) this.act({ type: 'revert', id });
     }
     // One that ends a conflict is the redo of resolving it.

@@ -1,5 +1,6 @@
 import { wholesThatDiffer } from './conflicts.js';
 import {
+  type Fields,
   asStored,
   differences,
   fieldsOf,
@@ -19,6 +20,8 @@ export interface Request {
   readonly values: Map<string, Set<string | undefined>>;
   /** The fields that differed from the server at the call, or were typed into during a write of theirs. */
   readonly asked: readonly string[];
+  /** The draft at the call. */
+  readonly draft: Fields;
   /** The fields that the person has acted on since it stopped taking in their typing. */
   readonly since: Set<string>;
   /** The conflicts that they have resolved for their own value since the call. */
@@ -50,13 +53,14 @@ export class Requests implements Oracle {
     const request = {
       values: new Map(),
       asked,
+      draft,
       since: new Set<string>(),
       kept: [],
       during,
       after: writes.length,
       takesTyping,
     };
-    for (const id of [...asked, ...this.#typed]) allow(request, id, draft.get(id));
+    for (const id of [...asked, ...this.#typed, ...namesIn(draft)]) allow(request, id, draft.get(id));
     this.#open.add(request);
     return request;
   }
@@ -68,11 +72,13 @@ export class Requests implements Oracle {
     const followed = (state.server === previous.server ? [] : differences(oldDraft, draft)).filter(
       (id) => oldServer.get(id) !== server.get(id) && draft.get(id) === server.get(id),
     );
-    const differing = differences(server, draft);
+    const differing = [...differences(server, draft), ...namesIn(draft)];
     for (const request of this.#open) {
       for (const id of followed) request.values.delete(id);
       // An edit can grow without typing, as when the item around it vanishes and has to be added again.
       for (const id of differing) if (!request.since.has(id)) allow(request, id, draft.get(id));
+      // Later typing that the server has reached is what the commit holds too.
+      for (const id of request.since) if (draft.get(id) === server.get(id)) allow(request, id, draft.get(id));
     }
   }
 
@@ -174,12 +180,18 @@ export class Requests implements Oracle {
     const { server, draft, state, verdict } = this.ledger;
     const excused = [...(outcome.notKept ?? []), ...state.conflicts.map(({ path }) => path)].map(idOf);
     const [result, wanted] = [fieldsOf(outcome.object), asStored(draft)];
+    const own = this.ledger.writes.slice(request.after).findLast((write) => this.#reported.has(write));
+    const around =
+      outcome.type === 'committed' && own ? [own.base, fieldsOf(own.landed?.after ?? outcome.object)] : [];
     for (const id of request.asked) {
       // An item's name and place come with any of its fields, also with one that is typed later.
       if (isOrder(id) || id.endsWith(']/name')) continue;
       if ([...request.since, ...excused].some((other) => overlap(other, id))) continue;
       const value = wanted.get(stored(id));
       if (this.#belongsToLaterTyping(request, id, value)) continue;
+      // What has changed since the commit's own write left is for the next one.
+      const atCall = asStored(request.draft).get(stored(id));
+      if ([result, ...around].some((fields) => fields.get(stored(id)) === atCall)) continue;
       if (value !== server.get(stored(id)) && value !== result.get(stored(id)))
         verdict.fail('truthful', `the outcome is ${outcome.type}, but ${id} is still to be written`);
     }
@@ -220,4 +232,9 @@ export class Requests implements Oracle {
 
 function allow({ values }: Request, id: string, value: string | undefined): void {
   values.set(id, (values.get(id) ?? new Set()).add(value));
+}
+
+/** An item's name is sent with any of its fields, should the item have to be added again. */
+function namesIn(draft: Fields): string[] {
+  return [...draft.keys()].filter((id) => id.endsWith(']/name'));
 }

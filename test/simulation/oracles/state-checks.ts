@@ -51,7 +51,14 @@ export function checkUnsaved({ state, client, uid, typing, ledger, blindAt }: Fo
       // A 404 can be the answer to a second copy, and the watch has yet to bring the deletion.
       (heard === 404 && isWithinTime(heardAt)) ||
       (unknown && isWithinTime(readAt));
-    if (!ledger.writes.some((write) => write.typedOver && isExpected(write)))
+    // A later save can hold another order without typing, once a colleague has removed an item and added it again.
+    const undoesOrder = ({ changed, mine }: Write) =>
+      changed.some(
+        (id) => isOrder(id) && mine.has(id) && ledger.draft.has(id) && mine.get(id) !== ledger.draft.get(id),
+      );
+    const isAtStake = (write: Write) =>
+      write.typedOver || (write !== ledger.writes.at(-1) && undoesOrder(write));
+    if (!ledger.writes.some((write) => isAtStake(write) && isExpected(write)))
       client.verdict.fail('signals', 'nothing is at stake, but the object is in unsaved');
     return;
   }
@@ -110,7 +117,7 @@ function checkEcho({ state, client, ledger }: Form): void {
     // Without an order of versions, so is one that a read has shown, whose event may be yet to come.
     const maySeemToLand = (it: Write) => it.unknown || (client.setup.opaque && it !== write && it.accepted);
     const isHeld = (id: string) =>
-      (!write.state.changes.some(({ path }) => overlap(idOf(path), id)) ||
+      (!write.places.some((it) => overlap(it, id)) ||
         (isOvertaken && state.conflicts.some(({ path }) => idOf(path) === id))) &&
       ledger.writes.some(
         (it) => maySeemToLand(it) && it.typedOver && it.places.some((at) => overlap(at, id)),
@@ -128,7 +135,11 @@ function checkEcho({ state, client, ledger }: Form): void {
 }
 
 /** Checks the outcome of `save()` or `confirm()` against what became of its write, if it sent one. */
-export function checkOutcome({ client, uid, editor }: Form, { type }, write: Write | undefined): void {
+export function checkOutcome(
+  { client, uid, editor, ledger }: Form,
+  { type },
+  write: Write | undefined,
+): void {
   const untrue = (but: string) => client.verdict.fail('truthful', `the outcome is ${type}, but ${but}`);
   const expected = write?.heard === 200 ? 'saved' : write?.unknown ? 'unknown' : undefined;
   if (expected ? type !== expected : type === 'saved' || type === 'unknown')
@@ -136,6 +147,12 @@ export function checkOutcome({ client, uid, editor }: Form, { type }, write: Wri
   if ((type === 'confirmed' || type === 'version-stale') && client.wire.overtaken.has(uid))
     untrue('the read had been overtaken');
   const deniesWrite = type === 'version-stale' || type === 'refused';
-  if (deniesWrite && write?.landed && write.heldBy(editor.state.server) === 'all')
+  // A subscriber may have saved again before this one hears.
+  if (
+    deniesWrite &&
+    write?.landed &&
+    write === ledger.writes.at(-1) &&
+    write.heldBy(editor.state.server) === 'all'
+  )
     untrue('the write was made, and the server shows it');
 }
