@@ -65,15 +65,23 @@ export function merge(kind: Kind, path: Path, sides: Sides, marks?: PlaceTree): 
 
   // Items come in the server's order, followed by the person's additions, unless the person has moved any.
   const arranged = marks?.order ? arrange(joined.mine, mine, keys) : joined.mine;
-  const keepsBase = isList(joined.base) && !showsOrder({ base, mine: arranged, theirs }, keys);
-  if (!keepsBase) return { base: joined.base, mine: arranged };
+  const order = { base, mine: arranged, theirs };
+  return { base: isList(joined.base) ? inBaseOrder(joined.base, order, keys) : joined.base, mine: arranged };
+}
 
-  // The base takes in the moves that the draft does show, as long as that leaves it apart from the server's order.
-  const kept = arrange(joined.base as JsonList, base, keys);
-  const shown = keepsOrder(arranged, theirs, keys)
-    ? arrange(kept, itemsAlsoIn(theirs, arranged, keys), keys)
-    : kept;
-  return { base: keepsOrder(shown, theirs, keys) ? kept : shown, mine: arranged };
+/** The base's items, which come in the server's order, with only those moves that the person has been shown. */
+function inBaseOrder(items: JsonList, sides: Sides, keys: ItemKeys): JsonList {
+  const { base, mine, theirs } = sides;
+  if (showsOrder(sides, keys)) {
+    // An item that the server has dropped keeps its place, in case it returns to another.
+    const hasDropped =
+      isList(theirs) && items !== theirs && itemsAlsoIn(theirs, items, keys).length < items.length;
+    return hasDropped ? arrange(arrange(items, base, keys), theirs, keys) : items;
+  }
+  const kept = arrange(items, base, keys);
+  const shown = keepsOrder(mine, theirs, keys) ? arrange(kept, itemsAlsoIn(theirs, mine, keys), keys) : kept;
+  // A base that agreed with the server would hide the moves that were not shown.
+  return keepsOrder(shown, theirs, keys) ? kept : shown;
 }
 
 /**

@@ -115,7 +115,9 @@ function stillSubmitted(draft: Draft, write: Submission, echo?: KrmObject): Writ
     const { path, order, mine, theirs, isOld, isSent } = field;
     // An edit that the echo equals was dropped when that came, so whatever is there has been typed since.
     const isEchoed = isSent && agree(field, field.result, storedValue(result, path, mine));
-    if (isEchoed && (order || !isOld) && !hidesAny(draft, path)) return false;
+    // So was the removal of a Secret's data that its own text has filled again.
+    const isRefilled = isSent && mine === undefined && equal(readPath(draft.base, path), field.result);
+    if ((isEchoed || isRefilled) && (order || !isOld) && !hidesAny(draft, path)) return false;
     // Where the echo was missed, the saved lines have been merged into a later text as if they were unsaved.
     const merged = echo ? undefined : mergedText(draft, path, { base: theirs, mine, theirs: field.result });
     if (merged !== undefined && merged === readPath(draft.mine, path)) return true;

@@ -61,6 +61,8 @@ export function withStatus(
 
 /** True when a write could still give a place another value than `mine`. */
 export function mayReplace(write: UnsettledWrite, server: KrmObject, place: Place, mine: Field): boolean {
+  // An order that has not been typed since is the write's own, whatever items others have added to it.
+  if (place.order && write.typed.includes(place)) return false;
   const [from, expected] = [readPath(write.from, place.path), readPath(write.expected, place.path)];
   const writes = place.order
     ? !equal(idsOf(from, place.order), idsOf(expected, place.order))

@@ -1,6 +1,6 @@
 import type { Form } from './form.js';
 import { isAdmissionsOwn } from './kinds.js';
-import { differences, fieldsOf, idOf, isWithin, stored } from './oracles/fields.js';
+import { fieldsOf, idOf, stored } from './oracles/fields.js';
 
 // It can take an owed read, a stale write, autosave's longest pause and a dead watch that is yet to be noticed.
 const WAITS_MS = [1000, 1000, 1000, 100_000, 100_000, 100_000];
@@ -32,7 +32,9 @@ export function finish(form: Form, wait: (forMs: number) => void): void {
     if (form.ledger.writes.length > 0) verdict.reach('left to autosave');
     persist(
       'autosaves',
-      () => unsaved().every(({ path }) => wasIgnored(form, idOf(path))) || isRefusedForGood(form),
+      () =>
+        unsaved().every(({ path }) => form.ledger.wasNotKept(path) || wasIgnored(form, idOf(path))) ||
+        isRefusedForGood(form),
     );
   }
   persist('finishes', () => form.state.phase === 'idle' && unsaved().length === 0);
@@ -47,16 +49,10 @@ function isRefusedForGood({ ledger: { writes } }: Form): boolean {
 }
 
 /** The server has accepted this very value and ignored it. A later save by hand clears only the report. */
-function wasIgnored(form: Form, id: string): boolean {
-  const { writes, server, draft, notKept } = form.ledger;
-  // A list without keys is ignored if all that differs in it is.
-  const inside = differences(server, draft).filter((it) => it !== id && isWithin(it, id));
-  if (inside.length > 0) return inside.every((it) => wasIgnored(form, it));
+function wasIgnored({ ledger: { writes, draft } }: Form, id: string): boolean {
   const asked = (write) => write.heard === 200 && write.changes(id) && write.mine.get(id) === draft.get(id);
   const ignored = ({ landed, base }) =>
     !landed?.after ||
-    // Where the echo was missed, a colleague who has put the old value back looks the same.
-    notKept.has(`${id}=${draft.get(id)}`) ||
     fieldsOf(landed.after).get(id) === base.get(stored(id)) ||
     (isAdmissionsOwn(id) && fieldsOf(landed.after).get(id) !== draft.get(id));
   return writes.some((write) => asked(write) && ignored(write));

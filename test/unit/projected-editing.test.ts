@@ -230,7 +230,7 @@ test('a map that is removed during a save stands on the adjusted echo, though an
 });
 
 test('a value that its echo withheld, and that shows before the answer, is stored', () => {
-  const object = widget(1, { size: 'S' });
+  const object = widget('a', { size: 'S' });
   const { editor, accept, answer, push, relist } = projectedRig({ object, redacted: [] });
   editor.set(['spec', 'token'], 'T');
   editor.save();
@@ -238,8 +238,8 @@ test('a value that its echo withheld, and that shows before the answer, is store
   editor.confirm();
   answer(200, { object, redactedPaths: [] });
   editor.save();
-  push({ object: widget(2, { size: 'S' }), redacted: [{ path: '/spec/token', rev: 1 }] });
-  relist({ object: widget(2, { size: 'S', token: 'T' }), redacted: [] });
-  accept(2);
+  push({ object: widget('b', { size: 'S' }), redacted: [{ path: '/spec/token', rev: 1 }] });
+  relist({ object: widget('b', { size: 'S', token: 'T' }), redacted: [] });
+  accept('b');
   expect(editor.state).toMatchObject({ changes: [], lastSave: 'stored' });
 });

@@ -213,3 +213,53 @@ test("a Secret's adjusted text is not held because of a lost write of another ke
   answer(200, stored);
   expect(editors.unsaved).toEqual([]);
 });
+
+test("a Secret's data that is removed again after the echo of its first removal stays removed", () => {
+  const { editor, push, answer } = openRig(secret(1, { a: 'old' }));
+  editor.set(['stringData', 'b'], 'new');
+  editor.remove(['data']);
+  editor.save();
+  push(secret(2, { b: 'new' }));
+  editor.remove(['data']);
+  answer(200, secret(2, { b: 'new' }));
+  expect(editor.state.patch).toEqual({ data: null });
+});
+
+test('a write that was sent twice is stored if its event comes during a second read of an object that has gone', () => {
+  const { editor, push, answer } = openRig(coloured(1, 'red'));
+  editor.set(colour, 'blue');
+  editor.save();
+  answer(409, status(409));
+  answer(404, status(404));
+  editor.confirm();
+  push(coloured(2, 'blue'));
+  answer(404, status(404));
+  expect(editor.state.lastSave).toBe('stored');
+});
+
+test('an item that the server drops and brings back elsewhere has moved, though its neighbour is left out', () => {
+  const edited = { ...app, image: 'app:2' };
+  const { editor, push } = openRig(pod(1, app, log), { policy: keyedPolicy });
+  editor.set(list, [edited]);
+  push(pod(2, log));
+  push(pod(3, log, app));
+  editor.set(list, [edited, log]);
+  expect(editor.state.conflicts).toMatchObject([{ path: list }]);
+});
+
+test('an order is not held against the lost write that it was sent with', () => {
+  const { editor, editors, push, answer } = openRig(pod(1, app, log), {
+    policy: keyedPolicy,
+    precondition: 'fields',
+  });
+  editor.set(list, [db, log, app]);
+  editor.save();
+  answer(504);
+  push(pod(2, app));
+  editor.confirm();
+  answer(200, pod(3, app, log));
+  editor.save();
+  push(pod(4, db, app, log));
+  answer(200, pod(4, db, app, log));
+  expect(editors.unsaved).toEqual([]);
+});

@@ -165,3 +165,17 @@ test("text that an undo brings back stands on the latest of one's own saves of i
   history.undo();
   expect(editor.state).toMatchObject({ conflicts: [], patch: { stringData: { a: 'second' } } });
 });
+
+test("the removal of an item that an undo brings back stands on one's own save into that item", () => {
+  const { editor, push, answer } = openRig(pod(1, a, b), { policy: keyedPolicy, lateTyping: 'keep' });
+  const history = undoHistory(editor, { burstMs: 0 });
+  const newer = { ...b, image: 'b:2' };
+  editor.set(list, [a, newer]);
+  editor.save();
+  editor.set(list, [a]);
+  push(pod(2, a, newer));
+  editor.set(list, [a, { ...newer, tty: true }]);
+  answer(200, pod(2, a, newer));
+  history.undo();
+  expect(editor.state).toMatchObject({ conflicts: [], patch: { spec: { containers: [a] } } });
+});

@@ -133,3 +133,18 @@ test('a removed map that has come apart still loses the key that an earlier save
   const removals = requests.at(-1).json.filter(({ op }) => op === 'remove');
   expect(removals.map(({ path }) => path)).toEqual(['/data/a', '/data/c']);
 });
+
+test('a commit still sends the other lines of a file when a colleague changes one that was typed back', () => {
+  const file = ['data', 'file'];
+  const text = (a, b) => `a=${a}\n#\nb=${b}\n`;
+  const filed = (version, value) => configMap(version, { file: value });
+  const { editor, answer, requests } = openRig(filed(1, text(0, 0)), {
+    policy: withTextMerge(defaultPolicy),
+  });
+  editor.set(file, text(1, 1));
+  editor.confirm();
+  commit(editor);
+  editor.set(file, text(0, 1));
+  answer(200, filed(2, text(2, 0)));
+  expect(requests.at(-1).json.data).toEqual({ file: text(2, 1) });
+});

@@ -52,7 +52,7 @@ export function afterSighting(state: SessionState): SessionState {
 export function afterLanding(before: SessionState, state: SessionState): SessionState {
   const write = before.draft.writes.find(({ id }) => id === state.lastWrite?.id);
   const wasSought =
-    write?.status === 'unknown' ? write.checked : write?.status === 'rejected' && !state.reading;
+    write?.status === 'unknown' ? write.checked : write?.status === 'rejected' && !state.rejection;
   if (!write || !wasSought) return state;
   const [was, is] = [before, state].map(({ draft }) => storedPart(draft, write, draft.server));
   const wasMissing = state.lastSave === 'not-stored' && !('answered' in write);

@@ -81,8 +81,8 @@ const REREAD_MS = 250;
  * - To withdraw one that is waiting, `discard()` or `revert()` its edits. Typing there again does not bring them back.
  * - Later edits stay in the draft, unsent, even within the same list. A field that is typed into again is sent as it
  *   was at the call, and `lateTyping` decides what becomes of the typing.
- * - A list without keys, or a file, is one value. If a colleague's change clashes with it as it was at the call, and
- *   later typing has ended that clash, all of it stays in the draft, unsent.
+ * - If a colleague's change clashes with a file as it was at the call, but not with the new lines that have been
+ *   typed into it since, all of that file stays in the draft, unsent.
  * - Commits of one draft take turns, in the order of their calls.
  *
  * @example

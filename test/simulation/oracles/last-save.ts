@@ -76,7 +76,9 @@ export class LastSave implements Oracle {
     const isShown = landed !== undefined && landed.version <= this.ledger.version;
     switch (lastSave) {
       case 'stored':
-        return heard === 200 ? notKept.length === 0 : this.#held.has('all');
+        return heard === 200
+          ? notKept.length === 0
+          : this.#held.has('all') || (isShown && write.heldBy(landed.after ?? landed.before) === 'all');
       case 'partly-stored':
         return heard === 200 ? this.#hadNotKept : this.#held.has('some') || isShown;
       case 'not-stored':

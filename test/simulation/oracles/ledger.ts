@@ -45,8 +45,8 @@ export class Ledger {
   state;
   server: Fields = new Map();
   draft: Fields = new Map();
-  /** Each `id=value` that has been reported as not kept. */
-  readonly notKept = new Set<string>();
+  /** Each path that has been reported as not kept, with the draft's value there. */
+  readonly #notKept = new Set<string>();
   /** The latest version that has been shown. */
   version = 0;
 
@@ -74,10 +74,19 @@ export class Ledger {
     this.server = fieldsOf(state.server);
     this.draft = fieldsOf(state.draft);
     this.version = Math.max(this.version, ordinal(state.server));
-    for (const id of state.notKept.map(idOf)) this.notKept.add(`${id}=${this.draft.get(id)}`);
+    for (const path of state.notKept) this.#notKept.add(this.#withValue(path));
     const write = this.writes.at(-1);
     if (write?.heard !== undefined && state.phase === 'idle' && !state.removed) write.concluded = true;
     for (const oracle of this.#oracles) oracle.shown?.(previous);
+  }
+
+  /** True when the draft's value at a path has been reported as not kept, even if a later save has cleared that. */
+  wasNotKept(path: Path): boolean {
+    return this.#notKept.has(this.#withValue(path));
+  }
+
+  #withValue(path: Path): string {
+    return JSON.stringify([path, valueAt(this.state.draft, path)]);
   }
 
   act(deed: Deed): void {

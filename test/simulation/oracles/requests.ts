@@ -73,12 +73,16 @@ export class Requests implements Oracle {
       (id) => oldServer.get(id) !== server.get(id) && draft.get(id) === server.get(id),
     );
     const differing = [...differences(server, draft), ...namesIn(draft)];
+    const gone = namesIn(oldServer)
+      .filter((id) => !server.has(id))
+      .map((id) => id.slice(0, -'/name'.length));
+    const dropped = [...oldServer].filter(([id]) => gone.some((item) => isWithin(id, item)));
     for (const request of this.#open) {
       for (const id of followed) request.values.delete(id);
       // An edit can grow without typing, as when the item around it vanishes and has to be added again.
       for (const id of differing) if (!request.since.has(id)) allow(request, id, draft.get(id));
-      // Later typing that the server has reached is what the commit holds too.
-      for (const id of request.since) if (draft.get(id) === server.get(id)) allow(request, id, draft.get(id));
+      // Such an item has the values that it was dropped with.
+      for (const [id, value] of dropped) allow(request, id, value);
     }
   }
 
@@ -202,16 +206,13 @@ export class Requests implements Oracle {
    * been written, which admission may have changed, or once the person has kept it in a conflict.
    */
   #belongsToLaterTyping(
-    { since, kept, after, during, asked, values }: Request,
+    { since, kept, after, during }: Request,
     id: string,
     value: string | undefined,
   ): boolean {
     // A conflict that came after the write, and has been resolved by now, asks for another.
     const stores = (write: Write) => write.accepted && asStored(write.mine).get(stored(id)) === value;
     if (kept.some((it) => overlap(it, id)) && this.ledger.writes.slice(after).some(stores)) return true;
-    // Nor can a commit take a file apart, where a colleague has changed a line of it that has been typed back.
-    const isLostLine = (it: string) => isWithin(it, 'data/file') && since.has(it) && !values.has(it);
-    if (isWithin(id, 'data/file') && asked.some(isLostLine)) return true;
     const carries = (write: Write) =>
       write.accepted && (write.changes(id) || write.brought(id)) && write.mine.get(id) === value;
     if ([...during, ...this.ledger.writes.slice(after)].some(carries))

@@ -51,14 +51,7 @@ export function checkUnsaved({ state, client, uid, typing, ledger, blindAt }: Fo
       // A 404 can be the answer to a second copy, and the watch has yet to bring the deletion.
       (heard === 404 && isWithinTime(heardAt)) ||
       (unknown && isWithinTime(readAt));
-    // A later save can hold another order without typing, once a colleague has removed an item and added it again.
-    const undoesOrder = ({ changed, mine }: Write) =>
-      changed.some(
-        (id) => isOrder(id) && mine.has(id) && ledger.draft.has(id) && mine.get(id) !== ledger.draft.get(id),
-      );
-    const isAtStake = (write: Write) =>
-      write.typedOver || (write !== ledger.writes.at(-1) && undoesOrder(write));
-    if (!ledger.writes.some((write) => isAtStake(write) && isExpected(write)))
+    if (!ledger.writes.some((write) => write.typedOver && isExpected(write)))
       client.verdict.fail('signals', 'nothing is at stake, but the object is in unsaved');
     return;
   }
@@ -117,7 +110,7 @@ function checkEcho({ state, client, ledger }: Form): void {
     // Without an order of versions, so is one that a read has shown, whose event may be yet to come.
     const maySeemToLand = (it: Write) => it.unknown || (client.setup.opaque && it !== write && it.accepted);
     const isHeld = (id: string) =>
-      (!write.places.some((it) => overlap(it, id)) ||
+      (!write.state.changes.some(({ path }) => overlap(idOf(path), id)) ||
         (isOvertaken && state.conflicts.some(({ path }) => idOf(path) === id))) &&
       ledger.writes.some(
         (it) => maySeemToLand(it) && it.typedOver && it.places.some((at) => overlap(at, id)),

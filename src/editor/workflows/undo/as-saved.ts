@@ -1,6 +1,6 @@
 import type { KrmObject } from '../../../api/kubernetes/object.js';
 import { editsBetween } from '../../../draft/edits.js';
-import { type Place, type PlaceTree, agree, covers, treeOf } from '../../../draft/place.js';
+import { type Place, type PlaceTree, agree, covers, isItem, touches, treeOf } from '../../../draft/place.js';
 import { isSecret, storedAt, storedPath, storedValue, textPaths } from '../../../draft/string-data.js';
 import { type Submission, pendingWrite } from '../../../draft/unsettled-write.js';
 import { writtenPlaces } from '../../../draft/written-fields.js';
@@ -87,7 +87,9 @@ export function savedBy(transition: Transition): Saved[] {
 
 /** The latest save of a place, if that stored this value there. */
 export function saveOf(saves: readonly Saved[], place: Place, value: Field): Saved | undefined {
-  const save = saves.findLast(({ places }) => covers(places, place));
+  // A list is written whole, so an item is the save's own if any of its fields is.
+  const holds = isItem(place.path) ? touches : covers;
+  const save = saves.findLast(({ places }) => holds(places, place));
   return save && agree(place, value, readPath(save.object, place.path)) ? save : undefined;
 }
 
