@@ -151,6 +151,7 @@ function isUndone(draft: Draft, write: Submission, field: WrittenField): boolean
   return draft.writes.some(
     (earlier) =>
       earlier.id < write.id &&
+      !('answered' in earlier) &&
       mayReplace(earlier, write.expected, place, readPath(write.expected, place.path)) &&
       (isNew || agree(place, result, readPath(earlier.expected, place.path))),
   );

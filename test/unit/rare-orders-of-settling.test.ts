@@ -263,3 +263,18 @@ test('an order is not held against the lost write that it was sent with', () => 
   answer(200, pod(4, db, app, log));
   expect(editors.unsaved).toEqual([]);
 });
+
+test("with opaque versions, a read that shows an answered write's value again shows a colleague's", () => {
+  const { editor, answer } = openRig(coloured('a', 'red'), { lateTyping: 'keep' });
+  const saveAndRead = (stored, read) => {
+    editor.save();
+    answer(200, stored);
+    editor.confirm();
+    answer(200, read);
+  };
+  editor.set(colour, 'blue');
+  saveAndRead(coloured('b', 'blue'), coloured('b', 'blue'));
+  editor.set(colour, 'red');
+  saveAndRead(coloured('c', 'red'), coloured('d', 'blue'));
+  expect(editor.state).toMatchObject({ notKept: [colour], conflicts: [] });
+});
