@@ -1,4 +1,5 @@
 import { equal } from '../json/equal.js';
+import { idsOf, movedIds } from '../json/keyed-list.js';
 import type { Placement } from '../json/overlay.js';
 import { type Path, readPath } from '../json/path.js';
 import { isMap } from '../json/value.js';
@@ -112,7 +113,7 @@ function editsStillAsked(asked: Draft, draft: Draft): Draft {
   // Where the person has resolved a conflict, only the value that they kept may replace the server's.
   const open = treeOf(draft.edits.filter(clashes));
   const resolved = next.edits.filter((edit) => clashes(edit) && !touches(open, edit));
-  const kept = new Set(resolved.filter((edit) => agree(edit, edit.mine, readPath(draft.mine, edit.path))));
+  const kept = new Set(resolved.filter((edit) => isShownIn(draft, edit)));
   const dropped = resolved.filter((edit) => !kept.has(edit));
   const removals = removalsWithin(dropped, next, draft);
   const rest = withValues(released(withoutClashes(next, [...kept]), dropped), [
@@ -123,6 +124,14 @@ function editsStillAsked(asked: Draft, draft: Draft): Draft {
     rest,
     removals.map(({ path }) => ({ path })),
   );
+}
+
+/** True when the draft holds an edit's value. It shows an order only if it has the items that this moves. */
+function isShownIn(draft: Draft, edit: Edit): boolean {
+  const { path, order, mine, theirs } = edit;
+  const shown = readPath(draft.mine, path);
+  const ids = new Set(order && idsOf(shown, order));
+  return agree(edit, mine, shown) && (!order || movedIds(theirs, mine, order).every((id) => ids.has(id)));
 }
 
 /** Lines that fit into the server's text replace nothing of a colleague's. */

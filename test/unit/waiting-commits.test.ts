@@ -1,7 +1,7 @@
 // What a commit sends when its turn comes, after much has happened.
 import { first } from 'rxjs';
 import { expect, test } from 'vitest';
-import { commit, defaultPolicy } from '../../src/index.js';
+import { commit, defaultPolicy, undoHistory } from '../../src/index.js';
 import { withTextMerge } from '../../src/text-merge/index.js';
 import { configMap, keyedPolicy, status, widget } from '../support/objects.js';
 import { openRig } from '../support/open-rig.js';
@@ -147,4 +147,19 @@ test('a commit still sends the other lines of a file when a colleague changes on
   editor.set(file, text(0, 1));
   answer(200, filed(2, text(2, 0)));
   expect(requests.at(-1).json.data).toEqual({ file: text(2, 1) });
+});
+
+test("a retried commit does not undo a colleague's move of an item that the draft lacks", () => {
+  const list = ['spec', 'containers'];
+  const [app, log, db] = ['app', 'log', 'db'].map((name) => ({ name }));
+  const pod = (version, ...containers) => widget(version, { containers });
+  const { editor, answer, requests } = openRig(pod(1, app, log), { policy: keyedPolicy });
+  const history = undoHistory(editor);
+  editor.set(list, [db, app]);
+  commit(editor);
+  history.undo();
+  history.redo();
+  answer(409, status(409));
+  answer(200, pod(2, log, app));
+  expect(requests.map(({ kind }) => kind)).toEqual(['write', 'read']);
 });

@@ -1,4 +1,4 @@
-import { asStored, differences, fieldsOf, idOf, isOrder, isWithin, sharesRegion } from './fields.js';
+import { asStored, differences, fieldsOf, idOf, isWithin, sharesRegion } from './fields.js';
 import type { Ledger, Oracle } from './ledger.js';
 import type { Write } from './write.js';
 
@@ -34,25 +34,12 @@ export class LastSave implements Oracle {
     const { state, writes, verdict } = this.ledger;
     const write = writes.at(-1);
     if (write) this.#held.add(write.heldBy(state.server));
-    if (write && this.#holdsSomeWholes(write)) this.#held.add('some');
+    if (write?.heldBy(state.server) === 'all' && this.ledger.holdsOtherwise(write)) this.#held.add('some');
     if (state.phase === 'writing' || (write && write.heard === undefined)) return;
     this.#hadNotKept ||= state.notKept.length > 0;
     if (state.lastSave) verdict.reach(`lastSave ${state.lastSave}`);
     if (!(write ? this.#isTrue(write) : state.lastSave === undefined))
       verdict.fail('signals', `lastSave is ${state.lastSave} after the answer ${write?.heard}`);
-  }
-
-  /** True when the server has each changed field, but in another file or list than was sent, or in another place. */
-  #holdsSomeWholes(write: Write): boolean {
-    const { ledger } = this;
-    const written = new Set(write.changed.map((id) => ledger.wholeOf(id)));
-    const isInWhole = (id: string) => ledger.wholeOf(id) !== id && written.has(ledger.wholeOf(id));
-    const isMoved = (id: string) =>
-      isOrder(id) && write.changes(id) && write.mine.has(id) && ledger.server.has(id);
-    return (
-      differences(write.mine, ledger.server).some((id) => isInWhole(id) || isMoved(id)) &&
-      write.heldBy(ledger.state.server) === 'all'
-    );
   }
 
   /** True when a write's values show, and have been there since it landed. Otherwise they are somebody else's. */

@@ -7,6 +7,7 @@ import {
   differences,
   fieldsOf,
   idOf,
+  isOrder,
   isWithin,
   ordinal,
   overlap,
@@ -78,6 +79,15 @@ export class Ledger {
     const write = this.writes.at(-1);
     if (write?.heard !== undefined && state.phase === 'idle' && !state.removed) write.concluded = true;
     for (const oracle of this.#oracles) oracle.shown?.(previous);
+  }
+
+  /** True when the server has a written file or list without keys in another form, or a written item in another place. */
+  holdsOtherwise(write: Write): boolean {
+    const written = new Set(write.changed.map((id) => this.wholeOf(id)));
+    const isInWhole = (id: string) => this.wholeOf(id) !== id && written.has(this.wholeOf(id));
+    const isMoved = (id: string) =>
+      isOrder(id) && write.changes(id) && write.mine.has(id) && this.server.has(id);
+    return differences(write.mine, this.server).some((id) => isInWhole(id) || isMoved(id));
   }
 
   /** True when the draft's value at a path has been reported as not kept, even if a later save has cleared that. */

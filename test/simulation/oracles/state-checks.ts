@@ -140,15 +140,12 @@ export function checkOutcome(
   if ((type === 'confirmed' || type === 'version-stale') && client.wire.overtaken.has(uid))
     untrue('the read had been overtaken');
   const deniesWrite = type === 'version-stale' || type === 'refused';
-  // A list without keys is known only by its whole value, which admission may have added to.
-  const isAsSent = (sent: Write) =>
-    differences(sent.mine, ledger.server).every((id) => ledger.wholeOf(id) === id || !sent.brought(id));
   // A subscriber may have saved again before this one hears.
   if (
     deniesWrite &&
     write?.landed &&
     write === ledger.writes.at(-1) &&
-    isAsSent(write) &&
+    !ledger.holdsOtherwise(write) &&
     write.heldBy(editor.state.server) === 'all'
   )
     untrue('the write was made, and the server shows it');
