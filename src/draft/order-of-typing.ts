@@ -13,7 +13,10 @@ export function inOrderOfTyping(
   const rankOf = ranksAmong(replaced);
   // A field that was held against a write becomes an edit only when that lands, but was typed before.
   const typedAt = ranksAmong(fresh.some((edit) => rankOf(edit) === undefined) ? typed.filter(inRegion) : []);
-  const ranked = fresh.map((edit) => ({ edit, rank: rankOf(edit) ?? replaced.length + (typedAt(edit) ?? typed.length) }));
+  const ranked = fresh.map((edit) => ({
+    edit,
+    rank: rankOf(edit) ?? replaced.length + (typedAt(edit) ?? typed.length),
+  }));
   const sorted = ranked.sort((a, b) => a.rank - b.rank).map(({ edit }) => edit);
 
   const others = earlier.filter((edit) => !inRegion(edit));

@@ -68,7 +68,8 @@ export class Calls {
       this.form.client.awaited--;
       this.told('commit', outcome.type);
       if (this.form.client.forms.includes(this.form)) this.form.look();
-      this.form.requests.close(request, outcome);
+      this.form.requests.close(request);
+      this.form.outcomes.checkEnd(request, outcome);
     });
     this.form.look();
   }
@@ -94,7 +95,7 @@ export class Calls {
       autosave(this.form.editor).subscribe({
         next: (outcome) => {
           this.told('commit', outcome.type);
-          this.form.requests.checkOutcome(request, outcome);
+          this.form.outcomes.check(request, outcome);
         },
         complete: () => {
           completed = true;

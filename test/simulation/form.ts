@@ -10,6 +10,7 @@ import { Conflicts, wholesThatDiffer } from './oracles/conflicts.js';
 import { idOf, valueAt } from './oracles/fields.js';
 import { LastSave } from './oracles/last-save.js';
 import { type Deed, Ledger } from './oracles/ledger.js';
+import { Outcomes } from './oracles/outcomes.js';
 import { Requests } from './oracles/requests.js';
 import { Seen } from './oracles/seen.js';
 import { checkState, checkUnsaved } from './oracles/state-checks.js';
@@ -29,6 +30,7 @@ export class Form {
   readonly ledger: Ledger;
   readonly typing: Typing;
   readonly requests: Requests;
+  readonly outcomes: Outcomes;
   readonly calls = new Calls(this);
   /** When a change to the object could last have gone unseen. */
   blindAt = 0;
@@ -55,6 +57,7 @@ export class Form {
     const ledger = (this.ledger = new Ledger(client.verdict, history, client.setup.atomic === true));
     this.typing = ledger.add(new Typing(ledger));
     this.requests = ledger.add(new Requests(ledger));
+    this.outcomes = new Outcomes(ledger);
     ledger.add(new Undoing(ledger));
     ledger.add(new Seen(ledger));
     ledger.add(new Conflicts(ledger, client.setup.lateTyping ?? 'conflict'));
@@ -207,7 +210,7 @@ export class Form {
     const hearing = sessionOf(editor).transitions$.subscribe(() => {
       hearing.unsubscribe();
       this.#verdict.reach(call);
-      ledger.undo(editor.state, wholesThatDiffer(ledger.state.draft, editor.state.draft));
+      ledger.undo(call, editor.state, wholesThatDiffer(ledger.state.draft, editor.state.draft));
     });
     this.#history?.[call]();
     hearing.unsubscribe();

@@ -138,7 +138,7 @@ class Run {
     for (const { idle, autosaving, forms } of this.#clients) {
       if (!idle) verdict.fail('finishes', 'a call got no outcome');
       if (autosaving > 0) verdict.fail('closes', 'autosave has not completed');
-      for (const form of forms) form.requests.checkAllReported();
+      for (const { requests, outcomes } of forms) if (!requests.hasUnattended) outcomes.checkAllReported();
     }
   }
 }

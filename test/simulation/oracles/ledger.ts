@@ -22,6 +22,8 @@ export type Deed =
   | { readonly type: 'revert' | 'keepLocal'; readonly id: string }
   | { readonly type: 'discard' };
 
+export type Undo = 'undo' | 'redo';
+
 export type Leaves = ReadonlyMap<string, string | undefined>;
 
 /** Judges one rule for one draft, by what the ledger tells it. */
@@ -31,7 +33,7 @@ export interface Oracle {
   /** Called before the state that shows the deed. */
   acted?(deed: Deed): void;
   /** An undo or redo is about to show `next`. Between these two calls, what it changes is told as deeds. */
-  undoing?(changed: Leaves, next): void;
+  undoing?(changed: Leaves, next, call: Undo): void;
   undone?(changed: Leaves): void;
   /** The page has been reloaded, and the next state is a new editor's. */
   reloaded?(): void;
@@ -119,10 +121,10 @@ export class Ledger {
   }
 
   /** An undo or redo is about to show `next`. It is entered as the deeds that would give the same draft. */
-  undo(next, wholes: readonly string[]): void {
+  undo(call: Undo, next, wholes: readonly string[]): void {
     const draft = fieldsOf(next.draft);
     const changed = new Map(differences(this.draft, draft).map((id) => [id, draft.get(id)]));
-    for (const oracle of this.#oracles) oracle.undoing?.(changed, next);
+    for (const oracle of this.#oracles) oracle.undoing?.(changed, next, call);
     // In an item that the server has dropped, a field is back as it was when it has the value that it was dropped with.
     const vanished = new Map<string, string>();
     for (const { path, base, kind } of next.changes)

@@ -1,17 +1,6 @@
 import { wholesThatDiffer } from './conflicts.js';
-import {
-  type Fields,
-  asStored,
-  differences,
-  fieldsOf,
-  idOf,
-  isOrder,
-  isWithin,
-  overlap,
-  sharesRegion,
-  stored,
-} from './fields.js';
-import type { Deed, Leaves, Ledger, Oracle } from './ledger.js';
+import { type Fields, asStored, differences, fieldsOf, idOf, isOrder, isWithin, overlap } from './fields.js';
+import type { Deed, Leaves, Ledger, Oracle, Undo } from './ledger.js';
 import type { Write } from './write.js';
 
 /** What one commit, or one subscription to autosave, has been asked to store. */
@@ -33,15 +22,14 @@ export interface Request {
   takesTyping: boolean;
 }
 
-/** A write holds what the person asked to have stored and has not given up, and a workflow reports it truly. */
+/** A write holds what the person asked to have stored and has not given up. */
 export class Requests implements Oracle {
   readonly #open = new Set<Request>();
-  readonly #reported = new Set<Write>();
   /** The fields that have been typed into, since one that is typed back may yet need a write. */
   readonly #typed = new Set<string>();
   /** Those of them that have not been given up since. */
   readonly #wanted = new Set<string>();
-  #isUndoing = false;
+  #undoing: Undo | undefined;
 
   constructor(private readonly ledger: Ledger) {}
 
@@ -104,9 +92,10 @@ export class Requests implements Oracle {
       if (deed.type === 'type' && deed.removes && !request.takesTyping) request.since.add(deed.id);
       const ids = deed.type === 'type' ? [...deed.leaves.keys()] : [...request.values.keys()];
       for (const id of deed.type === 'revert' ? ids.filter((it) => isWithin(it, deed.id)) : ids) {
-        // To undo what was done after the call gives up nothing that was asked for.
-        if (this.#isUndoing && request.since.has(id)) continue;
+        // A redo, or the undo of what was done after the call, gives up nothing that was asked for.
+        const isLaterTyping = this.#undoing === 'redo' || (this.#undoing && request.since.has(id));
         if (!request.takesTyping) request.since.add(id);
+        if (isLaterTyping) continue;
         // What is given up has the server's value again. A list without keys is sent with that value in it.
         if (deed.type !== 'type') request.values.set(id, new Set([this.ledger.server.get(id)]));
         // So has a field that is typed back to it, should its item have to be added again.
@@ -120,13 +109,13 @@ export class Requests implements Oracle {
     }
   }
 
-  undoing(): void {
-    this.#isUndoing = true;
+  undoing(_changed: Leaves, _next, call: Undo): void {
+    this.#undoing = call;
   }
 
   /** An undo leaves a commit with the steps before it. */
   undone(changed: Leaves): void {
-    this.#isUndoing = false;
+    this.#undoing = undefined;
     for (const request of this.#open) {
       for (const [id, value] of changed) allow(request, id, value);
     }
@@ -165,69 +154,13 @@ export class Requests implements Oracle {
     if (write.editedSince) verdict.reach('commit of part of a draft');
   }
 
-  /** Checks an outcome of autosave, or of a commit, against the answers that came. */
-  checkOutcome(request: Request, { type }): void {
-    if (type !== 'committed' && type !== 'unknown') return;
-    const write = this.ledger.writes
-      .slice(request.after)
-      .filter((it) => it.caller === 'workflow' && !this.#reported.has(it))
-      .find((it) => (type === 'unknown' ? it.unknown : it.heard === 200));
-    if (write) this.#reported.add(write);
-    else this.ledger.verdict.fail('truthful', `the outcome is ${type}, but no write ended so`);
-  }
-
-  /** A commit has ended. Once it has seen the result, nothing that it was asked for is left to write. */
-  close(request: Request, outcome): void {
-    this.checkOutcome(request, outcome);
+  close(request: Request): void {
     this.#open.delete(request);
-    if (!outcome.object) return;
-    const { server, draft, state, verdict } = this.ledger;
-    const excused = [...(outcome.notKept ?? []), ...state.conflicts.map(({ path }) => path)].map(idOf);
-    const [result, wanted] = [fieldsOf(outcome.object), asStored(draft)];
-    const own = this.ledger.writes.slice(request.after).findLast((write) => this.#reported.has(write));
-    const around =
-      outcome.type === 'committed' && own ? [own.base, fieldsOf(own.landed?.after ?? outcome.object)] : [];
-    for (const id of request.asked) {
-      // An item's name and place come with any of its fields, also with one that is typed later.
-      if (isOrder(id) || id.endsWith(']/name')) continue;
-      if ([...request.since, ...excused].some((other) => overlap(other, id))) continue;
-      const value = wanted.get(stored(id));
-      if (this.#belongsToLaterTyping(request, id, value)) continue;
-      // What has changed since the commit's own write left is for the next one.
-      const atCall = asStored(request.draft).get(stored(id));
-      if ([result, ...around].some((fields) => fields.get(stored(id)) === atCall)) continue;
-      if (value !== server.get(stored(id)) && value !== result.get(stored(id)))
-        verdict.fail('truthful', `the outcome is ${outcome.type}, but ${id} is still to be written`);
-    }
   }
 
-  /**
-   * Typing into a list or a file makes a new value of all of it. That holds a field for itself once the field has
-   * been written, which admission may have changed, or once the person has kept it in a conflict.
-   */
-  #belongsToLaterTyping(
-    { since, kept, after, during }: Request,
-    id: string,
-    value: string | undefined,
-  ): boolean {
-    // A conflict that came after the write, and has been resolved by now, asks for another.
-    const stores = (write: Write) => write.accepted && asStored(write.mine).get(stored(id)) === value;
-    if (kept.some((it) => overlap(it, id)) && this.ledger.writes.slice(after).some(stores)) return true;
-    const carries = (write: Write) =>
-      write.accepted && (write.changes(id) || write.brought(id)) && write.mine.get(id) === value;
-    if ([...during, ...this.ledger.writes.slice(after)].some(carries))
-      return [...since].some((it) => sharesRegion(it, id));
-    return kept.some((whole) => isWithin(id, whole) && [...since].some((it) => isWithin(it, whole)));
-  }
-
-  /** Once every call has ended: each write that was accepted, or may have been, has been reported so. */
-  checkAllReported(): void {
-    // What autosave does after its subscriber has left is reported to nobody.
-    if ([...this.#open].some(({ takesTyping }) => !takesTyping)) return;
-    for (const write of this.ledger.writes) {
-      if (write.caller === 'workflow' && (write.heard === 200 || write.unknown) && !this.#reported.has(write))
-        this.ledger.verdict.fail('truthful', `no outcome told of a write that ended with ${write.heard}`);
-    }
+  /** True once autosave has been stopped. What it does after that is reported to nobody. */
+  get hasUnattended(): boolean {
+    return [...this.#open].some(({ takesTyping }) => !takesTyping);
   }
 }
 
