@@ -107,14 +107,13 @@ export function overtaken(asked: Draft, { edits, sent }: Submission): Draft {
 function editsStillAsked(asked: Draft, draft: Draft): Draft {
   if (asked.edits === draft.edits && asked.typed === draft.typed) return asked;
   const next = stillWanted(asked, draft);
-  // A clash may be with an echo, until its write has settled. No commit is sent before that.
-  if (pendingWrite(draft.writes)) return next;
 
   // Where the person has resolved a conflict, only the value that they kept may replace the server's.
   const open = treeOf(draft.edits.filter(clashes));
   const resolved = next.edits.filter((edit) => clashes(edit) && !touches(open, edit));
   const kept = new Set(resolved.filter((edit) => isShownIn(draft, edit)));
-  const dropped = resolved.filter((edit) => !kept.has(edit));
+  // A clash may be with an echo, until its write has settled. No commit is sent before that.
+  const dropped = pendingWrite(draft.writes) ? [] : resolved.filter((edit) => !kept.has(edit));
   const removals = removalsWithin(dropped, next, draft);
   const rest = withValues(released(withoutClashes(next, [...kept]), dropped), [
     ...removals,

@@ -163,3 +163,19 @@ test("a retried commit does not undo a colleague's move of an item that the draf
   answer(200, pod(2, log, app));
   expect(requests.map(({ kind }) => kind)).toEqual(['write', 'read']);
 });
+
+test('a retried commit keeps what was typed before an undone burst, whatever is typed next', () => {
+  const colour = ['data', 'colour'];
+  const { editor, answer, requests } = openRig(configMap(1, { size: 'S' }));
+  const history = undoHistory(editor);
+  editor.set(colour, 'b');
+  editor.set(['data', 'size'], 'M');
+  editor.set(colour, 'bl');
+  commit(editor);
+  editor.set(colour, 'blu');
+  history.undo();
+  editor.set(colour, 'br');
+  answer(409, status(409));
+  answer(200, configMap(2, { size: 'S' }));
+  expect(sentData(requests).at(-1)).toEqual({ colour: 'b', size: 'M' });
+});

@@ -25,7 +25,9 @@ export class Outcomes {
     this.check(request, outcome);
     if (!outcome.object) return;
     const { server, draft, state, verdict } = this.ledger;
-    const excused = [...(outcome.notKept ?? []), ...state.conflicts.map(({ path }) => path)].map(idOf);
+    // The save that it waited for may have been the one that the server ignored.
+    const notKept = outcome.notKept ?? (request.during.length > 0 ? state.notKept : []);
+    const excused = [...notKept, ...state.conflicts.map(({ path }) => path)].map(idOf);
     const [result, wanted] = [fieldsOf(outcome.object), asStored(draft)];
     const own = this.ledger.writes.slice(request.after).findLast((write) => this.#reported.has(write));
     const around =
