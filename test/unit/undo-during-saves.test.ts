@@ -179,3 +179,27 @@ test("the removal of an item that an undo brings back stands on one's own save i
   history.undo();
   expect(editor.state).toMatchObject({ conflicts: [], patch: { spec: { containers: [a] } } });
 });
+
+test('undoing an unsaved list brings an item back to where a colleague has moved it', () => {
+  const { editor, push } = openRig(pod(1, a, b), { policy: keyedPolicy });
+  const history = undoHistory(editor);
+  editor.set(list, [c, b]);
+  push(pod(2, b, a));
+  history.undo();
+  expect(editor.state.changes).toEqual([]);
+});
+
+test("a colleague's value that the server kept against one's own save is no own work to undo", () => {
+  const locked = ['data', 'locked'];
+  const { editor, push, answer } = openRig(configMap(1, { a: 'a' }));
+  const history = undoHistory(editor, { burstMs: 0 });
+  editor.set(locked, 'mine');
+  editor.remove(['data']);
+  push(configMap(2, { a: 'a', locked: 'theirs' }));
+  editor.keepLocal(['data']);
+  editor.save();
+  push(configMap(3, { locked: 'theirs' }));
+  answer(200, configMap(3, { locked: 'theirs' }));
+  history.undo();
+  expect(editor.state.conflicts).toMatchObject([{ path: locked, mine: 'mine', theirs: 'theirs' }]);
+});

@@ -35,6 +35,8 @@ export class Conflicts implements Oracle {
 
   shown(previous): void {
     const { state, version, history, verdict } = this.ledger;
+    // Without latency, a read can show a write before the cluster has announced it.
+    if (version > (history.at(-1)?.version ?? version)) return;
     const since = this.#version ?? version;
     this.#version = version;
     for (const revision of version > since ? history : []) {

@@ -66,7 +66,7 @@ export class Requests implements Oracle {
       .map((id) => id.slice(0, -'/name'.length));
     const dropped = [...oldServer].filter(([id]) => gone.some((item) => isWithin(id, item)));
     for (const request of this.#open) {
-      for (const id of followed) request.values.delete(id);
+      for (const id of followed) if (!request.since.has(id)) request.values.delete(id);
       // An edit can grow without typing, as when the item around it vanishes and has to be added again.
       for (const id of differing) if (!request.since.has(id)) allow(request, id, draft.get(id));
       // Such an item has the values that it was dropped with.

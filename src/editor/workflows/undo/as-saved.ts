@@ -73,6 +73,7 @@ function movedToData(document: Field, texts: readonly Path[], server: KrmObject)
 export interface Saved {
   readonly places: PlaceTree | undefined;
   readonly object: KrmObject;
+  readonly write: Pick<Submission, 'from' | 'expected'>;
   /** Typing during it was kept, and so was never in conflict with it. */
   readonly keptTyping: boolean;
 }
@@ -81,16 +82,23 @@ export interface Saved {
 export function savedBy(transition: Transition): Saved[] {
   const { write, echo } = settledBy(transition) ?? {};
   if (!write) return [];
+  const { from, expected } = write;
   const keptTyping = rulesOf(transition.before).lateTyping === 'keep';
-  return [{ places: treeOf(writtenPlaces(write)), object: echo ?? write.expected, keptTyping }];
+  return [
+    { places: treeOf(writtenPlaces(write)), object: echo ?? expected, write: { from, expected }, keptTyping },
+  ];
 }
 
 /** The latest save of a place, if that stored this value there. */
 export function saveOf(saves: readonly Saved[], place: Place, value: Field): Saved | undefined {
   // A list is written whole, so an item is the save's own if any of its fields is.
   const holds = isItem(place.path) ? touches : covers;
-  const save = saves.findLast(({ places }) => holds(places, place));
-  return save && agree(place, value, readPath(save.object, place.path)) ? save : undefined;
+  const isAt = (object: KrmObject): boolean => agree(place, value, readPath(object, place.path));
+  // What the server kept against a save's wish is not that save's work.
+  const wasIgnored = ({ write, object }: Saved): boolean =>
+    isAt(write.from) && isAt(object) && !isAt(write.expected);
+  const save = saves.findLast((each) => holds(each.places, place) && !wasIgnored(each));
+  return save && isAt(save.object) ? save : undefined;
 }
 
 /** The accepted write that a transition settles, with the version that it made if that was seen. */

@@ -118,7 +118,8 @@ function reverseOf(draft: Draft, { before, after, removed }: Step): Edit[] {
 
 /** Moves the items that have come back from the end of their list to where they were. No other item moves. */
 function withItemsInPlace(next: Draft, draft: Draft, { before, after }: Step): Draft {
-  const reordered = treeOf(draft.edits.filter(({ order }) => order));
+  // A list whose only move is that of a new item still follows the server's order.
+  const reordered = treeOf(draft.edits.filter((edit) => edit.order && !agree(edit, edit.mine, edit.theirs)));
   return editsBetween(draft, [], after, before).reduce((result, edit) => {
     const { path, order } = edit;
     const items = readPath(result.mine, path);
