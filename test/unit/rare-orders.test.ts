@@ -1,13 +1,8 @@
 import { expect, test } from 'vitest';
 import { commit, exportDraft, restoreDraft, undoHistory } from '../../src/index.js';
-import { configMap, keyedPolicy, secret, status, widget } from '../support/objects.js';
+import { app, colour, coloured, db, list, log, pod } from '../support/edited-objects.js';
+import { keyedPolicy, secret, status } from '../support/objects.js';
 import { openRig } from '../support/open-rig.js';
-
-const colour = ['data', 'colour'];
-const coloured = (version, value) => configMap(version, { colour: value });
-const list = ['spec', 'containers'];
-const [app, log, db] = ['app', 'log', 'db'].map((name) => ({ name, image: `${name}:1` }));
-const pod = (version, ...containers) => widget(version, { containers });
 
 test('keepLocal does not resolve a conflict that is still hidden behind a write', () => {
   const { editor, push, answer } = openRig(coloured(1, 'red'), { lateTyping: 'keep' });
