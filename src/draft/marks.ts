@@ -1,6 +1,7 @@
+import type { KrmObject } from '../api/kubernetes/object.js';
 import { equal } from '../json/equal.js';
 import { type ItemKeys, isKeyed, isReordered } from '../json/keyed-list.js';
-import { type Path, readPath } from '../json/path.js';
+import { type Path, readPath, startsWith } from '../json/path.js';
 import { type Field, isList, isMap } from '../json/value.js';
 import type { Draft } from './draft.js';
 import { editsBetween } from './edits.js';
@@ -44,11 +45,19 @@ export function gapsTyped(draft: Draft, path: Path, after: Field): Place[] {
 /** True while the server lacks what was typed at a mark, or a write may yet replace it. */
 export function isNeeded(draft: Draft, mark: Place): boolean {
   const [mine, theirs] = [readPath(draft.mine, mark.path), readPath(draft.server, mark.path)];
-  const isHeld = (): boolean => draft.writes.some((write) => mayReplace(write, draft.server, mark, mine));
+  const isHeld = (): boolean =>
+    draft.writes.some((write) => mayReplace(write, landingGround(draft, write, mark), mark, mine));
   if (mark.order) return isKeyed(mine, mark.order) && (isMoved(draft, mark.path, mark.order) || isHeld());
   // The parts of a map or keyed list have marks of their own.
   if (partsOf(draft, mark.path, theirs, mine)) return theirs === undefined && isEmpty(mine);
   return !equal(mine, theirs) || isHeld() || removesWithheld(draft, mark);
+}
+
+/** An item with edits stays in the draft if the server drops it, and a write that adds that item can then land. */
+function landingGround({ server, edits }: Draft, { from }: UnsettledWrite, { path }: Place): KrmObject {
+  const item = path.slice(0, path.findIndex((segment) => typeof segment === 'object') + 1);
+  const mayAdd = readPath(from, item) === undefined && edits.some((edit) => startsWith(edit.path, item));
+  return mayAdd ? from : server;
 }
 
 /** The marks whose values, as they would be stored, one of these writes may yet replace. */

@@ -21,7 +21,8 @@ import { writtenFields, writtenPlaces } from './written-fields.js';
  * the draft holds `hello`: the edit is then from `hel` to `hello`.
  */
 export function onTopOf(draft: Draft, write: Submission): Draft {
-  const own = basesAfter(draft, write, []).filter(({ edit, value }) => agree(edit, value, edit.theirs));
+  const moved = basesAfter(draft, write, [write.expected]);
+  const own = moved.filter(({ edit, value }) => agree(edit, value, edit.theirs));
   return ownPartsOfWholes(withBases(draft, own), write);
 }
 

@@ -1,6 +1,7 @@
 import type { KrmObject } from '../api/kubernetes/object.js';
 import { equal } from '../json/equal.js';
 import { groupBy } from '../json/group-by.js';
+import { idsOf, movedIds } from '../json/keyed-list.js';
 import { type Placement, overlay } from '../json/overlay.js';
 import { type Path, readPath, startsWith, upToList } from '../json/path.js';
 import { type Field, type Json, isMap, isNode } from '../json/value.js';
@@ -8,7 +9,7 @@ import type { Draft } from './draft.js';
 import { clashes, editsBetween, placementOf } from './edits.js';
 import { listKeysAt } from './lists/keyed-paths.js';
 import { gapsTyped, placesTyped } from './marks.js';
-import { type Place, covers, isItem, placeId, treeOf } from './place.js';
+import { type Place, covers, isItem, placeId, touches, treeOf } from './place.js';
 import { rebase } from './rebase.js';
 import { isStringData, storedAt, storedPath, storedValue, textPaths } from './string-data.js';
 import type { Submission } from './unsettled-write.js';
@@ -57,7 +58,22 @@ export function withValues(draft: Draft, values: readonly Placement[]): Draft {
   };
   // Taking one's own value out of a withheld place ends the edit, since no removal can be asked for there.
   const typed = next.typed.filter((mark) => !removesWithheld(next, mark) || removesWithheld(draft, mark));
-  return rebase({ ...next, typed }, changed.length === 1 ? regionOf(draft, first.path, first.value) : []);
+  const region = changed.length === 1 ? regionOf(draft, first.path, first.value) : [];
+  return withUnseenPlaces(draft, rebase({ ...next, typed }, region));
+}
+
+/**
+ * Nobody is shown where the server puts an item while its removal is in conflict. If it is typed in again at
+ * another place, the conflict passes to the order of its list.
+ */
+function withUnseenPlaces(before: Draft, after: Draft): Draft {
+  const contested = treeOf(before.edits.filter((edit) => edit.mine === undefined && clashes(edit)));
+  const orders = (contested ? after.edits : []).filter(({ path, order, mine, theirs }) => {
+    const known = new Set(order && idsOf(readPath(before.base, path), order));
+    const isUnseen = (id: string): boolean => !known.has(id) && touches(contested, { path });
+    return order && movedIds(theirs, mine, order).some(isUnseen);
+  });
+  return withBases(after, orders.map(placementOf));
 }
 
 /**

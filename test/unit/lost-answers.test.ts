@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { autosave } from '../../src/index.js';
+import { app, colour, coloured, db, list, pod } from '../support/edited-objects.js';
 import { configMap, keyedPolicy, secret, status, widget } from '../support/objects.js';
 import { openRig } from '../support/open-rig.js';
 
@@ -111,4 +112,35 @@ test('under autosave, a lost write is still expected after the altered echo of i
   answer(200, configMap(3, { a: '1', b: 'loud' }));
   push(configMap(4, { b: 'loud' }));
   expect(editor.state).toMatchObject({ conflicts: [], changes: [{ path: ['data', 'a'], value: '1' }] });
+});
+
+test('under autosave, two lost writes that land unseen, the earlier one last, do not conflict', () => {
+  const { editor, answer } = openRig(coloured(1, 'red'), { precondition: 'fields' });
+  const saving = autosave(editor).subscribe();
+  onTestFinished(() => saving.unsubscribe());
+  editor.set(colour, 'blue');
+  editor.save();
+  answer(504);
+  editor.confirm();
+  answer(200, coloured(2, 'green'));
+  editor.revert(colour);
+  editor.set(colour, 'red');
+  editor.save();
+  answer(504);
+  editor.confirm();
+  answer(200, coloured(4, 'blue'));
+  expect(editor.state).toMatchObject({ conflicts: [], changes: [{ base: 'blue', value: 'red' }] });
+});
+
+test("a lost write that adds an item leaves later typing in it, though a colleague's item came and went", () => {
+  const { editor, push, answer } = openRig(pod(1, app), { policy: keyedPolicy, precondition: 'fields' });
+  const image = [...list, { name: 'db' }, 'image'];
+  editor.set(list, [app, { ...db, tty: true }]);
+  editor.save();
+  answer(504);
+  push(pod(2, app, { ...db, image: 'db:2' }));
+  editor.set(image, 'db:2');
+  push(pod(3, app));
+  push(pod(4, app, { ...db, tty: true }));
+  expect(editor.state.conflicts).toEqual([{ path: image, base: 'db:2', mine: 'db:2', theirs: 'db:1' }]);
 });

@@ -1,12 +1,10 @@
 import { expect, test } from 'vitest';
 import { undoHistory } from '../../src/index.js';
-import { keyedPolicy, status, widget } from '../support/objects.js';
+import { app, db, list, log, pod } from '../support/edited-objects.js';
+import { keyedPolicy, status } from '../support/objects.js';
 import { openRig } from '../support/open-rig.js';
 
-const list = ['spec', 'containers'];
 const item = (name) => [...list, { name }];
-const [app, log, db] = ['app', 'log', 'db'].map((name) => ({ name, image: `${name}:1` }));
-const pod = (version, ...containers) => widget(version, { containers });
 const open = (object, options?) => openRig(object, { policy: keyedPolicy, ...options });
 const conflictsOf = (editor) => editor.state.conflicts.map(({ path }) => path);
 
@@ -88,4 +86,19 @@ test('an order that is undone during a save outlasts the removal of one of its i
   history.undo();
   push(pod(2, log));
   expect(editor.state.draft.spec.containers).toEqual([app, log]);
+});
+
+test.each([
+  ['item', (editor) => editor.remove(item('db')), (editor) => editor.set(item('db'), db)],
+  ['list', (editor) => editor.remove(list), (editor) => editor.set(list, [app, db])],
+])('a move conflicts with typing the %s in again while its removal is in conflict', (_, remove, retype) => {
+  const { editor, push, answer } = open(pod(1, app));
+  editor.set(item('db'), db);
+  editor.save();
+  remove(editor);
+  push(pod(2, app, db));
+  answer(200, pod(2, app, db));
+  push(pod(3, db, app));
+  retype(editor);
+  expect(conflictsOf(editor)).toEqual([list]);
 });
