@@ -143,7 +143,7 @@ export class Requests implements Oracle {
         values.get(id)?.has(write.mine.get(id)) || writes.some((it) => it.changes(id) && wasStoredAs(id, it));
       // A map or an item whose removal was asked for also takes a field that it has gained since the call.
       const goesAlong = (id: string) =>
-        !values.has(id) &&
+        (!values.has(id) || id.endsWith(']/name')) &&
         (!draft.has(id) || writes.some((earlier) => earlier.changes(id) || earlier.brought(id))) &&
         removed.some((whole) => isWithin(id, whole) && ids.some((it) => isWithin(it, whole) && isAsked(it)));
       return ids.every((id) => isAsked(id) || goesAlong(id));

@@ -10,6 +10,8 @@ export class Seen implements Oracle {
   readonly #seenEarlier = new Set<string>();
   /** The fields that differ from the server, or did since the draft was last clean. */
   readonly #touched = new Set<string>();
+  /** The maps and lists that were typed in empty where the server had none, which showed all of their fields absent. */
+  readonly #addedEmpty = new Set<string>();
 
   constructor(private readonly ledger: Ledger) {}
 
@@ -42,6 +44,8 @@ export class Seen implements Oracle {
   acted(deed: Deed): void {
     const { server, draft, state } = this.ledger;
     if (deed.type === 'type') {
+      const isBare = [...server.keys(), ...deed.leaves.keys()].every((id) => !isWithin(id, deed.id));
+      if (isBare && !deed.removes) this.#addedEmpty.add(deed.id);
       // The server's value has been seen if the field showed it, or if the person now types it.
       for (const [leaf, text] of deed.leaves) {
         if ([draft.get(leaf), text].includes(server.get(leaf))) this.#see(leaf, server.get(leaf));
@@ -60,6 +64,9 @@ export class Seen implements Oracle {
 
   /** An edit that comes back stands on the value that it was first made against. */
   undone(changed: Leaves): void {
+    for (const id of changed.keys()) {
+      if ([...this.#addedEmpty].some((whole) => isWithin(id, whole))) this.#see(id, undefined);
+    }
     const wholes = new Set([...changed.keys()].map((id) => this.ledger.wholeOf(stored(id))));
     for (const seen of this.#seenEarlier) {
       if (wholes.has(this.ledger.wholeOf(seen.slice(0, seen.indexOf('='))))) this.#seen.add(seen);
