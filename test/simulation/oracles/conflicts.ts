@@ -62,7 +62,9 @@ export class Conflicts implements Oracle {
       [...this.ledger.server.keys()].some(
         (it) =>
           isOrder(it) &&
-          [it, ...itemsOf(it)].some((place) => isWithin(place, id)) &&
+          [it, ...itemsOf(it).filter((name) => !this.ledger.draft.has(name))].some((place) =>
+            isWithin(place, id),
+          ) &&
           !this.ledger.draft.has(it),
       );
     if (this.#causes.length > 0 && state.phase === 'idle' && this.ledger.unsettled().length === 0)

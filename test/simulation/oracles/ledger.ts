@@ -48,8 +48,8 @@ export class Ledger {
   state;
   server: Fields = new Map();
   draft: Fields = new Map();
-  /** Each path that has been reported as not kept, with the draft's value there. */
-  readonly #notKept = new Set<string>();
+  /** Each path that has been reported as not kept, with the draft's value there, until the person acts there. */
+  readonly #notKept = new Map<string, string>();
   /** The latest version that has been shown. */
   version = 0;
 
@@ -77,7 +77,7 @@ export class Ledger {
     this.server = fieldsOf(state.server);
     this.draft = fieldsOf(state.draft);
     this.version = Math.max(this.version, ordinal(state.server));
-    for (const path of state.notKept) this.#notKept.add(this.#withValue(path));
+    for (const path of state.notKept) this.#notKept.set(this.#withValue(path), idOf(path));
     const write = this.writes.at(-1);
     if (write?.heard !== undefined && state.phase === 'idle' && !state.removed) write.concluded = true;
     for (const oracle of this.#oracles) oracle.shown?.(previous);
@@ -111,6 +111,9 @@ export class Ledger {
     // Nothing inside a removed item can follow the server, so a revert there types the server's value.
     const isInsideChange =
       deed.type === 'revert' && this.state.changes.some(({ path }) => deed.id.startsWith(`${idOf(path)}/`));
+    for (const [report, id] of isIdle ? [] : this.#notKept) {
+      if (deed.type === 'discard' || overlap(id, deed.id)) this.#notKept.delete(report);
+    }
     for (const write of isIdle ? [] : this.writes) {
       write.editedSince = true;
       if (deed.type === 'discard') write.typedOver = false;

@@ -1,4 +1,14 @@
-import { asStored, fieldsOf, idOf, isOrder, isWithin, overlap, sharesRegion, stored } from './fields.js';
+import {
+  asStored,
+  fieldsOf,
+  idOf,
+  isOrder,
+  isWithin,
+  overlap,
+  sharesRegion,
+  stored,
+  valueAt,
+} from './fields.js';
 import type { Ledger } from './ledger.js';
 import type { Request } from './requests.js';
 import type { Write } from './write.js';
@@ -25,8 +35,10 @@ export class Outcomes {
     this.check(request, outcome);
     if (!outcome.object) return;
     const { server, draft, state, verdict } = this.ledger;
-    // The save that it waited for may have been the one that the server ignored.
-    const notKept = outcome.notKept ?? (request.during.length > 0 ? state.notKept : []);
+    // A map's removal is one edit. Once an earlier save has had that accepted, none of its keys is left to write.
+    const wentWithMap = (path) =>
+      request.during.some(({ accepted, result }) => accepted && !valueAt(result, path.slice(0, -1)));
+    const notKept = outcome.notKept ?? state.notKept.filter(wentWithMap);
     const excused = [...notKept, ...state.conflicts.map(({ path }) => path)].map(idOf);
     const [result, wanted] = [fieldsOf(outcome.object), asStored(draft)];
     const own = this.ledger.writes.slice(request.after).findLast((write) => this.#reported.has(write));
