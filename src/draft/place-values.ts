@@ -24,10 +24,10 @@ export function withValues(draft: Draft, values: readonly Placement[]): Draft {
   if (!first) return draft;
 
   const mine = overlaid(draft.mine, changed);
-  const marks = changed.flatMap(({ path, value }) => {
-    const field = upToList(path);
+  const marks = groupBy(changed, ({ path }) => upToList(path)).flatMap(([field, placed]) => {
     const after = readPath(mine, field);
-    return [...placesTyped(draft, field, after), ...(isNode(value) ? gapsTyped(draft, field, after) : [])];
+    const hasNode = placed.some(({ value }) => isNode(value));
+    return [...placesTyped(draft, field, after), ...(hasNode ? gapsTyped(draft, field, after) : [])];
   });
   // The base of a new key in stringData is that of the key in data, unless both sides do without that key.
   const isGone = (path: Path): boolean =>

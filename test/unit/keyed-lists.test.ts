@@ -1,5 +1,5 @@
-import { expect, test } from 'vitest';
-import { defaultPolicy, withOpenAPIKeyedLists } from '../../src/index.js';
+import { expect, test, vi } from 'vitest';
+import { defaultPolicy, undoHistory, withKeyedLists, withOpenAPIKeyedLists } from '../../src/index.js';
 import { keyedPolicy, widget } from '../support/objects.js';
 import { openRig, thrownBy } from '../support/open-rig.js';
 
@@ -212,4 +212,23 @@ test('an item that is typed back into its old place during its removal keeps tha
   editor.set(list, [app, log]);
   echo([log]);
   expect(names()).toEqual(['app', 'log']);
+});
+
+test('undoing a change of every item walks the list once, and not once for each', () => {
+  const lookups = (length) => {
+    const items = (image) => Array.from({ length }, (_, at) => ({ name: `c${at}`, image, args: ['run'] }));
+    const listKeys = vi.fn((path) => (path.at(-1) === 'containers' ? ['name'] : undefined));
+    const policy = withKeyedLists(defaultPolicy, listKeys);
+    const { editor } = openRig(widget(1, { containers: items('old') }), { policy });
+    const history = undoHistory(editor);
+    editor.set(
+      list,
+      items('new').map((item) => ({ ...item, env: [] })),
+    );
+    listKeys.mockClear();
+    history.undo();
+    expect(editor.state.changes).toEqual([]);
+    return listKeys.mock.calls.length;
+  };
+  expect(lookups(80) / lookups(20)).toBeLessThan(5);
 });
