@@ -100,6 +100,7 @@ export function settingsFrom(options: EditorOptions, port: SourcePort): Settings
     (!port.patch && 'A metadata source cannot be edited, nor can a custom source without write.') ||
     (!['conflict', 'keep'].includes(lateTyping) && "lateTyping must be 'conflict' or 'keep'.") ||
     (!['version', 'fields'].includes(precondition) && "precondition must be 'version' or 'fields'.") ||
+    (typeof dropNotKept !== 'boolean' && 'dropNotKept must be true or false.') ||
     (precondition === 'fields' && !port.guardsFields && "precondition 'fields' needs a native source.");
   if (problem) throw new KrmError('INVALID_ARGUMENT', problem);
   return {

@@ -81,6 +81,7 @@ describe('editors', () => {
     [{ echoWaitMs: -1 }, 'echoWaitMs must be a number'],
     [{ timeoutMs: NaN }, 'timeoutMs must be a number'],
     [{ lateTyping: 'drop' }, 'lateTyping must be'],
+    [{ dropNotKept: 'false' }, 'dropNotKept must be'],
     [{ precondition: 'none' }, 'precondition must be'],
   ])('refuse the options %o', (options: any, message) => {
     expect(thrownBy(() => conditionalEditors(openRig(red).store, options)).message).toContain(message);
