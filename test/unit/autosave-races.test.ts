@@ -244,3 +244,22 @@ test('autosave adds an item again that a lost write removes, though its edits we
   wait(500);
   expect(requests.at(-1).json).toMatchObject({ metadata: { resourceVersion: '2' } });
 });
+
+test('autosave sends a value again that a lost write has undone before its answer came', () => {
+  const { editor, push, answer, requests } = openRig(configMap(1, { text: 'off' }), {
+    precondition: 'fields',
+  });
+  editor.set(text, 'on');
+  editor.save();
+  answer(504);
+  editor.confirm();
+  answer(200, configMap(2, { text: 'on' }));
+  editor.set(text, 'off');
+  autosave(editor).subscribe();
+  wait(500);
+  push(configMap(4, { text: 'on' }));
+  answer(200, configMap(3, { text: 'off' }));
+  expect(requests).toHaveLength(3);
+  wait(500);
+  expect(requests.slice(3).map(({ json }) => json.at(-1).value)).toEqual(['off']);
+});

@@ -174,9 +174,10 @@ function landingMadeEdit({ before, event, after }: Transition): boolean {
 }
 
 /** Say `off` has been saved since, and `on` lands before the echo of that is seen. Then `off` is to be sent again. */
-function landingUndidSave({ before, after }: Transition): boolean {
+function landingUndidSave({ before, event, after }: Transition): boolean {
   const write = pendingWrite(before.draft.writes);
-  if (write?.status !== 'accepted' || pendingWrite(after.draft.writes)) return false;
+  const isAccepted = write?.status === 'accepted' || event.type === 'write-accepted';
+  if (!write || !isAccepted || pendingWrite(after.draft.writes)) return false;
   const [written, ignored] = [treeOf(write.edits), treeOf(after.notKept.map((path) => ({ path })))];
   return (
     before.draft.writes.length > 1 &&
