@@ -33,19 +33,6 @@ export function withdrawn(asked: Draft, draft: Draft, after: Draft, path: Path):
   );
 }
 
-/** `asked` without the lines that have been typed back since, where that is all that was typed into their text. */
-export function withoutLinesTypedBack(asked: Draft, draft: Draft): Draft {
-  const texts = asked.edits.flatMap((edit) => {
-    const { path, base, mine } = edit;
-    const value = readPath(draft.mine, path);
-    if (value === mine || value === base || clashes(edit)) return [];
-    // Each stretch of such a text is either as it was asked for or as it was before, so the two merge around it.
-    const isBetween = mergedText(asked, path, { base: value, mine, theirs: base }) !== undefined;
-    return isBetween ? [{ path, value }] : [];
-  });
-  return withValues(asked, texts);
-}
-
 /** What is left of `asked` beside the draft as it is now. Both stand on the same server object. */
 export function stillAsked(asked: Draft, draft: Draft): Draft {
   return editsStillAsked(replacementsStillAsked(asked, draft), draft);
@@ -133,10 +120,10 @@ function isShownIn(draft: Draft, edit: Edit): boolean {
   return agree(edit, mine, shown) && (!order || movedIds(theirs, mine, order).every((id) => ids.has(id)));
 }
 
-/** Lines that fit into the server's text replace nothing of a colleague's. */
+/** The lines that fit into the server's text replace nothing of a colleague's, so only the others are dropped. */
 function mergeableTexts(dropped: readonly Edit[], asked: Draft): Placement[] {
   return dropped
-    .map((edit) => ({ path: edit.path, value: mergedText(asked, edit.path, edit) }))
+    .map((edit) => ({ path: edit.path, value: mergedText(asked, edit.path, edit, 'yield') }))
     .filter(({ value }) => value !== undefined);
 }
 

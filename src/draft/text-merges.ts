@@ -45,9 +45,14 @@ function mayLag({ server, writes }: Draft, next: KrmObject, path: Path): boolean
 }
 
 /** One text with the changes of both sides, or `undefined` where the policy cannot make one. */
-export function mergedText({ policy }: Draft, path: Path, { base, mine, theirs }: Sides): string | undefined {
+export function mergedText(
+  { policy }: Draft,
+  path: Path,
+  { base, mine, theirs }: Sides,
+  onClash?: 'yield',
+): string | undefined {
   return isText(base) && isText(mine) && isText(theirs)
-    ? policy.mergeText?.(path, { base, mine, theirs })
+    ? policy.mergeText?.(path, { base, mine, theirs }, onClash)
     : undefined;
 }
 

@@ -21,6 +21,6 @@ export function withoutThrows(policy: EditPolicy): EditPolicy {
   return {
     isEditable: (path) => attempt(() => policy.isEditable(path)) ?? false,
     listKeys: (path, object) => attempt(() => policy.listKeys?.(path, object)),
-    mergeText: policy.mergeText && ((path, texts) => attempt(() => policy.mergeText?.(path, texts))),
+    mergeText: policy.mergeText && ((...given) => attempt(() => policy.mergeText?.(...given))),
   };
 }

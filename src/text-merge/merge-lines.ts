@@ -3,9 +3,10 @@ import { keptLines } from './kept-lines.js';
 
 /**
  * The three-way merge of texts, or `undefined` for a conflict. The lines that both sides kept cut the texts into
- * stretches, and only one side may have changed each. A line includes its ending, so endings stay as they are.
+ * stretches, and only one side may have changed each, unless mine is to `yield` there. A line includes its ending, so
+ * endings stay as they are.
  */
-export function mergeLines(texts: Texts, maxLines: number): string | undefined {
+export function mergeLines(texts: Texts, maxLines: number, onClash?: 'yield'): string | undefined {
   const [base, mine, theirs] = [texts.base, texts.mine, texts.theirs].map((text) => linesOf(text, maxLines));
   if (!base || !mine || !theirs) return undefined;
   const inMine = keptLines(base, mine);
@@ -22,8 +23,8 @@ export function mergeLines(texts: Texts, maxLines: number): string | undefined {
     const stretch = (lines: string[], side: keyof Texts): string =>
       lines.slice(last[side] + 1, cut[side]).join('');
     const [was, ours, others] = [stretch(base, 'base'), stretch(mine, 'mine'), stretch(theirs, 'theirs')];
-    if (ours !== was && others !== was) return undefined;
-    merged += (ours === was ? others : ours) + (base[cut.base] ?? '');
+    if (ours !== was && others !== was && !onClash) return undefined;
+    merged += (others === was ? ours : others) + (base[cut.base] ?? '');
     last = cut;
   }
   return merged;

@@ -44,6 +44,6 @@ export function withTextMerge(policy: EditPolicy, options: TextMergeOptions = {}
   return {
     isEditable: (path) => policy.isEditable(path),
     listKeys: (path, object) => policy.listKeys?.(path, object),
-    mergeText: (path, texts) => (where(path) ? mergeLines(texts, maxLines) : undefined),
+    mergeText: (path, texts, onClash) => (where(path) ? mergeLines(texts, maxLines, onClash) : undefined),
   };
 }

@@ -134,19 +134,22 @@ test('a removed map that has come apart still loses the key that an earlier save
   expect(removals.map(({ path }) => path)).toEqual(['/data/a', '/data/c']);
 });
 
-test('a commit still sends the other lines of a file when a colleague changes one that was typed back', () => {
+test.each([
+  ['nothing else', 0],
+  ['another line', 3],
+])("a commit sends a file's other lines if a colleague changes one typed back, with %s typed", (_, c) => {
   const file = ['data', 'file'];
-  const text = (a, b) => `a=${a}\n#\nb=${b}\n`;
+  const text = (a, b, c) => `a=${a}\n#\nb=${b}\n##\nc=${c}\n`;
   const filed = (version, value) => configMap(version, { file: value });
-  const { editor, answer, requests } = openRig(filed(1, text(0, 0)), {
+  const { editor, answer, requests } = openRig(filed(1, text(0, 0, 0)), {
     policy: withTextMerge(defaultPolicy),
   });
-  editor.set(file, text(1, 1));
+  editor.set(file, text(1, 1, 0));
   editor.confirm();
   commit(editor);
-  editor.set(file, text(0, 1));
-  answer(200, filed(2, text(2, 0)));
-  expect(requests.at(-1).json.data).toEqual({ file: text(2, 1) });
+  editor.set(file, text(0, 1, c));
+  answer(200, filed(2, text(2, 0, 0)));
+  expect(requests.at(-1).json.data).toEqual({ file: text(2, 1, 0) });
 });
 
 test("a retried commit does not undo a colleague's move of an item that the draft lacks", () => {
@@ -178,4 +181,18 @@ test('a retried commit keeps what was typed before an undone burst, whatever is 
   answer(409, status(409));
   answer(200, configMap(2, { size: 'S' }));
   expect(sentData(requests).at(-1)).toEqual({ colour: 'b', size: 'M' });
+});
+
+test('the echo of an earlier save does not let later typing into the file of a waiting commit', () => {
+  const file = ['data', 'file'];
+  const options = { policy: withTextMerge(defaultPolicy), lateTyping: 'keep' };
+  const { editor, push, answer, requests } = openRig(configMap(1, { file: 'a\n#\nc\n' }), options);
+  editor.set(file, 'A\n#\nc\n');
+  editor.save();
+  editor.set(file, 'A\n#\nC\n');
+  commit(editor);
+  editor.set(file, 'a\n#\nC\n');
+  answer(200, configMap(2, { file: 'A\n#\nc\n' }));
+  push(configMap(2, { file: 'A\n#\nc\n' }));
+  expect(sentData(requests).at(-1)).toEqual({ file: 'A\n#\nC\n' });
 });

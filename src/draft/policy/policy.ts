@@ -26,8 +26,8 @@ export interface EditPolicy {
   isEditable(path: readonly string[]): boolean;
   /** @internal Without it, every list is one value. */
   readonly listKeys?: ListKeys | undefined;
-  /** @internal Without it, or where it has no answer, a text is one value. */
-  readonly mergeText?: ((path: Path, texts: Texts) => string | undefined) | undefined;
+  /** @internal Without it, or where it has no answer, a text is one value. To `yield` is to take their side of a clash. */
+  readonly mergeText?: ((path: Path, texts: Texts, onClash?: 'yield') => string | undefined) | undefined;
 }
 
 /**

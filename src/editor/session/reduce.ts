@@ -1,5 +1,5 @@
 import type { KrmError } from '../../api/error.js';
-import { overtaken, stillAsked, withLastWord, withdrawn, withoutLinesTypedBack } from '../../draft/asked.js';
+import { overtaken, stillAsked, withLastWord, withdrawn } from '../../draft/asked.js';
 import type { Draft } from '../../draft/draft.js';
 import { pendingWrite } from '../../draft/unsettled-write.js';
 import type { ReadResult } from '../../store/guarded-read.js';
@@ -37,9 +37,6 @@ export function reduce(state: SessionState, event: SessionEvent): SessionState {
 function askedAfter(state: SessionState, { asked, laterSave }: WaitingCommit, event: SessionEvent): Draft {
   if (event.type === 'write-accepted' && laterSave)
     return reduceDraft(state, overtaken(asked, laterSave), event).draft;
-  // A colleague's change to such a line would clash with the commit, though not with the draft.
-  if (event.type === 'object-changed')
-    return reduceDraft(state, withoutLinesTypedBack(asked, state.draft), event).draft;
   if (event.type !== 'edited') return reduceDraft(state, asked, event).draft;
   return event.reverted.reduce((rest, path) => withdrawn(rest, state.draft, event.draft, path), asked);
 }

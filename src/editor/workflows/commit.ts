@@ -80,9 +80,9 @@ const REREAD_MS = 250;
  *   waiting with `recovering`.
  * - To withdraw one that is waiting, `discard()` or `revert()` its edits. Typing there again does not bring them back.
  * - Later edits stay in the draft, unsent, even within the same list. A field that is typed into again is sent as it
- *   was at the call, and `lateTyping` decides what becomes of the typing.
- * - If a colleague's change clashes with a file as it was at the call, but not with the new lines that have been
- *   typed into it since, all of that file stays in the draft, unsent.
+ *   was at the call, and `lateTyping` decides what becomes of the typing. Typing the server's value withdraws its edit.
+ * - A file or a list without keys is one value. If it has been typed into since the call, and can no longer be sent as
+ *   it was, it stays in the draft with that typing. Under `withTextMerge` that goes only for the lines that clash.
  * - Commits of one draft take turns, in the order of their calls.
  *
  * @example
