@@ -37,7 +37,9 @@ export class Outcomes {
     const { server, draft, state, verdict } = this.ledger;
     // A map's removal is one edit. Once an earlier save has had that accepted, none of its keys is left to write.
     const wentWithMap = (path) =>
-      request.during.some(({ accepted, result }) => accepted && !valueAt(result, path.slice(0, -1)));
+      [...request.during, ...this.ledger.writes.slice(request.after)].some(
+        ({ accepted, result }) => accepted && !valueAt(result, path.slice(0, -1)),
+      );
     const notKept = outcome.notKept ?? state.notKept.filter(wentWithMap);
     const excused = [...notKept, ...state.conflicts.map(({ path }) => path)].map(idOf);
     const [result, wanted] = [fieldsOf(outcome.object), asStored(draft)];

@@ -134,7 +134,8 @@ export class Requests implements Oracle {
     if (this.#undoing !== 'redo') return this.#undoing === 'undo' && since.has(id) && hasMovedOn;
     // A redo inside a list or a file that is being written is typing there, even if it gives the server's value.
     const isHeld = ({ places }: Write) => places.some((it) => sharesRegion(it, id));
-    return hasMovedOn || this.ledger.unsettled().some(isHeld);
+    const last = this.ledger.state.phase === 'idle' ? [] : this.ledger.writes.slice(-1);
+    return hasMovedOn || [...this.ledger.unsettled(), ...last].some(isHeld);
   }
 
   /**
@@ -184,7 +185,7 @@ export class Requests implements Oracle {
         [...during, ...writes.slice(after)].some((it) => it.changes(id) && wasStoredAs(id, it));
       // A map or an item whose removal was asked for also takes a field that it has gained since the call.
       const goesAlong = (id: string) =>
-        !values.has(id) &&
+        (!values.has(id) || id.endsWith(']/name')) &&
         (!draft.has(id) || writes.some((earlier) => earlier.changes(id) || earlier.brought(id))) &&
         removed.some((whole) => isWithin(id, whole) && ids.some((it) => isWithin(it, whole) && isAsked(it)));
       return ids.every((id) => isAsked(id) || goesAlong(id));
