@@ -13,7 +13,7 @@ import { rebase } from './rebase.js';
 import { keepingReplacements, sentFor, uncontested } from './replacements.js';
 import { isStringData, storedAt, storedPath, storedValue, textPaths } from './string-data.js';
 import { mergedText } from './text-merges.js';
-import { type Submission, mayReplace } from './unsettled-write.js';
+import { type Acceptance, type Submission, mayReplace } from './unsettled-write.js';
 import { hidesAny } from './withheld.js';
 import { type WrittenField, newKeys, prunedKeys, writtenFields, writtenPlaces } from './written-fields.js';
 
@@ -37,7 +37,7 @@ export interface Settled {
  */
 export function settle(
   draft: Draft,
-  write: Submission,
+  write: Submission & Pick<Acceptance, 'response'>,
   since: readonly KrmObject[],
   rules: SettleRules,
 ): Settled {
@@ -45,22 +45,13 @@ export function settle(
   const fields = stillSubmitted(draft, write, echo);
   const undone = new Set(echo ? [] : fields.filter((field) => isUndone(draft, write, field)));
   const submitted = fields.filter((field) => !undone.has(field));
-  // The old value proves nothing where it is withheld, or where text in stringData has decided what is stored.
-  const decided = textPaths(write.sent).map((path) => storedPath(write.sent, path));
-  const isUnclear = (path: Path): boolean =>
-    hidesAny(draft, path) || decided.some((other) => overlaps(other, path));
-  // The echo may have withheld a value that shows by now.
-  const showsNow = ({ path, order, mine }: WrittenField): boolean =>
-    !order && mine !== undefined && equal(readPath(draft.server, path), mine);
-  const wasIgnored = (field: WrittenField): boolean => {
-    const { path, isOld, isSent } = field;
-    return isOld && !isSent && !isStringData(draft.server, path) && !isUnclear(path) && !showsNow(field);
-  };
+  const response = echo ? undefined : write.response;
+  const wasIgnored = ignoredBy(draft, write, response);
   const ignored = submitted.filter(wasIgnored);
   const taken = submitted.filter((field) => !wasIgnored(field));
   const pruned = taken
     .filter(({ order }) => !order)
-    .map((field) => prunedFrom(field, echo !== undefined))
+    .map((field) => prunedFrom(field, echo ?? response))
     .filter(({ paths }) => paths.length > 0);
 
   const over = [...(rules.dropNotKept ? submitted : taken), ...(echo ? filledGaps(draft, write, echo) : [])];
@@ -89,6 +80,25 @@ export function settle(
     // Typing that was held against an earlier write stays so, also if the server has altered it.
     draft: rebase(marked({ ...next, writes }, marksHeldAgainst(draft, writes))),
     notKept: [...ignored.map(({ path }) => path), ...pruned.flatMap(({ paths }) => paths)],
+  };
+}
+
+/** Tells the fields that the server left as they were from those that only look so. */
+function ignoredBy(
+  draft: Draft,
+  { sent }: Submission,
+  response?: KrmObject,
+): (field: WrittenField) => boolean {
+  const decided = textPaths(sent).map((path) => storedPath(sent, path));
+  return (field) => {
+    const { path, order, mine, result, isOld, isSent } = field;
+    if (!isOld || isSent || isStringData(draft.server, path)) return false;
+    // The old value proves nothing where it is withheld, or where text in stringData has decided what is stored.
+    const isUnclear = hidesAny(draft, path) || decided.some((other) => overlaps(other, path));
+    // The echo may have withheld a value that shows by now.
+    const showsNow = !order && mine !== undefined && equal(readPath(draft.server, path), mine);
+    const wasPutBack = response !== undefined && !agree(field, readPath(response, path), result);
+    return !isUnclear && !showsNow && !wasPutBack;
   };
 }
 
@@ -158,15 +168,17 @@ function isUndone(draft: Draft, write: Submission, field: WrittenField): boolean
 }
 
 /**
- * For a list without keys: the stored list, with the keys put back that the server took out of its items. In a
- * version after the echo, a key that the list had before is one that the server knows, so a colleague removed it.
+ * For a list without keys: the stored list, with the keys put back that the server took out of its items. Without
+ * the version that the write `made`, a key that the list had before counts as one that a colleague has removed.
  */
 function prunedFrom(
   { path, mine, theirs, result }: WrittenField,
-  isEcho: boolean,
+  made: KrmObject | undefined,
 ): { paths: Path[]; list: Placement; base: Placement } {
   const pruned = prunedKeys(path, mine, result);
-  const paths = isEcho ? pruned : newKeys(pruned, theirs, path.length);
+  const paths = made
+    ? pruned.filter((key) => readPath(made, key) === undefined)
+    : newKeys(pruned, theirs, path.length);
   const keys = paths.map((key) => ({ path: key, value: readPath(mine, key.slice(path.length)) }));
   return { paths, list: { path, value: overlay(result, keys, path.length) }, base: { path, value: result } };
 }

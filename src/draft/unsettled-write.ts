@@ -24,12 +24,20 @@ export interface Submission {
   readonly replacements?: readonly Replacement[] | undefined;
 }
 
+/** What the response to an accepted write has told, if anything. */
+export interface Acceptance {
+  /** The version that the write made. */
+  readonly version: string | undefined;
+  /** The object of that version. It is evidence of what was kept, and never becomes the draft's `server`. */
+  readonly response?: KrmObject | undefined;
+}
+
 /** What is known of a write so far. */
 export type WriteStatus =
   /** `seen` holds each version that has come since, because an echo can beat the response. */
   | { readonly status: 'in-flight'; readonly seen: readonly KrmObject[] }
-  /** It waits for its echo. `version` is the one that it made, if the response gave it. */
-  | { readonly status: 'accepted'; readonly version: string | undefined }
+  /** It waits for its echo. */
+  | ({ readonly status: 'accepted' } & Acceptance)
   /** It failed its precondition. A browser may have sent it twice, so only a read shows that it wrote nothing. */
   | { readonly status: 'rejected' }
   | {

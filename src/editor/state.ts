@@ -42,6 +42,10 @@ export interface EditorState<T = KrmObject> {
    * Fields that the last save submitted and the server left as they were, or dropped from a list item. That also
    * happens to `2048Mi` typed over `2Gi`, and to the removal of a field that has a default. They stay dirty, unless
    * `dropNotKept` is set.
+   *
+   * - A list without keys is one value, so a field that it keeps is named only if all of that list is as it was.
+   * - If the echo is missed and the response held no object, as through a gateway, a value that a colleague has put
+   *   back looks the same.
    */
   readonly notKept: readonly Path[];
   /**

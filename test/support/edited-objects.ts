@@ -6,3 +6,5 @@ export const coloured = (version, value) => configMap(version, { colour: value }
 export const list = ['spec', 'containers'];
 export const [app, log, db] = ['app', 'log', 'db'].map((name) => ({ name, image: `${name}:1` }));
 export const pod = (version, ...containers) => widget(version, { containers });
+/** A response that does not say what was stored. */
+export const onlyVersion = (resourceVersion) => ({ metadata: { resourceVersion } });

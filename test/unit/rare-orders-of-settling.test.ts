@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { commit, exportDraft, restoreDraft, undoHistory } from '../../src/index.js';
-import { app, colour, coloured, db, list, log, pod } from '../support/edited-objects.js';
+import { app, colour, coloured, db, list, log, onlyVersion, pod } from '../support/edited-objects.js';
 import { configMap, keyedPolicy, secret, status } from '../support/objects.js';
 import { openRig } from '../support/open-rig.js';
 
@@ -270,6 +270,26 @@ test("with opaque versions, a read that shows an answered write's value again sh
   editor.set(colour, 'blue');
   saveAndRead(coloured('b', 'blue'), coloured('b', 'blue'));
   editor.set(colour, 'red');
-  saveAndRead(coloured('c', 'red'), coloured('d', 'blue'));
+  saveAndRead(onlyVersion('c'), coloured('d', 'blue'));
   expect(editor.state).toMatchObject({ notKept: [colour], conflicts: [] });
+});
+
+test('a saved value that a colleague has put back was kept, though its echo was missed', () => {
+  const { editor, answer } = openRig(coloured(1, 'red'));
+  editor.set(colour, 'blue');
+  editor.save();
+  answer(200, coloured(2, 'blue'));
+  editor.confirm();
+  answer(200, coloured(3, 'red'));
+  expect(editor.state).toMatchObject({ lastSave: 'stored', notKept: [], changes: [] });
+});
+
+test('so was a new key in a list without keys that a colleague has taken out again', () => {
+  const { editor, answer } = openRig(pod(1, app));
+  editor.set(list, [{ ...app, image: 'app:2', tty: true }]);
+  editor.save();
+  answer(200, pod(2, { ...app, image: 'app:2', tty: true }));
+  editor.confirm();
+  answer(200, pod(3, { ...app, image: 'app:2' }));
+  expect(editor.state).toMatchObject({ lastSave: 'stored', notKept: [], changes: [] });
 });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { commit, exportDraft, restoreDraft, undoHistory } from '../../src/index.js';
-import { app, colour, coloured, db, list, log, pod } from '../support/edited-objects.js';
+import { app, colour, coloured, db, list, log, onlyVersion, pod } from '../support/edited-objects.js';
 import { keyedPolicy, secret, status } from '../support/objects.js';
 import { openRig } from '../support/open-rig.js';
 
@@ -168,7 +168,7 @@ test('with opaque versions, an echo that comes after the read ends the report th
   const { editor, push, answer } = openRig(coloured('a', 'red'));
   editor.set(colour, 'blue');
   editor.save();
-  answer(200, coloured('b', 'blue'));
+  answer(200, onlyVersion('b'));
   editor.confirm();
   answer(200, coloured('c', 'red'));
   editor.set(['data', 'size'], 'm');

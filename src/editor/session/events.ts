@@ -1,7 +1,7 @@
 import type { KrmError } from '../../api/error.js';
 import type { Draft } from '../../draft/draft.js';
 import type { NextVersion } from '../../draft/replacements.js';
-import type { Submission } from '../../draft/unsettled-write.js';
+import type { Acceptance, Submission } from '../../draft/unsettled-write.js';
 import type { Path } from '../../json/path.js';
 import type { ReadResult } from '../../store/guarded-read.js';
 import type { Blocker } from '../outcome.js';
@@ -27,11 +27,7 @@ export type SessionEvent =
   | { readonly type: 'connection-changed'; readonly live: boolean }
   // Requests
   | { readonly type: 'write-started'; readonly write: Submission; readonly by: 'save' | 'commit' }
-  | {
-      readonly type: 'write-accepted';
-      readonly version: string | undefined;
-      readonly warnings: readonly string[];
-    }
+  | ({ readonly type: 'write-accepted'; readonly warnings: readonly string[] } & Acceptance)
   | { readonly type: 'write-refused'; readonly error: KrmError }
   /** It failed its precondition, and the read that explains why is starting. */
   | { readonly type: 'write-rejected'; readonly error: KrmError }

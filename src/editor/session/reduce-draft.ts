@@ -58,7 +58,8 @@ function apply(state: SessionState, draft: Draft, event: SessionEvent): DraftSte
     }
     case 'write-accepted': {
       if (pending?.status !== 'in-flight') return { draft };
-      const write = withStatus(pending, { status: 'accepted', version: event.version }) as Accepted;
+      const { version, response } = event;
+      const write = withStatus(pending, { status: 'accepted', version, response }) as Accepted;
       const step = settleAtEcho(state, withWriteStatus(draft, pending, write), write, pending.seen);
       return state.removed && !step.notKept ? { draft: withoutSubmitted(step.draft, write) } : step;
     }

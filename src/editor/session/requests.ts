@@ -1,4 +1,5 @@
 import { type Observable, defaultIfEmpty, of, switchMap, takeUntil } from 'rxjs';
+import { isKrmObject } from '../../api/kubernetes/object.js';
 import type { Draft } from '../../draft/draft.js';
 import { guardedRead } from '../../store/guarded-read.js';
 import type { StoreCore } from '../../store/store-core.js';
@@ -31,9 +32,9 @@ export function startWrite(session: Requester, part: Draft | undefined): Observa
   return sendPatch(operationOf(session.core.port, 'patch'), requestOf(draft, submission), options).pipe(
     switchMap((answer) => {
       if (answer.type === 'accepted') {
-        return of(
-          session.conclude({ type: 'write-accepted', version: answer.version, warnings: answer.warnings }),
-        );
+        const { version, warnings, body } = answer;
+        const response = isKrmObject(body) ? body : undefined;
+        return of(session.conclude({ type: 'write-accepted', version, response, warnings }));
       }
       const error = explainForDraft(answer.error, draft);
       if (answer.type === 'unknown') return of(session.conclude({ type: 'write-unanswered', error }));

@@ -94,6 +94,14 @@ function checkEcho({ state, client, ledger }: Form): void {
   }
   if (state.phase !== 'idle' || state.removed || settled.has(write)) return;
   settled.add(write);
+  // A gateway's response holds no object, and a saved draft no response.
+  if (write.landed && !client.setup.projected && !client.setup.persists) {
+    const changed = differences(fieldsOf(write.landed.before), fieldsOf(write.landed.after));
+    const kept = state.notKept
+      .map(idOf)
+      .find((path) => changed.some((id) => isWithin(id, path) && !isOrder(id)));
+    if (kept) untrue(`${kept} was changed by the write, and is reported as not kept`);
+  }
   if (!write.editedSince) {
     const notKept = state.notKept.map(idOf);
     // By invariant 3, what an earlier write has undone since is to be saved again.
@@ -101,8 +109,7 @@ function checkEcho({ state, client, ledger }: Form): void {
       ledger.writes.some(
         ({ landed, changed }) =>
           landed &&
-          write.landed &&
-          landed.version > write.landed.version &&
+          landed.version > (write.landed?.version ?? write.from) &&
           changed.some((it) => overlap(it, id)),
       );
     // A field that is held against a lost write meets a colleague's value as a conflict, before this write or after.
