@@ -9,6 +9,7 @@ import {
   nativeSource,
   persistDrafts,
 } from '../../src/index.js';
+import { yamlView } from '../../src/yaml/index.js';
 import { editorRig, scope } from '../support/editor-rig.js';
 import { manualSource } from '../support/manual-source.js';
 import { memoryStorage } from '../support/memory-storage.js';
@@ -144,6 +145,24 @@ test("a Secret's values are reported as omitted, and as lost after the reload", 
     problems: [{ type: 'lost', uid: 'u1', paths: [['stringData']] }],
   });
   expect(storage.length).toBe(0);
+});
+
+test.each([
+  ['a misspelt stringData', 'stringData:', 'stringDat:'],
+  ['a lost indent', '  token:', 'token:'],
+  ['a lost line', 'stringData:\n', ''],
+])("%s in a YAML pane does not get a Secret's values stored", (_, text, slip) => {
+  const { editor, editors } = openRig(secret(1, { token: 'hunter2' }), {
+    policy: { isEditable: () => true },
+  });
+  persistDrafts(editors, { storage, key: 'ada' });
+  const view = yamlView(editor, { decodeSecrets: true });
+  editor.set(['metadata', 'labels', 'tier'], 'gold');
+  view.setText(view.state.text.replace(text, slip));
+  vi.advanceTimersByTime(5000);
+  expect(JSON.stringify(editor.state.patch)).toContain('hunter2');
+  expect([...storage.items.values()].join()).toContain('gold');
+  expect([...storage.items.values()].join()).not.toContain('hunter2');
 });
 
 describe('a storage that', () => {

@@ -6,17 +6,27 @@ import { isSecret } from '../../draft/string-data.js';
 import type { UnsettledWrite } from '../../draft/unsettled-write.js';
 import { equal } from '../../json/equal.js';
 import { groupBy } from '../../json/group-by.js';
-import { type Keys, overlaps, readPath, upToList } from '../../json/path.js';
+import { type Keys, overlaps, readPath, startsWith, upToList } from '../../json/path.js';
 import { deepFreeze } from '../../json/share.js';
 import type { Json } from '../../json/value.js';
 import { type Editor, sessionOf } from '../editor.js';
 import { type SessionState, isUnsaved } from '../session/session-state.js';
 import type { SavedDraft } from './saved-draft.js';
 
+// One slip in a YAML pane, such as `stringDat:` or a lost line, puts a Secret's values under any other name.
+const PLAIN_IN_SECRET = [
+  ['metadata', 'labels'],
+  ['metadata', 'annotations'],
+  ['metadata', 'finalizers'],
+  ['metadata', 'ownerReferences'],
+  ['type'],
+  ['immutable'],
+];
+
 /**
  * An editor's unsaved work as JSON for `restoreDraft`, or `undefined` when there is none. It holds the edited
  * fields with their bases, and the writes that have not settled. It never holds a redacted value, the last-applied
- * annotation, or an edit of a Secret's `data` or `stringData`: `omitted` says where edits were left out.
+ * annotation, or an edit of a Secret that may be one of its values: `omitted` says where edits were left out.
  *
  * @example
  * ```ts
@@ -94,10 +104,15 @@ function storable(
   const all = treeOf(fields.map((path) => ({ path })));
   const outermost = fields.filter((path) => !covers(all, { path: path.slice(0, -1) }));
 
-  const secrets = isSecret(server) ? [['data'], ['stringData']] : [];
-  const withheld = [...secrets, ...MACHINERY_PATHS, ...redacted.map(({ path }) => path)];
-  const isWithheld = (path: Keys): boolean => withheld.some((other) => overlaps(path, other));
-  const mapAround = (path: Keys): Keys => (path.length > 1 ? path.slice(0, -1) : path);
+  const mayBeValue = (path: Keys): boolean =>
+    isSecret(server) && !PLAIN_IN_SECRET.some((plain) => startsWith(path, plain));
+  const withheld = [...MACHINERY_PATHS, ...redacted.map(({ path }) => path)];
+  const isWithheld = (path: Keys): boolean =>
+    mayBeValue(path) || withheld.some((other) => overlaps(path, other));
+  const mapAround = (path: Keys): Keys => {
+    if (mayBeValue(path)) return path[0] === 'stringData' ? ['stringData'] : ['data'];
+    return path.length > 1 ? path.slice(0, -1) : path;
+  };
   const omitted = distinct(outermost.filter(isWithheld).map(mapAround));
 
   // A key that comes or goes beside a withheld one may be the other half of a rename.
