@@ -1,9 +1,11 @@
 import { YAMLSeq, isMap as isYamlMap } from 'yaml';
 import { KrmError } from '../api/error.js';
 import { metadataText } from '../api/kubernetes/object.js';
+import { nullsMatterIn } from '../editor/write/nulls.js';
 import { deepFreeze } from '../json/share.js';
 import { type Json, type JsonMap, isList, isMap, member, textOf } from '../json/value.js';
 import type { NewObject } from '../objects/create-object.js';
+import { withoutNulls } from './nulls.js';
 import { Unreadable, type YamlProblem } from './problem.js';
 import { parseDocuments, readText } from './read.js';
 import { offsetOf, toJson } from './to-json.js';
@@ -47,7 +49,8 @@ export function readManifests(text: string): Manifests {
   const result = readText(withDocumentsApart(text), (cleaned) => {
     const roots = parseDocuments(cleaned.text).map(({ contents }) => contents);
     // Converted as one list, so that the limit on aliases holds for the whole text.
-    const values = deepFreeze(toJson(Object.assign(new YAMLSeq(), { items: roots }))) as readonly Json[];
+    const list = Object.assign(new YAMLSeq(), { items: roots });
+    const values = deepFreeze(toJson(list, { keepNulls: true })) as readonly Json[];
     const objects = values.flatMap((value, index) => objectsIn(value, roots[index]));
     if (objects.length === 0) throw new Unreadable('The text holds no object.');
     return { objects };
@@ -95,7 +98,7 @@ function objectsIn(value: Json, node: unknown): NewObject[] {
     );
   }
   if (!named) refuse('This object needs metadata.name or metadata.generateName, as text.');
-  return [value as NewObject];
+  return [(nullsMatterIn({ apiVersion }) ? value : deepFreeze(withoutNulls(value))) as NewObject];
 }
 
 function itemNode(list: unknown, index: number): unknown {

@@ -34,8 +34,11 @@ export function offsetOf(node: unknown): number {
   return isNode(node) ? (node.range?.[0] ?? 0) : 0;
 }
 
-/** The value of a parsed node, as kubectl reads it. A member that is null is absent or, in a map of text, empty. */
-export function toJson(root: unknown): Json {
+/**
+ * The value of a parsed node, as kubectl reads it. A member that is null is empty in a map of text. Elsewhere it is
+ * absent, unless `keepNulls` is set.
+ */
+export function toJson(root: unknown, { keepNulls = false } = {}): Json {
   const anchors = new Map<string, Measured>();
   let aliasedChars = 0;
   const nulls = { found: false };
@@ -96,7 +99,8 @@ export function toJson(root: unknown): Json {
   };
 
   const { value } = convert(root);
-  return nulls.found ? withoutNulls(withEmptyTexts(value)) : value;
+  if (!nulls.found) return value;
+  return keepNulls ? withEmptyTexts(value) : withoutNulls(withEmptyTexts(value));
 }
 
 /** The error for nesting past the limit. */

@@ -187,3 +187,19 @@ it('refuses a template that is no manifest, and a misspelt option', () => {
   const options: any = { fieldmanager: 'page' };
   expect(() => use(() => injectNewObject(() => configMaps, template, options))).toThrow(/"fieldManager"/);
 });
+
+it("sends the nulls of a custom resource's template, also from a list that was edited", () => {
+  const cluster = app();
+  const charts = [{ version: '1' }, { values: { cpuLimit: null } }];
+  const release = {
+    apiVersion: 'example.com/v1',
+    kind: 'Release',
+    metadata: { name: 'a' },
+    spec: { charts },
+  };
+  const scope = { group: 'example.com', version: 'v1', resource: 'releases', namespace: 'app' };
+  const { fresh } = open(release, () => scope);
+  fresh.set(['spec', 'charts', 0, 'version'], '2');
+  fresh.save();
+  expect(cluster.requests.at(-1).body).toMatchObject({ spec: { charts: [{ version: '2' }, charts[1]] } });
+});

@@ -51,3 +51,12 @@ test.each([
   expect(result).toMatchObject({ objects: [], problem: { line, message: expect.stringMatching(message) } });
   expect(JSON.stringify(result)).not.toContain('hunter2');
 });
+
+test("a null stays in a custom resource, and is absent in one of Kubernetes' own kinds", () => {
+  const specOf = (apiVersion) => {
+    const text = `apiVersion: ${apiVersion}\nkind: A\nmetadata: { name: a }\nspec: { charts: [{ cpuLimit: null }] }\n`;
+    return (readManifests(text) as any).objects[0].spec;
+  };
+  expect(specOf('example.com/v1')).toEqual({ charts: [{ cpuLimit: null }] });
+  expect(specOf('apps/v1')).toEqual({ charts: [{}] });
+});

@@ -29,6 +29,7 @@ import {
   blockerOf,
   causesOf,
   draftFrom,
+  manifestToSend,
   seenFrom,
   withField,
   withRenamed,
@@ -124,7 +125,7 @@ export function injectNewObject(
     const type = blockedBy();
     if (type) return of({ type });
     const [began, sent, target] = [round(), current().manifest, scope() as Scope];
-    const outcome$ = sendNewObject(login() as Login, target, sent, options);
+    const outcome$ = sendNewObject(login() as Login, target, manifestToSend(current()), options);
     update((now) => ({ ...now, saving: true }));
     outcome$.subscribe((outcome) => {
       if (untracked(round) === began) update((now) => afterSave(now, { sent, scope: target, outcome }));

@@ -1,7 +1,9 @@
 import { type Cause, KrmError } from '../../api/error.js';
+import type { KrmObject } from '../../api/kubernetes/object.js';
 import { scopeKey } from '../../api/kubernetes/scope-key.js';
 import type { Scope } from '../../api/kubernetes/scope.js';
 import { checkPath, checkReachable, copyJson } from '../../draft/input.js';
+import { nullsMatterIn, withNullsOf } from '../../editor/write/nulls.js';
 import { equal } from '../../json/equal.js';
 import { overlay } from '../../json/overlay.js';
 import { type Path, formatPath, readPath } from '../../json/path.js';
@@ -14,6 +16,8 @@ export interface NewDraft {
   readonly manifest: Json;
   /** What the manifest is compared with: the template, or what was created last. */
   readonly clean: Json;
+  /** The template with its nulls, which a form shows as absent. */
+  readonly template: Json;
   readonly saving: boolean;
   /** The last save that has ended. */
   readonly last?: EndedSave | undefined;
@@ -32,7 +36,13 @@ export function draftFrom(template: unknown): NewDraft {
     throw new KrmError('INVALID_ARGUMENT', 'injectNewObject() needs a template with apiVersion and kind.');
   }
   const manifest = deepFreeze(copyJson(template, []));
-  return { manifest, clean: manifest, saving: false };
+  const nulls = nullsMatterIn(template as KrmObject) ? (template as Json) : undefined;
+  return { manifest, clean: manifest, template: withNullsOf(nulls, manifest), saving: false };
+}
+
+/** What a save sends. */
+export function manifestToSend({ template, manifest }: NewDraft): Json {
+  return withNullsOf(template, manifest);
 }
 
 /** Sets a field, or removes it for `null`. */
