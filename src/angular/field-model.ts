@@ -46,10 +46,9 @@ export function fromModel(
   const stored = path && view.stored(path);
   if (isList(next)) {
     const earlier: readonly unknown[] = isList(shown) ? shown : [];
+    const origins = originsOf(next, earlier);
     const items = next.map((item, index) => {
-      // An edited item is a copy in its old place. A moved one is itself.
-      const moved = earlier.indexOf(item);
-      const from = moved < 0 && earlier.length === next.length ? index : moved;
+      const from = origins[index] ?? -1;
       const itemPath = path && from >= 0 ? [...path, from] : undefined;
       return fromModel(view, itemPath, earlier[from], item, child(empty, 0)) ?? (isMap(item) ? {} : item);
     });
@@ -68,6 +67,20 @@ export function fromModel(
     if (value !== undefined) setMember(map, key, value);
   }
   return unlessBlank(map, stored);
+}
+
+/**
+ * For each item, the index of the earlier one that it came from, or -1. A moved item is itself, and an edited one is a
+ * copy in its old place. Once the length has changed, places say nothing, and a copy is known by its content.
+ */
+function originsOf(items: readonly unknown[], earlier: readonly unknown[]): number[] {
+  const byIdentity = new Map(earlier.map((item, index) => [item, index]));
+  const isResized = items.length !== earlier.length;
+  const byContent = new Map(isResized ? earlier.map((item, index) => [JSON.stringify(item), index]) : []);
+  return items.map(
+    (item, index) =>
+      byIdentity.get(item) ?? (isResized ? (byContent.get(JSON.stringify(item)) ?? -1) : index),
+  );
 }
 
 function sameMembers(a: object, b: object): boolean {

@@ -56,6 +56,15 @@ describe('fieldSignal', () => {
     ]);
   });
 
+  it('leaves the empty text of a copied row alone when another row is removed', () => {
+    const cluster = app();
+    const claims = [{ storageClassName: '', size: 1 }, { size: 2 }];
+    cluster.patch(web, { spec: { claims: [...claims, { size: 3 }] } });
+    const { editor, value } = field(web, ['spec', 'claims']);
+    value.update((rows) => rows.map((row) => ({ ...row })).slice(0, 2));
+    expect(editor.state().patch).toEqual({ spec: { claims } });
+  });
+
   it('tells of its conflict and causes', () => {
     const cluster = app();
     const { editor, value } = field(settings, ['data', 'colour']);
