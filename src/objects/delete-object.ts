@@ -24,8 +24,8 @@ export interface DeleteOptions {
  * How a delete ended.
  *
  * - `saved`: the server accepted it. Finalizers may keep the object for a while yet.
- * - `unavailable`: the answer was a 404, or the name belongs to another UID.
- * - `refused`: nothing was deleted.
+ * - `unavailable`: the server has no object of that name, or the name belongs to another UID.
+ * - `refused`: nothing was deleted. That includes a 404 for a wrong path, group, version or plural.
  * - `unknown`: it is safe to repeat, because the request names the UID.
  */
 export type DeleteOutcome = Extract<SaveOutcome, { type: 'saved' | 'unavailable' | 'refused' | 'unknown' }>;
@@ -85,10 +85,10 @@ export function deleteObject<T extends Resource = KrmObject>(
   return writeOnce(sendWrite(() => receipts$, timeoutMs).pipe(map(conclude)));
 }
 
-/** Only its message tells a failed UID precondition from another 409. */
+/** Only its message tells a missing object from a wrong path, and a failed UID precondition from another 409. */
 function isGone({ code, status }: KrmError): boolean {
-  return (
-    code === 'NOT_FOUND' ||
-    (code === 'CONFLICT' && /\bUID in (the )?precondition/.test(status?.message ?? ''))
-  );
+  if (!status) return false;
+  const { message = '' } = status;
+  if (code === 'NOT_FOUND') return !message.includes('could not find the requested resource');
+  return code === 'CONFLICT' && /\bUID in (the )?precondition/.test(message);
 }

@@ -171,6 +171,14 @@ describe.for(ROUTES)('%s,', (route) => {
     expect(await cluster.get(`${collection}/settings`)).toEqual(second);
   });
 
+  test('a delete by a wrong version or plural does not say that the object is gone', async () => {
+    const stored = await cluster.post((await connect(CONFIGMAPS, { route })).collection, settings);
+    for (const slip of [{ resource: 'configmap' }, { version: 'v2' }, { group: 'absent.example.com' }]) {
+      const { source } = await connect({ ...CONFIGMAPS, ...slip }, { route });
+      expect(await outcomeOf(deleteObject(source, stored))).toMatchObject({ type: 'refused' });
+    }
+  });
+
   test('a Namespace, which words its 409 differently, is guarded too', async () => {
     const { source } = await connect({ version: 'v1', resource: 'namespaces', namespace: '' }, { route });
     const name = await cluster.namespace();

@@ -80,6 +80,23 @@ test('deleteObject takes a model class whose metadata is a getter', async () => 
   expect(requests).toEqual([['DELETE', `${collection}/settings`, { preconditions: { uid: 'u1' } }]]);
 });
 
+test.for([
+  [
+    'the object',
+    () => HttpResponse.json(status(404, 'configmaps "settings" not found'), { status: 404 }),
+    'unavailable',
+  ],
+  ['no reason', () => 404, 'unavailable'],
+  [
+    'the resource',
+    () => HttpResponse.json(status(404, 'the server could not find the requested resource'), { status: 404 }),
+    'refused',
+  ],
+  ['the route', () => new HttpResponse('Cannot DELETE /k8s', { status: 404 }), 'refused'],
+] as const)('a 404 for %s tells whether a delete finds the object gone', async ([, answer, type]) => {
+  expect(await firstValueFrom(deleteObject(answering([answer()]).source, stored))).toMatchObject({ type });
+});
+
 describe.for([
   ['createObject', (source, options?) => createObject(source, manifest, options)],
   ['deleteObject', (source, options?) => deleteObject(source, stored, options)],
@@ -111,6 +128,17 @@ describe.for([
   test('is repeated after a 401, which wrote nothing', async () => {
     const { source } = answering([401, stored], { reauthenticate: () => of(true) });
     expect(await firstValueFrom(write(source))).toMatchObject({ type: 'saved' });
+  });
+
+  test("is not repeated after a webhook's denial with 401", async () => {
+    const denial = status(401, 'admission webhook "policy.example.com" denied the request: no');
+    const reauthenticate = vi.fn(() => of(true));
+    const { source, requests } = answering([HttpResponse.json(denial, { status: 401 })], { reauthenticate });
+    expect(await firstValueFrom(write(source))).toMatchObject({
+      type: 'refused',
+      error: { code: 'BAD_REQUEST' },
+    });
+    expect([requests.length, reauthenticate.mock.calls.length]).toEqual([1, 0]);
   });
 
   test('takes a store in place of its source', async () => {

@@ -13,6 +13,7 @@ import {
   throwError,
 } from 'rxjs';
 import { isKrmError } from '../error.js';
+import { isDenial } from '../kubernetes/refusals.js';
 
 /**
  * Renews the sign-in. It returns a Promise or an Observable, and is done at its first value, at its completion or at
@@ -48,6 +49,8 @@ export function repeatAfterSignIn<T>(
       return request$.pipe(
         catchError((error: unknown) => {
           if (!isKrmError(error) || error.code !== 'UNAUTHENTICATED' || !stillWanted()) throw error;
+          // A webhook picks the status of its denial, so this 401 says nothing about the sign-in.
+          if (isDenial(error.status)) throw error;
           return concat(
             renewal.count === countAtStart ? renewal.run$ : EMPTY,
             defer(() => (stillWanted() ? request$ : throwError(() => error))),

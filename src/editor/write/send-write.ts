@@ -76,7 +76,7 @@ function failure(error: KrmError): WriteAnswer {
     const message = 'The object is too large for the cluster to store.';
     return { type: 'refused', error: new KrmError('TOO_LARGE', message, { httpStatus, status }) };
   }
-  if (isDenial(status) && (httpStatus === 404 || httpStatus === 409 || httpStatus >= 500)) {
+  if (isDenial(status) && ([401, 404, 409].includes(httpStatus) || httpStatus >= 500)) {
     const message = `The server rejected the request (HTTP ${httpStatus}).`;
     return { type: 'refused', error: new KrmError('BAD_REQUEST', message, { httpStatus, status }) };
   }
