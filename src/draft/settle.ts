@@ -1,5 +1,6 @@
 import type { KrmObject } from '../api/kubernetes/object.js';
 import { equal } from '../json/equal.js';
+import { isReordered } from '../json/keyed-list.js';
 import { type Placement, overlay } from '../json/overlay.js';
 import { type Path, overlaps, readPath, upToList } from '../json/path.js';
 import { isMap } from '../json/value.js';
@@ -121,6 +122,8 @@ function stillSubmitted(draft: Draft, write: Submission, echo?: KrmObject): Writ
     return isApart ? editsBetween(draft, path, theirs, {}) : edit;
   });
   const triedBefore = treeOf(draft.writes.filter(({ id }) => id < write.id).flatMap(writtenPlaces));
+  const sentWith = new Set(write.typed);
+  const retyped = treeOf(draft.typed.filter((mark) => mark.order && !sentWith.has(mark)));
   return writtenFields(draft, { ...write, edits }, result).filter((field) => {
     const { path, order, mine, theirs, isOld, isSent } = field;
     // An edit that the echo equals was dropped when that came, so whatever is there has been typed since.
@@ -134,7 +137,10 @@ function stillSubmitted(draft: Draft, write: Submission, echo?: KrmObject): Writ
     // Autosave may have taken the echo, or a part of it, for the landing of a lost first try, and moved the base.
     const mayHaveMoved = echo === draft.server || (echo !== undefined && touches(triedBefore, field));
     const hasBase = mayHaveMoved || agree(field, readPath(draft.base, path), theirs);
-    return hasBase && agree(field, readPath(draft.mine, path), mine);
+    const shown = readPath(draft.mine, path);
+    // An order that has been typed since can agree with the sent one, and still say where a new item goes.
+    const saysMore = order && touches(retyped, field) && isReordered(mine, shown, order);
+    return hasBase && agree(field, shown, mine) && !saysMore;
   });
 }
 

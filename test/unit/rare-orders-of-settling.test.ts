@@ -293,3 +293,13 @@ test('so was a new key in a list without keys that a colleague has taken out aga
   answer(200, pod(3, { ...app, image: 'app:2' }));
   expect(editor.state).toMatchObject({ lastSave: 'stored', notKept: [], changes: [] });
 });
+
+test('an item that is put first during the save of a reorder stays first in a recovery copy', () => {
+  const { editor, push, answer } = openRig(pod(1, app, log), { policy: keyedPolicy });
+  editor.set(list, [log, app]);
+  editor.save();
+  editor.set(list, [db, log]);
+  push(pod(3, log, app), 'DELETED');
+  answer(200, pod(2, log, app));
+  expect(editor.state.draft.spec.containers).toEqual([db, log]);
+});

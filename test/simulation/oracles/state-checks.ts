@@ -104,6 +104,7 @@ function checkEcho({ state, client, ledger }: Form): void {
   }
   if (!write.editedSince) {
     const notKept = state.notKept.map(idOf);
+    const isOvertaken = ordinal(state.server) > (write.landed?.version ?? write.from);
     // By invariant 3, what an earlier write has undone since is to be saved again.
     const isUndone = (id: string) =>
       ledger.writes.some(
@@ -112,8 +113,18 @@ function checkEcho({ state, client, ledger }: Form): void {
           landed.version > (write.landed?.version ?? write.from) &&
           changed.some((it) => overlap(it, id)),
       );
+    // Autosave takes the very value of a lost write for that write's landing, whoever stored it.
+    const seemsUndone = (id: string) =>
+      isOvertaken &&
+      ledger.writes.some(
+        (it) =>
+          it.unknown &&
+          !it.writtenOff &&
+          it.metAutosave &&
+          it.changes(id) &&
+          it.mine.get(id) === ledger.server.get(id),
+      );
     // A field that is held against a lost write meets a colleague's value as a conflict, before this write or after.
-    const isOvertaken = ordinal(state.server) > (write.landed?.version ?? write.from);
     // Without an order of versions, so is one that a read has shown, whose event may be yet to come.
     const maySeemToLand = (it: Write) => it.unknown || (client.setup.opaque && it !== write && it.accepted);
     const isHeld = (id: string) =>
@@ -125,7 +136,9 @@ function checkEcho({ state, client, ledger }: Form): void {
     const dirty = state.changes
       .map(({ path }) => idOf(path))
       .find(
-        (id) => !notKept.some((it) => it === id || it.startsWith(`${id}/`)) && !isUndone(id) && !isHeld(id),
+        (id) =>
+          !notKept.some((it) => it === id || it.startsWith(`${id}/`)) &&
+          ![isUndone, seemsUndone, isHeld].some((excuses) => excuses(id)),
       );
     if (dirty) untrue(`${dirty} was saved, and is still a change`);
   } else if (client.setup.lateTyping === 'keep' && write.landed?.version === ordinal(state.server)) {
