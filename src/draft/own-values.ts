@@ -21,8 +21,9 @@ import { writtenFields, writtenPlaces } from './written-fields.js';
  * the draft holds `hello`: the edit is then from `hel` to `hello`.
  */
 export function onTopOf(draft: Draft, write: Submission): Draft {
-  const moved = basesAfter(draft, write, [write.expected]);
-  const own = moved.filter(({ edit, value }) => agree(edit, value, edit.theirs));
+  const own = basesAfter(draft, write, [write.expected]).filter(
+    ({ edit, value }) => agree(edit, value, edit.theirs) && !equal(value, storedAt(write.from, edit.path)),
+  );
   return ownPartsOfWholes(withBases(draft, own), write);
 }
 

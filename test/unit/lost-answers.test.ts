@@ -144,3 +144,17 @@ test("a lost write that adds an item leaves later typing in it, though a colleag
   push(pod(4, app, { ...db, tty: true }));
   expect(editor.state.conflicts).toEqual([{ path: image, base: 'db:2', mine: 'db:2', theirs: 'db:1' }]);
 });
+
+test("under autosave, a lost removal of a map does not explain a colleague's removal of a key that it never had", () => {
+  const { editor, push, answer } = openRig(configMap(1, { size: 'small' }), { precondition: 'fields' });
+  const saving = autosave(editor).subscribe();
+  onTestFinished(() => saving.unsubscribe());
+  editor.remove(['data']);
+  editor.save();
+  answer(504);
+  editor.discard();
+  push(configMap(2, { size: 'small', colour: 'red' }));
+  editor.set(colour, 'blue');
+  push(configMap(3, { size: 'small' }));
+  expect(editor.state.conflicts).toMatchObject([{ path: colour }]);
+});
