@@ -8,6 +8,7 @@ import type { EditorOptions } from '../editor/options.js';
 import { type CommitOptions, type CommitOutcome, commit } from '../editor/workflows/commit.js';
 import type { DeepReadonly } from '../json/value.js';
 import type { LiveResourceStore } from '../store/live-resource-store.js';
+import { refuseDryRun } from './single-write.js';
 
 /** Options of `patchObject`: those of `conditionalEditors` and those of `commit`. */
 export interface PatchOptions extends EditorOptions, CommitOptions {}
@@ -40,6 +41,7 @@ export function patchObject<T extends EditableResource = KrmObject>(
   edit: (editor: Editor<T>) => void,
   options: PatchOptions = {},
 ): Observable<CommitOutcome<T>> {
+  refuseDryRun(options, 'patchObject() has no dry run. Use preview() on an editor.');
   const editors = conditionalEditors(store, options);
   try {
     const editor = editors.open(object);

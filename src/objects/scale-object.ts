@@ -8,7 +8,7 @@ import type { SaveOutcome } from '../editor/outcome.js';
 import { type WriteAnswer, sendWrite } from '../editor/write/send-write.js';
 import { readPath } from '../json/path.js';
 import { httpRead, httpWrite, writeRequest } from '../streams/http-operations.js';
-import { checkWriteOptions, explainFor, writeOnce } from './single-write.js';
+import { checkWriteOptions, explainFor, refuseDryRun, writeOnce } from './single-write.js';
 import { type StoredName, isMissing, storedName } from './stored-name.js';
 import { type SourceOrStore, nativeAccess } from './native-access.js';
 
@@ -66,6 +66,7 @@ export function scaleObject<T extends Resource = KrmObject>(
   options: ScaleOptions = {},
 ): Observable<ScaleOutcome> {
   const { timeoutMs } = checkWriteOptions('scaleObject', options, { from: 'number', fieldManager: 'string' });
+  refuseDryRun(options, 'scaleObject() has no dry run.');
   const { from = readPath(object, ['spec', 'replicas']), fieldManager } = options;
   const { proxy, http, scope } = nativeAccess(source, 'scaleObject');
   const target = storedName(object, scope, 'scaleObject');

@@ -1,5 +1,5 @@
 import { AsyncSubject, type Observable } from 'rxjs';
-import type { KrmError } from '../api/error.js';
+import { KrmError } from '../api/error.js';
 import type { KrmObject } from '../api/kubernetes/object.js';
 import { type Scope, holdsSecrets } from '../api/kubernetes/scope.js';
 import { type KnownKeys, refuseNearMisses } from '../api/near-miss.js';
@@ -8,6 +8,12 @@ import { explainRefusal } from '../editor/write/refusal.js';
 
 /** The values with which a misspelt `dryRun` is refused. `dryrun: 'All'`, as Kubernetes has it, must not write. */
 export const DRY_RUN_KINDS = ['boolean', 'string', 'array'] as const;
+
+/** Throws where a function that has no dry run is asked for one, in any spelling. It would write for real. */
+export function refuseDryRun(options: object | undefined, message: string): void {
+  const asked = Object.entries(options ?? {}).some(([key, value]) => /^dry[-_]?run$/i.test(key) && value);
+  if (asked) throw new KrmError('INVALID_ARGUMENT', message);
+}
 
 /** Throws for a misspelt option of the function `caller` or a bad `timeoutMs`, and fills in the default of that. */
 export function checkWriteOptions<Options extends { readonly timeoutMs?: number | undefined }>(

@@ -116,6 +116,7 @@ describe('the call', () => {
     ['an async function', async (editor) => enlarge(editor), {}, /synchronous function/],
     ['a save inside', (editor) => [enlarge(editor), editor.save()], {}, /after batch/],
     ['a read-only path', enlarge, { policy: regionPolicy([['spec']]) }, /read-only/],
+    ['a dry run', enlarge, { dryRun: true }, /no dry run/],
     ['a misspelt option of commit', enlarge, { waitMS: 1 }, /waitMs/],
     ['a misspelt option of the editors', enlarge, { fieldmanager: 'a' }, /fieldManager/],
   ] as any[])('throws for %s, sends nothing and keeps nothing', ([, edit, options, message]) => {
