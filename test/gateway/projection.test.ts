@@ -153,3 +153,25 @@ describe('large numbers', () => {
     expect(() => parseExact('{"a":1,9007199254740993:1}')).toThrow(SyntaxError);
   });
 });
+
+test.each([
+  ['/metadata/annotations/example.com/token', /~1/],
+  ['/metadata/labels/example.com/*', /~1/],
+  ['/spec/template/metadata/annotations/vault/token', /~1/],
+  ['/metadata/annotations/example.com~1*', /whole key/],
+  ['/data/password*', /whole key/],
+  ['/spec/**/token', /whole key/],
+  ['/spec/users[*]/token', /whole key/],
+])('redact refuses %s, which would withhold nothing', (pointer, hint) => {
+  expect(() => viewOf(WIDGETS, 'krm-full/v1', [pointer])).toThrow(hint);
+});
+
+test.each([
+  '/metadata/annotations/example.com~1token',
+  '/metadata/annotations/*',
+  '/spec/hosts/*.example.com/key',
+  '/spec/routes/~1api~1*/token',
+  '/spec/metadata/labels/*/value',
+])('redact takes %s', (pointer) => {
+  expect(viewOf(WIDGETS, 'krm-full/v1', [pointer]).redacted).toHaveLength(1);
+});

@@ -27,8 +27,9 @@ export interface GatewayResource {
   /** Lets a request carry a label selector. Reads and saves are then held to it as well. */
   readonly labelSelectors?: boolean | undefined;
   /**
-   * JSON Pointers to withhold under every projection. A `*` stands for every key or index. A pointer that ends at a
-   * list item withholds the whole list.
+   * JSON Pointers to withhold under every projection. A `*` stands for every key or index, and never for part of one.
+   * A slash in a key is written `~1`. A pointer that ends at a list item withholds the whole list. One that matches
+   * no field withholds nothing, and only some such slips throw.
    */
   readonly redact?: readonly string[] | undefined;
   /**

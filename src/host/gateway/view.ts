@@ -65,8 +65,23 @@ export function parseRedactions(pointers: readonly string[]): Keys[] {
         `redact cannot take "${pointer}", which covers a field that identifies the object.`,
       );
     }
+    const slip = slipIn(pattern);
+    if (slip) throw invalidOption(`redact would withhold nothing for "${pointer}": ${slip}.`);
     return pattern;
   });
+}
+
+/** What is wrong with a pointer that is well formed, but is spelt as in another notation. */
+function slipIn(pattern: Keys): string | undefined {
+  if (pattern.some((key) => /^([\w.-]+|\*)\*$|\[\*\]$/.test(key))) {
+    return 'a * stands for one whole key or index, as in "/spec/users/*/token"';
+  }
+  // The values of labels and annotations are text, so nothing lies below one.
+  const [metadata, map = '', key = '', below] = pattern.slice(pattern.lastIndexOf('template') + 1);
+  if (metadata !== 'metadata' || !['labels', 'annotations'].includes(map)) return undefined;
+  if (key !== '*' && key.includes('*')) return 'a * stands for one whole key';
+  const coversValue = below === undefined || (below === '*' && !key.includes('.'));
+  return coversValue ? undefined : 'write a slash in a key as ~1, as in "example.com~1token"';
 }
 
 /** True when a pattern can match `path`, a parent of it or something below it. */
