@@ -3,7 +3,7 @@ import { KrmError, toKrmError } from '../api/error.js';
 import { type Http, noAnswerWithin } from '../api/http/http.js';
 import { jsonBody } from '../api/http/response.js';
 import type { KrmObject, Resource } from '../api/kubernetes/object.js';
-import { checkScope } from '../api/kubernetes/scope.js';
+import { type Scope, checkScope } from '../api/kubernetes/scope.js';
 import { oneLine } from '../api/kubernetes/status.js';
 import { refuseNearMisses } from '../api/near-miss.js';
 import { member, textOf } from '../json/value.js';
@@ -59,7 +59,7 @@ export function canI<T extends Resource = KrmObject>(
   question: AccessQuestion,
 ): Observable<AccessAnswer> {
   const { proxy, http, scope } = nativeAccess(source, 'canI');
-  checkQuestion(question);
+  checkQuestion(question, scope);
   const { group, version, resource } = scope;
   const { verb, subresource, name = scope.name, namespace = scope.namespace } = question;
   checkScope({ version, resource, name, namespace });
@@ -96,12 +96,18 @@ function shareInFlight<T>(
   return shared$;
 }
 
-function checkQuestion(question: AccessQuestion): void {
+function checkQuestion(question: AccessQuestion, scope: Scope): void {
   const keys = { verb: 'string', subresource: 'string', name: 'string', namespace: 'string' } as const;
   refuseNearMisses('the question of canI()', question, keys);
-  const { verb, subresource = '' } = Object(question) as Record<string, unknown>;
+  const { verb, subresource = '', group, resource } = Object(question) as Record<string, unknown>;
   if (typeof verb !== 'string' || !/^[a-z*]\S*$/.test(verb) || typeof subresource !== 'string') {
     throw new KrmError('INVALID_ARGUMENT', "canI() needs a lowercase verb, as in { verb: 'patch' }.");
+  }
+  // A question may be spread from a scope. One about another resource would get this resource's answer.
+  const differs = (asked: unknown, own = ''): boolean => typeof asked === 'string' && asked !== own;
+  if (differs(resource, scope.resource) || differs(group, scope.group)) {
+    const message = `canI() asks about its source's resource, ${scope.resource}. For another, pass a source of that.`;
+    throw new KrmError('INVALID_ARGUMENT', message);
   }
 }
 

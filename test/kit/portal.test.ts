@@ -38,10 +38,10 @@ describe('canI', () => {
       authorize: ({ name, namespace }) => `${namespace}/${name}` === 'default/web',
     });
     const source = cluster.source({ ...DEPLOYMENTS, name: 'web' });
-    const types = [{}, { name: 'api' }, { namespace: 'shop' }].map(
+    const types = [DEPLOYMENTS, {}, { name: 'api' }, { namespace: 'shop' }].map(
       (q) => only(canI(source, { verb: 'get', ...q })).type,
     );
-    expect(types).toEqual(['allowed', 'denied', 'denied']);
+    expect(types).toEqual(['allowed', 'allowed', 'denied', 'denied']);
   });
 
   test.each([
@@ -137,6 +137,8 @@ test('misuse throws at the call, and sends nothing', () => {
   for (const [call, message] of <[() => unknown, RegExp][]>[
     [() => canI(store, { verb: 'PATCH' }), /lowercase verb/],
     [() => canI(store, { verb: 'get', subResource: 'log' } as any), /Did you mean "subresource"/],
+    [() => canI(store, { verb: 'get', resource: 'secrets' } as any), /source's resource, deployments/],
+    [() => canI(store, { ...DEPLOYMENTS, verb: 'get', group: 'example.com' } as any), /source's resource/],
     [() => scaleObject(store, web, '3' as any), /whole number/],
     [() => scaleObject(store, web, -1), /whole number/],
     [() => scaleObject(store, pod, 1), /the count that was seen/],
