@@ -12,7 +12,7 @@ import {
   take,
   timeout,
 } from 'rxjs';
-import { type KrmError, toKrmError } from '../api/error.js';
+import { KrmError, toKrmError } from '../api/error.js';
 import { type KrmObject, type Resource, metadataText } from '../api/kubernetes/object.js';
 import { isOlder } from '../api/kubernetes/version.js';
 import { refuseNearMisses } from '../api/near-miss.js';
@@ -40,7 +40,8 @@ export type WaitOutcome<T = KrmObject> =
 /**
  * Follows one object in a store, from each subscription on, and emits one outcome. Versions older than `object` are
  * passed over, so give it what a write answered with: the store may still hold the state from before that write.
- * An object that the store lacks is waited for, unless a read finds it gone. It errors only if `predicate` throws.
+ * An object that the store lacks is waited for, unless a read finds it gone. It errors only if `predicate` throws
+ * or is asynchronous.
  *
  * @example
  * ```ts
@@ -68,6 +69,10 @@ export function waitFor<T extends Resource = KrmObject>(
   options: WaitOptions = {},
 ): Observable<WaitOutcome<T>> {
   refuseNearMisses('the options of waitFor()', options, { timeoutMs: 'number' });
+  // Ignoring either slip would mean a wait without a limit.
+  if (typeof options !== 'object' || ('timeout' in options && options.timeoutMs === undefined)) {
+    throw new KrmError('INVALID_ARGUMENT', 'waitFor() takes its limit as { timeoutMs }.');
+  }
   const { timeoutMs } = options;
   checkNumbers({ timeoutMs });
   checkFunctions({ predicate });
@@ -81,7 +86,7 @@ export function waitFor<T extends Resource = KrmObject>(
         if (!current) return held ? { type: 'unavailable' } : undefined;
         held = true;
         const outdated = isOlder(metadataText(current, 'resourceVersion') ?? '', since);
-        return !outdated && predicate(current) ? { type: 'met', object: current } : undefined;
+        return !outdated && isMet(predicate(current)) ? { type: 'met', object: current } : undefined;
       }),
     );
   });
@@ -98,6 +103,13 @@ export function waitFor<T extends Resource = KrmObject>(
       ? identity
       : timeout({ first: timeoutMs, with: () => of({ type: 'timed-out' } as const) }),
   );
+}
+
+/** A promise is truthy, so it would meet every wait at once. */
+function isMet(verdict: unknown): boolean {
+  if (verdict instanceof Promise)
+    throw new KrmError('INVALID_ARGUMENT', 'waitFor() takes a synchronous predicate.');
+  return Boolean(verdict);
 }
 
 /** A live store lacks an object that is on its way, and one that is gone. Only the server can tell which. */

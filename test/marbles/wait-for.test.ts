@@ -1,4 +1,4 @@
-import { NEVER, concat, map, of } from 'rxjs';
+import { NEVER, concat, firstValueFrom, map, of } from 'rxjs';
 import { TestScheduler } from 'rxjs/testing';
 import { expect, test } from 'vitest';
 import { KrmError, LiveResourceStore, waitFor } from '../../src/index.js';
@@ -67,4 +67,13 @@ test.each<[string, any]>([
     );
     expectObservable(outcome$, from).toBe(outcome, OUTCOMES);
   });
+});
+
+test('waitFor refuses an asynchronous predicate, and a limit that it would ignore', async () => {
+  const events$: any = concat(of(reset, EVENTS[2], synced, EVENTS.l), NEVER);
+  const store = new LiveResourceStore<any>(defineSource(CONFIGMAPS, { events$ }));
+  const wait = (predicate, options?) => waitFor(store, job(2, false), predicate, options);
+  await expect(firstValueFrom(wait(() => Promise.resolve(false)))).rejects.toThrow(/synchronous/);
+  for (const limit of [5000, { timeout: 5000 }]) expect(() => wait(() => false, limit)).toThrow(/timeoutMs/);
+  store.close();
 });
