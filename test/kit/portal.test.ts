@@ -1,5 +1,13 @@
 import { describe, expect, test } from 'vitest';
-import { LiveResourceStore, canI, podLogs, scaleObject } from '../../src/index.js';
+import {
+  LiveResourceStore,
+  canI,
+  createObject,
+  deleteObject,
+  metadataSource,
+  podLogs,
+  scaleObject,
+} from '../../src/index.js';
 import { fakeCluster } from '../../src/testing/index.js';
 import { inVirtualTime } from './support.js';
 
@@ -126,6 +134,24 @@ describe("the fake's logs", () => {
     expect(words(events)).toEqual(['live', 'pod-deleted']);
     expect(() => cluster.writeLog(pod, 'text')).toThrow(/a stored Pod/);
   });
+});
+
+test('a metadata source lends its login to the actions that need no whole object', () => {
+  const cluster = fakeCluster();
+  const storeOf = (scope) =>
+    new LiveResourceStore(metadataSource({ proxy: '', scope, transport: cluster.transport }));
+  const [deployments, pods] = [storeOf(DEPLOYMENTS), storeOf(PODS)];
+  const spec = { containers: [{ name: 'app' }] };
+  cluster.writeLog(cluster.create({ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'web' }, spec }), 'up');
+  expect(only(podLogs(pods, pods.snapshot.objects[0])).text).toBe('up');
+
+  expect(only(canI(deployments, { verb: 'delete' })).type).toBe('allowed');
+  expect(only(createObject<any>(deployments, WEB)).object.kind).toBe('Deployment');
+  const [row] = deployments.snapshot.objects;
+  expect(only(scaleObject(deployments, row, 2, { from: 1 })).type).toBe('saved');
+  expect(only(deleteObject(deployments, row)).type).toBe('saved');
+  expect(deployments.snapshot.objects).toEqual([]);
+  for (const store of [deployments, pods]) store.close();
 });
 
 test('misuse throws at the call, and sends nothing', () => {

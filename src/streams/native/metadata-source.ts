@@ -1,9 +1,10 @@
 import { map } from 'rxjs';
 import type { PartialObjectMetadata } from '../../api/kubernetes/partial-metadata.js';
 import { type Transport, neverHoldsHeaders } from '../../api/http/transport.js';
-import { HTTP_KEYS, type HttpOptions, transportOf } from '../../api/http/http.js';
+import { HTTP_KEYS, type HttpOptions, createHttp, transportOf } from '../../api/http/http.js';
 import { refuseNearMisses } from '../../api/near-miss.js';
 import type { StreamEvent } from '../events.js';
+import { nativeOperations } from './native-operations.js';
 import { type NativeSourceOptions, nativeSource } from './native-source.js';
 import { type ResourceSource, defineSource, portOf } from '../source.js';
 
@@ -13,6 +14,7 @@ import { type ResourceSource, defineSource, portOf } from '../source.js';
  *
  * - They cannot be edited. Passing the store to `conditionalEditors` or `sharedEditors` does not compile, and throws
  *   `INVALID_ARGUMENT` in JavaScript. To edit a row, open a native source for its `name`.
+ * - `createObject`, `deleteObject`, `canI` and `podLogs` work through it. `scaleObject` needs its option `from`.
  * - It hides nothing. The user needs the same rights as for whole objects, and `metadata` includes `managedFields`
  *   and the last-applied annotation, which can hold a Secret's values. To withhold values, use a gateway.
  * - A WebSocket cannot ask for this form. Over one, lists are still small, but watch events arrive whole and are
@@ -33,7 +35,10 @@ export function metadataSource(options: NativeSourceOptions): ResourceSource<Par
   const transport = transportOf(options);
   const { presumeLive = !neverHoldsHeaders(transport) } = options;
   const source = nativeSource({ ...options, presumeLive, transport: askForMetadata(transport) });
-  return defineSource(source.scope, { events$: portOf(source).events$.pipe(map(keepMetadata)) });
+  // These need no more of an object than its name and UID, and their requests must not ask for metadata.
+  const { api, create, delete: remove } = nativeOperations(options.proxy, source.scope, createHttp(options));
+  const events$ = portOf(source).events$.pipe(map(keepMetadata));
+  return defineSource(source.scope, { events$, api, create, delete: remove });
 }
 
 // The two forms cannot be swapped: a list refuses the one, and a watch ends without a word on the other.
