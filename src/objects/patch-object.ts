@@ -21,6 +21,10 @@ export interface PatchOptions extends EditorOptions, CommitOptions {}
  * `edit` runs once, during the call, on the store's present version of the object. It must be synchronous. If it
  * throws, so does this call, and nothing is sent.
  *
+ * `unavailable` says that the store lacks the object, which it also does until its watch has brought it. After
+ * `createObject`, or on a store that is still loading, `waitFor` the object first. `unchanged` is judged by the store's
+ * version too, which may be out of date unless the store is `live`.
+ *
  * After `draft-conflict` or `unknown`, look at the object in the store before you offer the button again.
  *
  * @example

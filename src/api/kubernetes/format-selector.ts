@@ -6,7 +6,8 @@ import { type LabelSelector, compileSelector } from './label-selector.js';
  * selectors give equal scopes. An empty selector gives `''`, which matches everything. Throws `INVALID_ARGUMENT` for a
  * selector that Kubernetes would refuse, and for none at all.
  *
- * A Service's selector is a plain map, so pass it as `{ matchLabels: selector }`.
+ * A Service's selector is a plain map, so pass it as `{ matchLabels: selector }`. Check first that it has one: a
+ * Service without a selector has no Pods, while that call would match them all.
  *
  * @example
  * ```ts

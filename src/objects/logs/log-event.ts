@@ -21,7 +21,7 @@ export type LogEvent =
     }
   | {
       readonly type: 'ended';
-      /** `end-of-log` is for a log that is not followed. A Pod that was replaced counts as deleted. */
+      /** `end-of-log` is for a log that is not followed. For one that is, a Pod that was replaced counts as deleted. */
       readonly reason: 'end-of-log' | 'container-exited' | 'pod-deleted';
       /** The container's, when the Pod still shows it. */
       readonly exitCode?: number;

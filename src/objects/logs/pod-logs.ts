@@ -28,7 +28,9 @@ export interface LogOptions {
 
 /**
  * Reads the log of a Pod's container, from each subscription until it is unsubscribed. Any native source lends its
- * login, whatever it watches.
+ * login, whatever it watches. Closing that source's store or pool does not end the log.
+ *
+ * A log that is not followed is read by name alone. If another Pod has taken the name, it is that Pod's log.
  *
  * A followed log resumes after a drop with no line lost or doubled, and is renewed when it has been quiet for 45 s.
  * It goes `live` in Firefox too, and behind proxies that hold a quiet response's headers. Its limits:
