@@ -171,6 +171,7 @@ test.each([
   '/metadata/annotations/*',
   '/spec/hosts/*.example.com/key',
   '/spec/routes/~1api~1*/token',
+  '/spec/outputs/kubernetes.*/token',
   '/spec/metadata/labels/*/value',
 ])('redact takes %s', (pointer) => {
   expect(viewOf(WIDGETS, 'krm-full/v1', [pointer]).redacted).toHaveLength(1);

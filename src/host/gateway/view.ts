@@ -73,7 +73,9 @@ export function parseRedactions(pointers: readonly string[]): Keys[] {
 
 /** What is wrong with a pointer that is well formed, but is spelt as in another notation. */
 function slipIn(pattern: Keys): string | undefined {
-  if (pattern.some((key) => /^([\w.-]+|\*)\*$|\[\*\]$/.test(key))) {
+  // A custom resource can have a key such as `kubernetes.*`, which a ConfigMap or Secret cannot.
+  const wildcard = pattern[0] === 'data' ? /.\*|\*./ : /^\*\*$|\[\*\]$/;
+  if (pattern.some((key) => wildcard.test(key))) {
     return 'a * stands for one whole key or index, as in "/spec/users/*/token"';
   }
   // The values of labels and annotations are text, so nothing lies below one.
