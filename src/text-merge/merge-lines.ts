@@ -18,16 +18,35 @@ export function mergeLines(texts: Texts, maxLines: number, onClash?: 'yield'): s
     return atTheirs === undefined ? [] : [{ base: at, mine: atMine, theirs: atTheirs }];
   });
   let merged = '';
+  let hasYielded = false;
   let last = { base: -1, mine: -1, theirs: -1 };
   for (const cut of [...cuts, { base: base.length, mine: mine.length, theirs: theirs.length }]) {
     const stretch = (lines: string[], side: keyof Texts): string =>
       lines.slice(last[side] + 1, cut[side]).join('');
     const [was, ours, others] = [stretch(base, 'base'), stretch(mine, 'mine'), stretch(theirs, 'theirs')];
-    if (ours !== was && others !== was && !onClash) return undefined;
+    if (ours !== was && others !== was) {
+      if (!onClash) return undefined;
+      hasYielded = true;
+    }
     merged += (others === was ? ours : others) + (base[cut.base] ?? '');
     last = cut;
   }
-  return merged;
+  return hasYielded && splitsMove(merged, texts) ? undefined : merged;
+}
+
+/** Half of a move leaves a line less often, or more often, than both sides have it. */
+function splitsMove(merged: string, { mine, theirs }: Texts): boolean {
+  const [inMerged, inMine, inTheirs] = [countLines(merged), countLines(mine), countLines(theirs)];
+  return [...inMine].some(([line, count]) => {
+    const [result, others] = [inMerged.get(line) ?? 0, inTheirs.get(line) ?? 0];
+    return result < Math.min(count, others) || result > Math.max(count, others);
+  });
+}
+
+function countLines(text: string): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const line of text.split('\n')) counts.set(line, (counts.get(line) ?? 0) + 1);
+  return counts;
 }
 
 /** The lines of a text, unless there are too many, or it holds a NUL and so is no text. */

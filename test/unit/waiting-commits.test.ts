@@ -196,3 +196,18 @@ test('the echo of an earlier save does not let later typing into the file of a w
   push(configMap(2, { file: 'A\n#\nc\n' }));
   expect(sentData(requests).at(-1)).toEqual({ file: 'A\n#\nC\n' });
 });
+
+test.each([
+  ['lose', 'allow a b c z=0', 'a b c z=0 allow', 'a allow b c z=0', 'allow a b c z=2'],
+  ['double', 'a b c allow z=0', 'allow a b c z=0', 'y a b c allow z=0', 'a b c allow z=2'],
+])('a commit does not %s a moved line by sending half of the move', (_, ...texts) => {
+  const [base, asked, typed, theirs] = texts.map((words) => `${words.replaceAll(' ', '\n')}\n`);
+  const options = { policy: withTextMerge(defaultPolicy) };
+  const { editor, answer, requests } = openRig(configMap(1, { file: base }), options);
+  editor.set(['data', 'file'], asked);
+  editor.confirm();
+  commit(editor);
+  editor.set(['data', 'file'], typed);
+  answer(200, configMap(2, { file: theirs }));
+  expect([editor.state.conflicts, requests.length]).toEqual([[], 1]);
+});

@@ -82,7 +82,8 @@ const REREAD_MS = 250;
  * - Later edits stay in the draft, unsent, even within the same list. A field that is typed into again is sent as it
  *   was at the call, and `lateTyping` decides what becomes of the typing. Typing the server's value withdraws its edit.
  * - A file or a list without keys is one value. If it has been typed into since the call, and can no longer be sent as
- *   it was, it stays in the draft with that typing. Under `withTextMerge` that goes only for the lines that clash.
+ *   it was, it stays in the draft with that typing. Under `withTextMerge` that goes only for each run of changed
+ *   lines that clashes.
  * - Commits of one draft take turns, in the order of their calls.
  *
  * @example
