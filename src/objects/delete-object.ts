@@ -89,6 +89,6 @@ export function deleteObject<T extends Resource = KrmObject>(
 function isGone({ code, status }: KrmError): boolean {
   if (!status) return false;
   const { message = '' } = status;
-  if (code === 'NOT_FOUND') return !message.includes('could not find the requested resource');
+  if (code === 'NOT_FOUND') return /^$|not found/i.test(message);
   return code === 'CONFLICT' && /\bUID in (the )?precondition/.test(message);
 }

@@ -92,6 +92,11 @@ test.for([
     () => HttpResponse.json(status(404, 'the server could not find the requested resource'), { status: 404 }),
     'refused',
   ],
+  [
+    "a host's path",
+    () => HttpResponse.json(status(404, 'Nothing is served at this path.'), { status: 404 }),
+    'refused',
+  ],
   ['the route', () => new HttpResponse('Cannot DELETE /k8s', { status: 404 }), 'refused'],
 ] as const)('a 404 for %s tells whether a delete finds the object gone', async ([, answer, type]) => {
   expect(await firstValueFrom(deleteObject(answering([answer()]).source, stored))).toMatchObject({ type });
