@@ -77,10 +77,11 @@ function originsOf(items: readonly unknown[], earlier: readonly unknown[]): numb
   const byIdentity = new Map(earlier.map((item, index) => [item, index]));
   const isResized = items.length !== earlier.length;
   const byContent = new Map(isResized ? earlier.map((item, index) => [JSON.stringify(item), index]) : []);
-  return items.map(
-    (item, index) =>
-      byIdentity.get(item) ?? (isResized ? (byContent.get(JSON.stringify(item)) ?? -1) : index),
-  );
+  return items.map((item, index) => {
+    // Rows can look alike and differ in the draft, where one has an empty text that the other lacks.
+    const isInPlace = !isResized || equal(item, earlier[index]);
+    return byIdentity.get(item) ?? (isInPlace ? index : (byContent.get(JSON.stringify(item)) ?? -1));
+  });
 }
 
 function sameMembers(a: object, b: object): boolean {

@@ -65,6 +65,15 @@ describe('fieldSignal', () => {
     expect(editor.state().patch).toEqual({ spec: { claims } });
   });
 
+  it('does not give a copied row the empty text of one that looks the same', () => {
+    const cluster = app();
+    const claims = [{ size: 1 }, { size: 1, storageClassName: '' }];
+    cluster.patch(web, { spec: { claims: [...claims, { size: 3 }] } });
+    const { editor, value } = field(web, ['spec', 'claims'], { empty: [{ storageClassName: '' }] });
+    value.update((rows) => rows.map((row) => ({ ...row })).slice(0, 2));
+    expect(editor.state().patch).toEqual({ spec: { claims } });
+  });
+
   it('tells of its conflict and causes', () => {
     const cluster = app();
     const { editor, value } = field(settings, ['data', 'colour']);
