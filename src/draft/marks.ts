@@ -54,7 +54,9 @@ export function isNeeded(draft: Draft, mark: Place): boolean {
 }
 
 /** An item with edits stays in the draft if the server drops it, and a write that adds that item can then land. */
-function landingGround({ server, edits }: Draft, { from }: UnsettledWrite, { path }: Place): KrmObject {
+function landingGround({ server, edits }: Draft, write: UnsettledWrite, { path }: Place): KrmObject {
+  if (write.status !== 'unknown' || write.landing !== 'unseen') return server;
+  const { from } = write;
   const item = path.slice(0, path.findIndex((segment) => typeof segment === 'object') + 1);
   const mayAdd = readPath(from, item) === undefined && edits.some((edit) => startsWith(edit.path, item));
   return mayAdd ? from : server;

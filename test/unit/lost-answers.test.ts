@@ -158,3 +158,20 @@ test("under autosave, a lost removal of a map does not explain a colleague's rem
   push(configMap(3, { size: 'small' }));
   expect(editor.state.conflicts).toMatchObject([{ path: colour }]);
 });
+
+test('a saved field of an item follows a colleague once the lost write that added it has shown', () => {
+  const { editor, push, answer } = openRig(pod(1, app), { policy: keyedPolicy, precondition: 'fields' });
+  const inDb = (field) => [...list, { name: 'db' }, field];
+  editor.set(list, [app, db]);
+  editor.save();
+  answer(504);
+  editor.confirm();
+  answer(200, pod(2, app, db));
+  editor.set(inDb('image'), 'db:2');
+  editor.save();
+  editor.set(inDb('tty'), true);
+  push(pod(3, app, { ...db, image: 'db:2' }));
+  answer(200, pod(3, app, { ...db, image: 'db:2' }));
+  push(pod(4, app, { ...db, image: 'db:3' }));
+  expect(editor.state).toMatchObject({ conflicts: [], changes: [{ path: inDb('tty') }] });
+});
