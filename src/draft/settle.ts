@@ -1,22 +1,19 @@
 import type { KrmObject } from '../api/kubernetes/object.js';
 import { equal } from '../json/equal.js';
-import { isReordered } from '../json/keyed-list.js';
 import { type Placement, overlay } from '../json/overlay.js';
 import { type Path, overlaps, readPath, upToList } from '../json/path.js';
-import { isMap } from '../json/value.js';
 import type { Draft } from './draft.js';
-import { editsBetween } from './edits.js';
 import { marksHeldAgainst } from './marks.js';
 import { basesAfter } from './own-values.js';
-import { handedOver, marked, released, withBases, withValues } from './place-values.js';
-import { type Place, agree, covers, isItem, touches, treeOf } from './place.js';
+import { handedOver, marked, withBases, withValues } from './place-values.js';
+import { type Place, agree, covers, treeOf } from './place.js';
 import { rebase } from './rebase.js';
-import { keepingReplacements, sentFor, uncontested } from './replacements.js';
-import { isStringData, storedAt, storedPath, storedValue, textPaths } from './string-data.js';
-import { mergedText } from './text-merges.js';
+import { sentFor, uncontested } from './replacements.js';
+import { stillSubmitted, withoutRetypedOrders, withoutSentValues } from './still-submitted.js';
+import { isStringData, storedAt, storedPath, textPaths } from './string-data.js';
 import { type Acceptance, type Submission, mayReplace } from './unsettled-write.js';
 import { hidesAny } from './withheld.js';
-import { type WrittenField, newKeys, prunedKeys, writtenFields, writtenPlaces } from './written-fields.js';
+import { type WrittenField, newKeys, prunedKeys } from './written-fields.js';
 
 /** What becomes of the edits that a write does not simply store. */
 export interface SettleRules {
@@ -56,7 +53,7 @@ export function settle(
     .filter(({ paths }) => paths.length > 0);
 
   const over = [...(rules.dropNotKept ? submitted : taken), ...(echo ? filledGaps(draft, write, echo) : [])];
-  let next = handedOver(withoutSentValues(draft, write), over);
+  let next = handedOver(withoutSentValues(draft, write), withoutRetypedOrders(draft, write, over));
   next = withBases(
     next,
     [...undone].map(({ path, order }) => ({ path, order, value: storedAt(write.expected, path) })),
@@ -101,47 +98,6 @@ function ignoredBy(
     const wasPutBack = response !== undefined && !agree(field, readPath(response, path), result);
     return !isUnclear && !showsNow && !wasPutBack;
   };
-}
-
-/** For an object that has gone before the echo: what the server accepted does not belong in a recovery copy. */
-export function withoutSubmitted(draft: Draft, write: Submission): Draft {
-  return released(withoutSentValues(draft, write), stillSubmitted(draft, write));
-}
-
-function withoutSentValues(draft: Draft, write: Submission): Draft {
-  return keepingReplacements(draft, (replacement) => sentFor(write, replacement) !== replacement.asked);
-}
-
-/** The fields of a write that the draft still holds as edits, just as they were sent. */
-function stillSubmitted(draft: Draft, write: Submission, echo?: KrmObject): WrittenField[] {
-  const result = echo ?? draft.server;
-  // A removed map that has been typed into since is in the draft as the removals of its keys.
-  const edits = write.edits.flatMap((edit) => {
-    const { path, mine, theirs } = edit;
-    const isApart = mine === undefined && !isItem(path) && isMap(theirs) && isMap(readPath(draft.mine, path));
-    return isApart ? editsBetween(draft, path, theirs, {}) : edit;
-  });
-  const triedBefore = treeOf(draft.writes.filter(({ id }) => id < write.id).flatMap(writtenPlaces));
-  const sentWith = new Set(write.typed);
-  const retyped = treeOf(draft.typed.filter((mark) => mark.order && !sentWith.has(mark)));
-  return writtenFields(draft, { ...write, edits }, result).filter((field) => {
-    const { path, order, mine, theirs, isOld, isSent } = field;
-    // An edit that the echo equals was dropped when that came, so whatever is there has been typed since.
-    const isEchoed = isSent && agree(field, field.result, storedValue(result, path, mine));
-    // So was the removal of a Secret's data that its own text has filled again.
-    const isRefilled = isSent && mine === undefined && equal(readPath(draft.base, path), field.result);
-    if ((isEchoed || isRefilled) && (order || !isOld) && !hidesAny(draft, path)) return false;
-    // Where the echo was missed, the saved lines have been merged into a later text as if they were unsaved.
-    const merged = echo ? undefined : mergedText(draft, path, { base: theirs, mine, theirs: field.result });
-    if (merged !== undefined && merged === readPath(draft.mine, path)) return true;
-    // Autosave may have taken the echo, or a part of it, for the landing of a lost first try, and moved the base.
-    const mayHaveMoved = echo === draft.server || (echo !== undefined && touches(triedBefore, field));
-    const hasBase = mayHaveMoved || agree(field, readPath(draft.base, path), theirs);
-    const shown = readPath(draft.mine, path);
-    // An order that has been typed since can agree with the sent one, and still say where a new item goes.
-    const saysMore = order && touches(retyped, field) && isReordered(mine, shown, order);
-    return hasBase && agree(field, shown, mine) && !saysMore;
-  });
 }
 
 /** The gaps in a written item that were held against an earlier write, and that the server has filled with defaults. */

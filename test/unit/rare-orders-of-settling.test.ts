@@ -303,3 +303,13 @@ test('an item that is put first during the save of a reorder stays first in a re
   answer(200, pod(2, log, app));
   expect(editor.state.draft.spec.containers).toEqual([db, log]);
 });
+
+test('a reorder that the server ignores is not kept, though an item has been put first since', () => {
+  const { editor, answer } = openRig(pod(1, app, log), { policy: keyedPolicy });
+  editor.set(list, [log, app]);
+  editor.save();
+  editor.set(list, [db, log, app]);
+  answer(200, pod(1, app, log));
+  expect(editor.state).toMatchObject({ lastSave: 'not-stored', notKept: [list] });
+  expect(editor.state.draft.spec.containers).toEqual([db, log, app]);
+});

@@ -6,7 +6,8 @@ import { followServer } from '../../draft/follow-server.js';
 import { isNeeded, marksHeldAgainst } from '../../draft/marks.js';
 import { onTopOf } from '../../draft/own-values.js';
 import { marked } from '../../draft/place-values.js';
-import { settle, withoutSubmitted } from '../../draft/settle.js';
+import { settle } from '../../draft/settle.js';
+import { withoutSubmitted } from '../../draft/still-submitted.js';
 import {
   type UnsettledWrite,
   type WriteStatus,

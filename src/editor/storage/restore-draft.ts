@@ -1,5 +1,5 @@
 import { touches, treeOf } from '../../draft/place.js';
-import { withoutSubmitted } from '../../draft/settle.js';
+import { withoutSubmitted } from '../../draft/still-submitted.js';
 import { pendingWrite } from '../../draft/unsettled-write.js';
 import type { Keys } from '../../json/path.js';
 import { type Editor, sessionOf } from '../editor.js';
