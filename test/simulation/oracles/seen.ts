@@ -64,8 +64,10 @@ export class Seen implements Oracle {
 
   /** An edit that comes back stands on the value that it was first made against. */
   undone(changed: Leaves): void {
-    for (const id of changed.keys()) {
-      if ([...this.#addedEmpty].some((whole) => isWithin(id, whole))) this.#see(id, undefined);
+    for (const whole of this.#addedEmpty) {
+      const fields = [...changed.keys()].filter((id) => isWithin(id, whole));
+      for (const id of fields) this.#see(id, undefined);
+      if (fields.length > 0) this.#addedEmpty.delete(whole);
     }
     const wholes = new Set([...changed.keys()].map((id) => this.ledger.wholeOf(stored(id))));
     for (const seen of this.#seenEarlier) {
