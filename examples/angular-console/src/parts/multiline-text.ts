@@ -10,6 +10,7 @@ import {
   untracked,
 } from '@angular/core';
 import { type ControlValueAccessor, NG_VALUE_ACCESSOR } from '@angular/forms';
+import { showText } from './caret';
 import { LineEndingsNote } from './line-endings-note';
 
 const LINE_BREAK = /\r\n?|\n/g;
@@ -59,7 +60,7 @@ export class MultilineText implements ControlValueAccessor {
   }
 
   writeValue(value: unknown): void {
-    this.#area.value = String(value ?? '');
+    showText(this.#area, String(value ?? ''));
     untracked(() => this.#value.set(String(value ?? '')));
   }
 

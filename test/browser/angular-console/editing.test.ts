@@ -1,0 +1,27 @@
+import { expect, it } from 'vitest';
+import { serveConsole, useConsole } from './support.js';
+
+const open = useConsole();
+
+/** Opens an object of a new demo cluster. `demo` is somebody else who acts on that object. */
+async function openDemo(resource: string, name: string) {
+  const origin = await serveConsole('--demo');
+  const group = resource === 'deployments' ? 'apps' : undefined;
+  const scope = { group, version: 'v1', resource, namespace: 'default', name };
+  const tab = await open(`${origin}/${resource}/default/${name}`);
+  const demo = async (action: string, body = {}) => {
+    const response = await tab.page.request.post(`${origin}/demo/${action}`, { data: { scope, ...body } });
+    expect(response.status()).toBe(204);
+  };
+  return { ...tab, demo };
+}
+
+it('keeps the caret on its line when somebody else changes the lines around it', async () => {
+  const { page, field, demo } = await openDemo('configmaps', 'settings');
+  const text = field('server.conf');
+  for (const key of ['Control+Home', 'ArrowDown', 'End']) await text.press(key);
+  await demo('edit', { path: ['data', 'server.conf'], value: 'listen 80\nworkers 4\nlog_level debug\n' });
+  await expect.poll(() => text.inputValue()).toContain('debug');
+  await page.keyboard.type('2');
+  expect(await text.inputValue()).toBe('listen 80\nworkers 42\nlog_level debug\n');
+});
