@@ -25,3 +25,18 @@ it('keeps the caret on its line when somebody else changes the lines around it',
   await page.keyboard.type('2');
   expect(await text.inputValue()).toBe('listen 80\nworkers 42\nlog_level debug\n');
 });
+
+it.each(['Use theirs', 'Discard'])('undoes only later typing in the YAML after %s', async (choice) => {
+  const { page, yaml, field, button, changes, demo } = await openDemo('deployments', 'web');
+  await yaml.typeAfter('replicas: 3', '');
+  await page.keyboard.press('Backspace');
+  await page.keyboard.type('7');
+  await demo('edit', { path: ['spec', 'replicas'], value: 5 });
+  await changes.getByText('The server now has 5').waitFor();
+  await button(choice).click();
+  await yaml.typeAfter('image: nginx:1.27', '.1');
+  await changes.getByText('nginx:1.27.1').waitFor();
+  for (let count = 0; count < 4; count++) await page.keyboard.press('Control+z');
+  await expect.poll(() => changes.getByRole('status').innerText()).toBe('None.');
+  expect(await field('Replicas').inputValue()).toBe('5');
+});
