@@ -40,3 +40,15 @@ it.each(['Use theirs', 'Discard'])('undoes only later typing in the YAML after %
   await expect.poll(() => changes.getByRole('status').innerText()).toBe('None.');
   expect(await field('Replicas').inputValue()).toBe('5');
 });
+
+it('asks before the replacement takes the place of a draft', async () => {
+  const { page, image, button, demo } = await openDemo('deployments', 'web');
+  await image('web').fill('mine:1');
+  await demo('replace');
+  const answers = ['dismiss', 'accept'];
+  page.on('dialog', (dialog) => dialog[answers.shift()!]());
+  await button('Open the replacement').click();
+  expect([answers, await image('web').inputValue()]).toEqual([['accept'], 'mine:1']);
+  await button('Open the replacement').click();
+  await expect.poll(() => image('web').inputValue()).toBe('nginx:1.27');
+});

@@ -48,7 +48,7 @@ const STORAGE_NOTES: Partial<Record<DraftProblem['type'], string>> = {
       @case ('replaced') {
         <p class="notice" role="alert">
           This object was replaced. Your draft is here to copy from.
-          <button (click)="it.openReplacement()">Open the replacement</button>
+          <button (click)="openReplacement()">Open the replacement</button>
         </p>
       }
     }
@@ -74,4 +74,8 @@ export class EditorFrame<T extends Resource> {
       ...problems.map(({ type }) => STORAGE_NOTES[type]),
     ].filter(Boolean);
   });
+
+  protected openReplacement(): void {
+    if (confirm('Open the replacement? Your draft is kept nowhere else.')) this.editor().openReplacement();
+  }
 }
