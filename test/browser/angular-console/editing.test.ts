@@ -52,3 +52,10 @@ it('asks before the replacement takes the place of a draft', async () => {
   await button('Open the replacement').click();
   await expect.poll(() => image('web').inputValue()).toBe('nginx:1.27');
 });
+
+it("does not claim to know what became of a Secret's value", async () => {
+  const { field, changes, demo } = await openDemo('secrets', 'credentials');
+  await field('password').fill('mine');
+  await demo('edit', { path: ['data', 'password'], value: null });
+  expect(await changes.getByRole('alert').innerText()).toContain('written or removed');
+});

@@ -31,10 +31,13 @@ import { saveSummary } from './save-summary';
         }
         @if (change.conflict; as conflict) {
           <p role="alert">
-            <span
-              >The server now has
-              <code>{{ change.isSecret ? 'another value' : show(conflict.theirs) }}</code></span
-            >
+            @if (change.isSecret) {
+              <span>It was written or removed meanwhile</span>
+            } @else {
+              <span
+                >The server now has <code>{{ show(conflict.theirs) }}</code></span
+              >
+            }
             <button class="end" (click)="it.revert(change.path)">Use theirs</button>
             <button (click)="it.keepLocal(change.path)">Keep mine</button>
           </p>
