@@ -59,3 +59,20 @@ it("does not claim to know what became of a Secret's value", async () => {
   await demo('edit', { path: ['data', 'password'], value: null });
   expect(await changes.getByRole('alert').innerText()).toContain('written or removed');
 });
+
+it('says that a new entry is not added yet, and asks before a reload loses it', async () => {
+  const { page, field } = await openDemo('configmaps', 'settings');
+  const note = () => page.getByRole('group', { name: 'Data' }).getByRole('status').innerText();
+  await field('New key').pressSequentially('colour');
+  await expect.poll(note).toBe('This key exists already.');
+  await page.keyboard.type('s');
+  await expect.poll(note).toBe('This entry is not saved until you add it.');
+
+  const asked: string[] = [];
+  page.on('dialog', (dialog) => {
+    asked.push(dialog.type());
+    return dialog.accept();
+  });
+  await page.reload();
+  expect(asked).toEqual(['beforeunload']);
+});

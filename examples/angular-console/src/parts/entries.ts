@@ -38,7 +38,12 @@ export class Entry {
   selector: 'app-entries',
   imports: [Entry, FormsModule, MultilineText],
   changeDetection: ChangeDetectionStrategy.OnPush,
-  host: { class: 'card', role: 'group', '[attr.aria-label]': 'heading()' },
+  host: {
+    class: 'card',
+    role: 'group',
+    '[attr.aria-label]': 'heading()',
+    '(window:beforeunload)': 'askBeforeUnload($event)',
+  },
   template: `
     <h2>{{ heading() }}</h2>
     <ng-content />
@@ -56,6 +61,7 @@ export class Entry {
       ></textarea>
       <button [disabled]="!canAdd()">Add</button>
     </form>
+    <p role="status" class="muted">{{ note() }}</p>
   `,
 })
 export class Entries {
@@ -78,6 +84,17 @@ export class Entries {
     const key = this.newKey().trim();
     return key !== '' && !this.keys().includes(key) && this.editor().isEditable(this.#newPath());
   });
+
+  /** The two boxes are no part of the draft, so neither Save nor the stored draft has their text. */
+  protected readonly note = computed(() => {
+    if (this.newKey() === '' && this.newValue() === '') return '';
+    const isTaken = [...this.keys(), ...this.except()].includes(this.newKey().trim());
+    return isTaken ? 'This key exists already.' : 'This entry is not saved until you add it.';
+  });
+
+  protected askBeforeUnload(event: Event): void {
+    if (this.note()) event.preventDefault();
+  }
 
   protected add(): void {
     this.editor().set(this.#newPath(), this.newValue());
