@@ -76,3 +76,15 @@ it('says that a new entry is not added yet, and asks before a reload loses it', 
   await page.reload();
   expect(asked).toEqual(['beforeunload']);
 });
+
+it('keeps a number typed for Scale when somebody else scales, and otherwise follows', async () => {
+  const { field, button, demo } = await openDemo('deployments', 'web');
+  const counts = () => Promise.all([field('Replicas').inputValue(), field('Scale to').inputValue()]);
+  await field('Scale to').fill('6');
+  await demo('edit', { path: ['spec', 'replicas'], value: 2 });
+  await expect.poll(counts).toEqual(['2', '6']);
+  await button('Scale').click();
+  await expect.poll(counts).toEqual(['6', '6']);
+  await demo('edit', { path: ['spec', 'replicas'], value: 4 });
+  await expect.poll(counts).toEqual(['4', '4']);
+});

@@ -48,9 +48,13 @@ export class DeploymentActions {
       : undefined,
   );
 
-  protected readonly count = linkedSignal({
-    source: () => [this.#uid(), this.#replicas()],
-    computation: () => this.#replicas() ?? 1,
+  /** It follows the Deployment's replicas, unless another number has been typed. */
+  protected readonly count = linkedSignal<{ uid: string | undefined; replicas: number }, number>({
+    source: () => ({ uid: this.#uid(), replicas: this.#replicas() ?? 1 }),
+    computation: ({ uid, replicas }, before) =>
+      before && before.source.uid === uid && before.value !== before.source.replicas
+        ? before.value
+        : replicas,
   });
   protected readonly isCount = computed(
     () => Number.isInteger(this.count()) && this.count() >= 0 && this.count() < 2 ** 31,
