@@ -225,7 +225,7 @@ describe('the Deployment editor', () => {
     });
     await tab.image('app').fill('app:2');
     await tab.button('Save').click();
-    await tab.changes.getByText('Saved, except for what you typed since.').waitFor();
+    await tab.changes.getByText('Saved, except for the changes above.').waitFor();
     expect([containersOf(await web.stored())[0].image, await tab.problems()]).toEqual(['app:2', []]);
     await tab.page.unrouteAll({ behavior: 'wait' });
     await tab.save();

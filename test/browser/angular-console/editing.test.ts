@@ -88,3 +88,16 @@ it('keeps a number typed for Scale when somebody else scales, and otherwise foll
   await demo('edit', { path: ['spec', 'replicas'], value: 4 });
   await expect.poll(counts).toEqual(['4', '4']);
 });
+
+it("asks before a deleted object's draft is discarded, and then no longer offers it", async () => {
+  const { page, image, button, demo } = await openDemo('deployments', 'web');
+  await image('web').fill('mine:1');
+  await demo('delete');
+  await page.getByText('Your draft is here to copy from.').waitFor();
+  const answers = ['dismiss', 'accept'];
+  page.on('dialog', (dialog) => dialog[answers.shift()!]());
+  await button('Discard').click();
+  expect([answers, await image('web').inputValue()]).toEqual([['accept'], 'mine:1']);
+  await button('Discard').click();
+  await expect.poll(() => page.getByText('Your draft is here to copy from.').count()).toBe(0);
+});

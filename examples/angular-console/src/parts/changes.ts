@@ -12,7 +12,7 @@ import { saveSummary } from './save-summary';
     @let it = editor();
     <header>
       <h2>Pending changes</h2>
-      <button class="end" [disabled]="!it.changes().length && !unapplied()" (click)="it.discard()">
+      <button class="end" [disabled]="!it.changes().length && !unapplied()" (click)="discard()">
         Discard
       </button>
       <button class="primary" [disabled]="!it.canSave() || unapplied()" (click)="it.save()">Save</button>
@@ -75,6 +75,11 @@ export class Changes<T extends Resource> {
     const state = this.editor().state();
     return this.unapplied() ? 'Mend the YAML, or discard it.' : state && saveSummary(state);
   });
+
+  protected discard(): void {
+    const editor = this.editor();
+    if (!editor.state()?.removed || confirm('Discard your draft? It is kept nowhere else.')) editor.discard();
+  }
 
   protected show(value: Json | undefined): string {
     return value === undefined ? 'nothing' : JSON.stringify(value);

@@ -43,11 +43,11 @@ const STORAGE_NOTES: Partial<Record<DraftProblem['type'], string>> = {
         <p class="notice" role="alert">You may not see this object.</p>
       }
       @case ('deleted') {
-        <p class="notice" role="alert">This object was deleted. Your draft is here to copy from.</p>
+        <p class="notice" role="alert">This object was deleted. {{ copyNote() }}</p>
       }
       @case ('replaced') {
         <p class="notice" role="alert">
-          This object was replaced. Your draft is here to copy from.
+          This object was replaced. {{ copyNote() }}
           <button (click)="openReplacement()">Open the replacement</button>
         </p>
       }
@@ -74,6 +74,10 @@ export class EditorFrame<T extends Resource> {
       ...problems.map(({ type }) => STORAGE_NOTES[type]),
     ].filter(Boolean);
   });
+
+  protected readonly copyNote = computed(() =>
+    this.editor().changes().length > 0 ? 'Your draft is here to copy from.' : '',
+  );
 
   protected openReplacement(): void {
     if (confirm('Open the replacement? Your draft is kept nowhere else.')) this.editor().openReplacement();

@@ -12,7 +12,7 @@ export function saveSummary<T>(state: EditorState<T>): string {
   }
   switch (lastSave) {
     case 'stored':
-      return changes.length > 0 ? 'Saved, except for what you typed since.' : 'Saved.';
+      return changes.length > 0 ? 'Saved, except for the changes above.' : 'Saved.';
     case 'partly-stored':
       return 'Partly saved: the server lacks the changes above.';
     case 'not-stored':
