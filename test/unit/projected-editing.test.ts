@@ -243,3 +243,15 @@ test('a value that its echo withheld, and that shows before the answer, is store
   accept('b');
   expect(editor.state).toMatchObject({ changes: [], lastSave: 'stored' });
 });
+
+test('typing back stands on an echo that withheld the value and has shown it since', () => {
+  const object = widget(1, { size: 'S' });
+  const { editor, accept, push, relist } = projectedRig({ object, redacted: [] }, { lateTyping: 'keep' });
+  editor.set(['spec', 'token'], 'T');
+  editor.save();
+  editor.remove(['spec', 'token']);
+  push({ object: widget(2, { size: 'S' }), redacted: [{ path: '/spec/token', rev: 1 }] });
+  relist({ object: widget(2, { size: 'S', token: 'T' }), redacted: [] });
+  accept(2);
+  expect(editor.state).toMatchObject({ conflicts: [], changes: [{ kind: 'delete', base: 'T' }] });
+});

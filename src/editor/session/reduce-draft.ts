@@ -122,7 +122,8 @@ function settleAtEcho(
   seen: readonly KrmObject[],
 ): DraftStep {
   const { version } = write;
-  const echo = seen.find((object) => versionOf(object) === version);
+  // A gateway can show one version twice, with other values withheld.
+  const echo = seen.findLast((object) => versionOf(object) === version);
   if (echo && removesLastFinalizer(draft, write, echo)) return { draft };
   const isPast = version
     ? isAtLeast(versionOf(draft.server), version)
