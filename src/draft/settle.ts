@@ -58,6 +58,7 @@ export function settle(
     next,
     [...undone].map(({ path, order }) => ({ path, order, value: storedAt(write.expected, path) })),
   );
+  if (!echo) next = withBases(next, placesGiven(draft, write));
   if (!rules.dropNotKept) {
     next = withValues(
       next,
@@ -98,6 +99,14 @@ function ignoredBy(
     const wasPutBack = response !== undefined && !agree(field, readPath(response, path), result);
     return !isUnclear && !showsNow && !wasPutBack;
   };
+}
+
+/** Where a write has put its new items, as bases for the orders that are marked. A colleague's move is then a conflict. */
+function placesGiven(draft: Draft, { edits, sent, typed }: Submission): Placement[] {
+  const reordered = treeOf(edits.filter(({ order }) => order));
+  return draft.typed
+    .filter((mark) => mark.order && typed.includes(mark) && !covers(reordered, mark))
+    .map((mark) => ({ ...mark, value: readPath(sent, mark.path) }));
 }
 
 /** The gaps in a written item that were held against an earlier write, and that the server has filled with defaults. */

@@ -102,3 +102,18 @@ test.each([
   retype(editor);
   expect(conflictsOf(editor)).toEqual([list]);
 });
+
+test('a move of a saved item that is held against its lost removal conflicts, though the echo was missed', () => {
+  const { editor, answer } = open(pod(1, app, log), { precondition: 'fields' });
+  editor.remove(item('log'));
+  editor.save();
+  answer(504);
+  editor.confirm();
+  answer(200, pod(2, app));
+  editor.set(item('log'), log);
+  editor.save();
+  answer(200, pod(3, app, log));
+  editor.confirm();
+  answer(200, pod(4, log, app));
+  expect(conflictsOf(editor)).toEqual([list]);
+});
