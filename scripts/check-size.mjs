@@ -1,5 +1,5 @@
-// Bundles two small apps against the built package, and fails when one is over its limit. A limit lies about a
-// tenth above the app's size, to catch an accidental import. A target that is missed is only reported, since
+// Bundles two small apps against the built package, and fails when one is over its limit. A limit lies a little
+// above the app's size, to catch an accidental import. A target that is missed is only reported, since
 // bytes are no reason to make code less clear.
 import { build } from 'esbuild';
 import { gzipSync } from 'node:zlib';
