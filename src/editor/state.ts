@@ -44,8 +44,8 @@ export interface EditorState<T = KrmObject> {
    * `dropNotKept` is set.
    *
    * - A list without keys is one value, so a field that it keeps is named only if all of that list is as it was.
-   * - If the echo is missed and the response held no object, as through a gateway, a value that a colleague has put
-   *   back looks the same.
+   * - If the echo is missed and no response is at hand, as through a gateway or after a reload, a value that a
+   *   colleague has put back looks the same.
    */
   readonly notKept: readonly Path[];
   /**

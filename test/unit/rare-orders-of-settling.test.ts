@@ -313,3 +313,21 @@ test('a reorder that the server ignores is not kept, though an item has been put
   expect(editor.state).toMatchObject({ lastSave: 'not-stored', notKept: [list] });
   expect(editor.state.draft.spec.containers).toEqual([db, log, app]);
 });
+
+test("with opaque versions, an answered write does not explain a colleague's value after a reload either", () => {
+  const before = openRig(coloured('a', 'red'), { lateTyping: 'keep' });
+  before.editor.set(colour, 'blue');
+  before.editor.save();
+  before.answer(200, coloured('b', 'blue'));
+  before.editor.confirm();
+  before.answer(200, coloured('b', 'blue'));
+  before.editor.set(colour, 'red');
+  before.editor.save();
+  before.answer(200, coloured('c', 'red'));
+
+  const { editor, answer } = openRig(coloured('d', 'blue'), { lateTyping: 'keep' });
+  restoreDraft(editor, exportDraft(before.editor));
+  editor.confirm();
+  answer(200, coloured('d', 'blue'));
+  expect(editor.state).toMatchObject({ notKept: [colour], conflicts: [] });
+});

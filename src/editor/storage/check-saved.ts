@@ -51,6 +51,7 @@ function hasShape(value: unknown): value is SavedDraft {
         fromVersion: text,
         version: optional(name),
         reported: optional(flag),
+        answered: optional(flag),
         takenOut: optional(flag),
         fields: listOf(mapOf({ path: keys, from: present, sent: present })),
       }),

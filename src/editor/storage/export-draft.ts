@@ -75,6 +75,7 @@ export function savedOf(state: SessionState): SavedDraft | undefined {
       .map(({ write, paths }) => ({
         ...savedWrite(write, paths),
         ...((write.id !== lastWrite?.id || 'answered' in write) && { reported: true }),
+        ...('answered' in write && { answered: true }),
         ...(removed && write.status === 'accepted' && { takenOut: true }),
       })),
     owesRead:

@@ -76,10 +76,11 @@ function writeOf(draft: Draft, write: SavedWrite, id: number): UnsettledWrite {
   return withStatus(submissionOf({ ...draft, server, mine, edits, replacements: [] }, id), statusOf(write));
 }
 
-function statusOf({ status, version }: SavedWrite): WriteStatus {
+function statusOf({ status, version, answered }: SavedWrite): WriteStatus {
   if (status === 'accepted') return { status, version };
   if (status === 'rejected') return { status };
-  return { status: 'unknown', checked: false, landing: status === 'seen' ? 'past' : 'unseen' };
+  const landing = status === 'seen' ? 'past' : 'unseen';
+  return { status: 'unknown', checked: false, landing, ...(answered && { answered }) };
 }
 
 function theirsOf({ base, theirs = base }: SavedField): Json {

@@ -33,6 +33,8 @@ export interface SavedDraft {
     readonly version?: string;
     /** Only its event is awaited: it has had a clear answer, or another write has been sent since. */
     readonly reported?: boolean;
+    /** It has had a clear answer, so it cannot land on top of a later write. */
+    readonly answered?: boolean;
     /** The object had gone, so the edits of this accepted write have been taken out of the draft already. */
     readonly takenOut?: boolean;
     readonly fields: readonly { readonly path: Keys; readonly from: Json; readonly sent: Json }[];
