@@ -24,13 +24,17 @@ export function withoutSubmitted(draft: Draft, write: Submission): Draft {
 
 /** An order that has been typed since can agree with the sent one, and still say where a new item goes. */
 export function withoutRetypedOrders(draft: Draft, write: Submission, places: readonly Place[]): Place[] {
-  const sentWith = new Set(write.typed);
-  const retyped = treeOf(draft.typed.filter((mark) => mark.order && !sentWith.has(mark)));
+  const retyped = treeOf(typedSince(draft, write).filter(({ order }) => order));
   const saysMore = ({ path, order }: Place): boolean =>
     order !== undefined &&
     touches(retyped, { path, order }) &&
     isReordered(readPath(write.sent, path), readPath(draft.mine, path), order);
   return places.filter((place) => !saysMore(place));
+}
+
+function typedSince(draft: Draft, write: Submission): Place[] {
+  const sentWith = new Set(write.typed);
+  return draft.typed.filter((mark) => !sentWith.has(mark));
 }
 
 /** The draft without the new values for withheld keys that a write has carried. */
@@ -48,8 +52,12 @@ export function stillSubmitted(draft: Draft, write: Submission, echo?: KrmObject
     return isApart ? editsBetween(draft, path, theirs, {}) : edit;
   });
   const triedBefore = treeOf(draft.writes.filter(({ id }) => id < write.id).flatMap(writtenPlaces));
+  const [typed, retyped] = [treeOf(draft.typed), treeOf(typedSince(draft, write))];
   return writtenFields(draft, { ...write, edits }, result).filter((field) => {
     const { path, order, mine, theirs, isOld, isSent } = field;
+    // A text can differ from the sent one without typing, by the lines of others that were merged into it.
+    const hasDrifted = typeof mine === 'string' && readPath(draft.mine, path) !== mine;
+    if (hasDrifted && touches(typed, field) && !touches(retyped, field)) return true;
     // An edit that the echo equals was dropped when that came, so whatever is there has been typed since.
     const isEchoed = isSent && agree(field, field.result, storedValue(result, path, mine));
     // So was the removal of a Secret's data that its own text has filled again.

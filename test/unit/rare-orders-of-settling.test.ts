@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { commit, exportDraft, restoreDraft, undoHistory } from '../../src/index.js';
+import { commit, defaultPolicy, exportDraft, restoreDraft, undoHistory } from '../../src/index.js';
+import { withTextMerge } from '../../src/text-merge/index.js';
 import { app, colour, coloured, db, list, log, onlyVersion, pod } from '../support/edited-objects.js';
 import { configMap, keyedPolicy, secret, status } from '../support/objects.js';
 import { openRig } from '../support/open-rig.js';
@@ -330,4 +331,18 @@ test("with opaque versions, an answered write does not explain a colleague's val
   editor.confirm();
   answer(200, coloured('d', 'blue'));
   expect(editor.state).toMatchObject({ notKept: [colour], conflicts: [] });
+});
+
+test('a saved file is over at its echo, though older events have merged lines into it and taken it away', () => {
+  const filed = (version, file) => configMap(version, { file });
+  const options = { policy: withTextMerge(defaultPolicy), precondition: 'fields' };
+  const { editor, push, answer } = openRig(filed(1, 'a\n#\nc\n'), options);
+  editor.set(['data', 'file'], 'A\n#\nc\n');
+  editor.save();
+  answer(200, filed(5, 'A\n#\nc\n'));
+  push(filed(2, 'a\n#\nC\n'));
+  push(configMap(3, {}));
+  push(filed(4, 'a\n#\nc\n'));
+  push(filed(5, 'A\n#\nc\n'));
+  expect(editor.state).toMatchObject({ lastSave: 'stored', changes: [] });
 });
