@@ -94,8 +94,8 @@ function ignoredBy(
     if (!isOld || isSent || isStringData(draft.server, path)) return false;
     // The old value proves nothing where it is withheld, or where text in stringData has decided what is stored.
     const isUnclear = hidesAny(draft, path) || decided.some((other) => overlaps(other, path));
-    // The echo may have withheld a value that shows by now.
-    const showsNow = !order && mine !== undefined && equal(readPath(draft.server, path), mine);
+    // The echo may have withheld a value that shows by now, or a colleague has made the same change since.
+    const showsNow = !order && equal(readPath(draft.server, path), mine);
     const wasPutBack = response !== undefined && !agree(field, readPath(response, path), result);
     return !isUnclear && !showsNow && !wasPutBack;
   };

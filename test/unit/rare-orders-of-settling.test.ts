@@ -346,3 +346,19 @@ test('a saved file is over at its echo, though older events have merged lines in
   push(filed(5, 'A\n#\nc\n'));
   expect(editor.state).toMatchObject({ lastSave: 'stored', changes: [] });
 });
+
+test('an ignored removal that a colleague has made since leaves the save stored, also after a lost first try', () => {
+  const defaulted = { ...app, tty: true };
+  const options = { policy: keyedPolicy, precondition: 'fields' };
+  const { editor, push, answer } = openRig(pod(1, defaulted, log), options);
+  editor.set(list, [app]);
+  editor.save();
+  answer(504);
+  editor.confirm();
+  answer(200, pod(1, defaulted, log));
+  editor.save();
+  push(pod(2, defaulted));
+  push(pod(3, app));
+  answer(200, pod(2, defaulted));
+  expect(editor.state).toMatchObject({ lastSave: 'stored', notKept: [], changes: [] });
+});
