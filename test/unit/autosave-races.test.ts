@@ -263,3 +263,20 @@ test('autosave sends a value again that a lost write has undone before its answe
   wait(500);
   expect(requests.slice(3).map(({ json }) => json.at(-1).value)).toEqual(['off']);
 });
+
+test('autosave empties a map again that a lost write fills, though the empty map was not kept', () => {
+  const bare = configMap(1, undefined);
+  const { editor, push, answer, requests } = openRig(bare);
+  autosave(editor).subscribe();
+  editor.set(text, 'on');
+  wait(500);
+  editor.set(['data'], {});
+  answer(504);
+  wait(500);
+  answer(200, bare);
+  answer(200, bare);
+  expect(editor.state.notKept).toEqual([['data']]);
+  push(configMap(2, { text: 'on' }));
+  wait(500);
+  expect(requests.at(-1).json.data).toEqual({ text: null });
+});

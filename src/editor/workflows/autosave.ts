@@ -20,8 +20,10 @@ import {
 import { refuseNearMisses } from '../../api/near-miss.js';
 import { checkNumbers } from '../../api/options.js';
 import { hasChanges } from '../../draft/draft.js';
-import { covers, touches, treeOf } from '../../draft/place.js';
+import { type Place, covers, touches, treeOf } from '../../draft/place.js';
+import { storedAt } from '../../draft/string-data.js';
 import { pendingWrite } from '../../draft/unsettled-write.js';
+import { equal } from '../../json/equal.js';
 import { type Editor, sessionOf } from '../editor.js';
 import type { EditSession } from '../session/edit-session.js';
 import type { Transition } from '../session/events.js';
@@ -169,8 +171,12 @@ function personActed({ before, event, after }: Transition): boolean {
 function landingMadeEdit({ before, event, after }: Transition): boolean {
   if (event.type !== 'object-changed' || !before.draft.writes.some(({ status }) => status === 'unknown'))
     return false;
-  const edited = treeOf(before.draft.edits);
-  return after.draft.edits.some((edit) => !covers(edited, edit));
+  const [edited, ignored] = [treeOf(before.draft.edits), treeOf(before.notKept.map((path) => ({ path })))];
+  // What the server has ignored is worth another try once there is another value to replace.
+  const isRenewed = ({ path }: Place): boolean =>
+    covers(ignored, { path }) &&
+    !equal(storedAt(before.draft.server, path), storedAt(after.draft.server, path));
+  return after.draft.edits.some((edit) => !covers(edited, edit) || isRenewed(edit));
 }
 
 /** Say `off` has been saved since, and `on` lands before the echo of that is seen. Then `off` is to be sent again. */
