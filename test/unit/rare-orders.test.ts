@@ -227,3 +227,20 @@ test("undo does not conflict with a Secret's own text that the browser sent twic
   expect(editor.state.conflicts).toEqual([]);
   expect(editor.state.patch).toEqual({ data: { token: btoa('old') } });
 });
+
+test("undoing a revert does not conflict with one's own saved value because a later save was lost", () => {
+  const { editor, push, answer } = openRig(coloured(1, 'red'), { lateTyping: 'keep' });
+  const history = undoHistory(editor, { burstMs: 0 });
+  editor.set(colour, 'blue');
+  editor.save();
+  editor.set(colour, 'green');
+  editor.revert(colour);
+  push(coloured(2, 'blue'));
+  answer(200, coloured(2, 'blue'));
+  editor.set(colour, 'pink');
+  editor.save();
+  answer(504);
+  history.undo();
+  history.undo();
+  expect(editor.state).toMatchObject({ conflicts: [], patch: { data: { colour: 'green' } } });
+});

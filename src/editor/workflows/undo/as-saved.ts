@@ -2,7 +2,7 @@ import type { KrmObject } from '../../../api/kubernetes/object.js';
 import { editsBetween } from '../../../draft/edits.js';
 import { type Place, type PlaceTree, agree, covers, isItem, touches, treeOf } from '../../../draft/place.js';
 import { isSecret, storedAt, storedPath, storedValue, textPaths } from '../../../draft/string-data.js';
-import { type Submission, pendingWrite } from '../../../draft/unsettled-write.js';
+import { type Submission, type UnsettledWrite, pendingWrite } from '../../../draft/unsettled-write.js';
 import { writtenPlaces } from '../../../draft/written-fields.js';
 import { equal } from '../../../json/equal.js';
 import { groupBy } from '../../../json/group-by.js';
@@ -74,6 +74,8 @@ export interface Saved {
   readonly places: PlaceTree | undefined;
   readonly object: KrmObject;
   readonly write: Pick<Submission, 'from' | 'expected'>;
+  /** Otherwise it was refused or its answer was lost, and `object` is only what it was to leave. */
+  readonly accepted: boolean;
   /** Typing during it was kept, and so was never in conflict with it. */
   readonly keptTyping: boolean;
 }
@@ -83,9 +85,16 @@ export function savedBy(transition: Transition): Saved[] {
   const { write, echo } = settledBy(transition) ?? {};
   if (!write) return [];
   const { from, expected } = write;
+  const accepted = write.status === 'accepted' || transition.event.type === 'write-accepted';
   const keptTyping = rulesOf(transition.before).lateTyping === 'keep';
   return [
-    { places: treeOf(writtenPlaces(write)), object: echo ?? expected, write: { from, expected }, keptTyping },
+    {
+      places: treeOf(writtenPlaces(write)),
+      object: echo ?? expected,
+      write: { from, expected },
+      accepted,
+      keptTyping,
+    },
   ];
 }
 
@@ -94,9 +103,9 @@ export function saveOf(saves: readonly Saved[], place: Place, value: Field): Sav
   // A list is written whole, so an item is the save's own if any of its fields is.
   const holds = isItem(place.path) ? touches : covers;
   const isAt = (object: KrmObject): boolean => agree(place, value, readPath(object, place.path));
-  // What the server kept against a save's wish is not that save's work.
-  const wasIgnored = ({ write, object }: Saved): boolean =>
-    isAt(write.from) && isAt(object) && !isAt(write.expected);
+  // What the server kept against a save's wish, or because that never arrived, is not that save's work.
+  const wasIgnored = ({ write, object, accepted }: Saved): boolean =>
+    isAt(write.from) && (isAt(object) || !accepted) && !isAt(write.expected);
   const save = saves.findLast((each) => holds(each.places, place) && !wasIgnored(each));
   return save && isAt(save.object) ? save : undefined;
 }
@@ -106,7 +115,7 @@ function settledBy({
   before,
   event,
   after,
-}: Transition): { write: Submission; echo: KrmObject | undefined } | undefined {
+}: Transition): { write: UnsettledWrite; echo: KrmObject | undefined } | undefined {
   const write = pendingWrite(before.draft.writes);
   if (!write || pendingWrite(after.draft.writes)) return undefined;
   const version = event.type === 'write-accepted' ? event.version : 'version' in write && write.version;
