@@ -151,6 +151,12 @@ export class Write {
       ...ids.map((id) => fields.get(id) === wanted.get(id) && !lostItem(id)),
       ...bare.map((id) => !differing.includes(id) && !lostItem(id) && !hasFieldIn(id, fields)),
       ...empty.filter((id) => hasFieldIn(id, fields)).map(() => false),
+      // A Secret's data that it removes is to hold nothing but the text that is sent with it.
+      ...[...fields.keys()]
+        .filter(
+          (id) => this.state.server.data && !this.result.data && isWithin(id, 'data') && !wanted.has(id),
+        )
+        .map(() => false),
       // Text that the server had already proves nothing by being there, but does by being gone.
       ...[...this.mine]
         .filter(([id, text]) => id !== stored(id) && fields.get(stored(id)) !== text)
