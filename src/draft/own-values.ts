@@ -21,8 +21,15 @@ import { writtenFields, writtenPlaces } from './written-fields.js';
  * the draft holds `hello`: the edit is then from `hel` to `hello`.
  */
 export function onTopOf(draft: Draft, write: Submission): Draft {
-  const own = basesAfter(draft, write, [write.expected]).filter(
-    ({ edit, value }) => agree(edit, value, edit.theirs) && !equal(value, storedAt(write.from, edit.path)),
+  // Another lost write may have led, unseen, from the base to the value that this one was made against.
+  const isReached = ({ path, base }: Edit): boolean =>
+    draft.writes.some(
+      ({ from, expected }) =>
+        equal(storedAt(from, path), base) && equal(storedAt(expected, path), storedAt(write.from, path)),
+    );
+  const chained = basesAfter(draft, write, [write.expected]).filter(({ edit }) => isReached(edit));
+  const own = [...basesAfter(draft, write, []), ...chained].filter(({ edit, value }) =>
+    agree(edit, value, edit.theirs),
   );
   return ownPartsOfWholes(withBases(draft, own), write);
 }

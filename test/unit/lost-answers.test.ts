@@ -175,3 +175,17 @@ test('a saved field of an item follows a colleague once the lost write that adde
   push(pod(4, app, { ...db, image: 'db:3' }));
   expect(editor.state).toMatchObject({ conflicts: [], changes: [{ path: inDb('tty') }] });
 });
+
+test("under autosave, a lost write does not explain a colleague's change of a value that it was not made against", () => {
+  const { editor, push, answer } = openRig(coloured(1, 'red'), { precondition: 'fields' });
+  const saving = autosave(editor).subscribe();
+  onTestFinished(() => saving.unsubscribe());
+  editor.set(colour, 'blue');
+  editor.save();
+  answer(504);
+  editor.discard();
+  push(coloured(2, 'green'));
+  editor.set(colour, 'pink');
+  push(coloured(3, 'blue'));
+  expect(editor.state.conflicts).toEqual([{ path: colour, base: 'green', mine: 'pink', theirs: 'blue' }]);
+});
